@@ -1,0 +1,103 @@
+import type { Duplex, Readable, Writable } from 'node:stream';
+
+/** The checkout. The path is fixed, so installed environments stay valid from one sandbox to the next. */
+export const CHECKOUT = '/workspace';
+/** `$HOME`: package caches, virtual environments and downloaded toolchains. Saved in layers, like the checkout. */
+export const HOME = '/home/sandbox';
+/** The harness's own files: reports, full outputs, helper scripts. Empty at every start and never saved. */
+export const SCRATCH = '/scratch';
+
+/** What a command may reach beyond the sandbox's own loopback. */
+export interface NetworkAccess {
+  /** Hosts allowed besides the package registries and the operator's list, as `host` or `host:port`. */
+  extraHosts?: readonly string[];
+  /** Passes the private registry credentials that the operator named. Only for installing an unpatched commit. */
+  withCredentials?: boolean;
+}
+
+export interface ProcessSpec {
+  argv: readonly string[];
+  /** Absolute, or relative to the checkout, which is the default. */
+  cwd?: string;
+  /** Laid over the sandbox's own `env`. */
+  env?: Readonly<Record<string, string>>;
+  /** Left out, the process has only the sandbox's loopback. */
+  network?: NetworkAccess;
+}
+
+export interface Command extends ProcessSpec {
+  timeoutMs: number;
+  stdin?: string | Uint8Array;
+  /** Output beyond this loses its middle. The default is 1 MiB. */
+  maxOutputBytes?: number;
+  /** A file in the sandbox that receives the output uncut. */
+  outputFile?: string;
+  /** Aborting kills the command and rejects with the signal's reason. */
+  signal?: AbortSignal;
+}
+
+export interface CommandResult {
+  /** 128 plus the signal's number when a signal ended it; 127 when the program was not found. */
+  exitCode: number;
+  stdout: string;
+  /** Standard output and standard error, in order of arrival. */
+  output: string;
+  truncated: boolean;
+  /** The limit that ended the command, if one did. */
+  killedBy: 'time' | 'memory' | 'processes' | null;
+  durationMs: number;
+  /** As `host:port`. */
+  network: { reached: string[]; refused: string[] };
+}
+
+/** A long-lived process: a debugger or a service. It ends with the sandbox at the latest. */
+export interface SandboxProcess {
+  /** As seen inside the sandbox. It is also the id of the process group. */
+  readonly pid: number;
+  readonly stdin: Writable;
+  readonly stdout: Readable;
+  readonly stderr: Readable;
+  readonly exited: Promise<number>;
+  /** Signals the whole process group. The default is SIGKILL. */
+  kill(signal?: NodeJS.Signals): void;
+}
+
+export interface Sandbox {
+  /** What every process starts with: `PATH`, `HOME` and toolchain settings, and nothing of the worker's. */
+  readonly env: Readonly<Record<string, string>>;
+  /** A Node.js binary for the harness's own scripts, whichever version the project uses. */
+  readonly nodePath: string;
+  /** Resolves when the command ends, having killed whatever it left running. */
+  run(command: Command): Promise<CommandResult>;
+  spawn(spec: ProcessSpec): Promise<SandboxProcess>;
+  /** Connects to a port on the sandbox's loopback. */
+  connect(port: number): Promise<Duplex>;
+  /** Resolves to null when there is no such file, and rejects for anything but a regular file within `maxBytes`. */
+  readFile(path: string, maxBytes?: number): Promise<Buffer | null>;
+  /** Creates missing folders. An existing file keeps its mode. */
+  writeFile(path: string, content: string | Uint8Array | Readable): Promise<void>;
+  /** Ends the sandbox and keeps its checkout and home folder as a layer, replacing one of the same name. */
+  saveAs(layer: string): Promise<void>;
+  close(): Promise<void>;
+}
+
+export interface SandboxSpec {
+  /** Starts from this layer's files. Nothing that the sandbox does changes the layer. */
+  layer?: string;
+}
+
+/** Saved file systems. Names are lower-case letters, digits and hyphens. */
+export interface LayerStore {
+  has(layer: string): Promise<boolean>;
+  remove(layer: string): Promise<void>;
+  /** Removes layers that are too old, then the least recently used, sparing those in use. */
+  prune(limits: { maxBytes: number; maxAgeMs: number }): Promise<void>;
+}
+
+export interface SandboxDriver {
+  readonly name: 'docker' | 'bubblewrap';
+  readonly layers: LayerStore;
+  start(spec?: SandboxSpec): Promise<Sandbox>;
+  /** Removes sandboxes whose worker has died, and returns how many there were. */
+  removeOrphans(): Promise<number>;
+}

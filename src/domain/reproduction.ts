@@ -1,0 +1,17 @@
+import { z } from 'zod';
+import { failureKindSchema } from './triage.ts';
+
+export const reproductionSchema = z.object({
+  outcome: z.enum(['reproduced', 'not_reproduced', 'flaky', 'setup_failed']),
+  /** One or two sentences for a person, with the counts. */
+  summary: z.string(),
+  kind: failureKindSchema,
+  command: z.string(),
+  failingTests: z.array(z.string()),
+  repeats: z.object({ runs: z.number().int(), failures: z.number().int() }),
+  /** Raw output with the commands that produced it, at most 8,000 characters. */
+  evidence: z.string(),
+  /** The first bad commit, where a bisection found it. */
+  culprit: z.string().nullable(),
+});
+export type Reproduction = z.infer<typeof reproductionSchema>;

@@ -1,0 +1,36 @@
+import { z } from 'zod';
+import { checkSourceSchema } from './plan.ts';
+import { triageSchema } from './triage.ts';
+
+/** One thing to repair, whether it came from GitHub or the command line. */
+export const taskSchema = z.object({
+  /** `owner/name`, or a local folder's name. Caches and past incidents are kept apart by it. */
+  repository: z.string(),
+  /** The repository's web address, for permalinks. */
+  webUrl: z.string().optional(),
+  commit: z.string(),
+  /** False for a fork's code, which gets no credentials and writes no cache. */
+  trusted: z.boolean(),
+  check: checkSourceSchema,
+  /** The title and body of a bug report. */
+  issue: z.string().optional(),
+  /** What the failed CI job's log says. */
+  triage: triageSchema.optional(),
+  /** The last commit known to be green, from which to bisect. */
+  goodCommit: z.string().optional(),
+  /** A person asked for this, so a flaky failure is worked on too. */
+  requested: z.boolean(),
+  /** Set when this run continues an earlier one. */
+  rerun: z
+    .object({
+      runId: z.string(),
+      /** Restores the checkpoint before this event. Left out, the diagnosis chooses. */
+      fromEvent: z.string().optional(),
+      /** The reviewers' words. */
+      guidance: z.string().optional(),
+      /** The pull request's present diff from `commit`, people's commits included. The agent starts from it. */
+      patch: z.string().optional(),
+    })
+    .optional(),
+});
+export type Task = z.infer<typeof taskSchema>;

@@ -1,0 +1,15 @@
+import type { TraceEvent } from '../domain/events.ts';
+
+/** Where runs are kept. One worker writes a run at a time; any number of processes read. */
+export interface RunStore {
+  /** Resolves once the event would survive the death of this process. */
+  append(runId: string, event: TraceEvent): Promise<void>;
+  /** Resolves to null for an unknown run. */
+  read(runId: string): Promise<TraceEvent[] | null>;
+  /** Blobs are named by the SHA-256 of their content, so writing one again changes nothing. */
+  writeBlob(runId: string, name: string, content: string): Promise<void>;
+  readBlob(runId: string, name: string): Promise<string | null>;
+  /** Run ids, newest first. */
+  list(): Promise<string[]>;
+  remove(runId: string): Promise<void>;
+}

@@ -10,3 +10,8 @@ export class UsageError extends Error {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** The reason given to an abort when a run should end for good. Any other abort leaves the run to be resumed. */
+export class Cancellation extends Error {
+  override readonly name = 'Cancellation';
+}

@@ -6,6 +6,8 @@ export interface ToolDefinition {
   description: string;
   /** A JSON schema. */
   parameters: Record<string, unknown>;
+  /** Reads what a person types after the tool's name. */
+  shortForm?(words: string): unknown;
 }
 
 export interface ModelRequest {
@@ -23,6 +25,8 @@ export interface Model {
   readonly name: string;
   /** How many tokens a request may hold. */
   readonly contextTokens: number;
+  /** A person is answering: every tool is open, and nothing second-guesses or repeats their attempt. */
+  readonly interactive?: boolean;
   /** Retries passing faults by itself, and rejects with a `ModelError` for the rest. */
   complete(request: ModelRequest): Promise<ModelResponse>;
 }

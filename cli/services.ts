@@ -1,0 +1,17 @@
+import path from 'node:path';
+import type { Models, Services } from '../worker/services.ts';
+import { readLimits } from './settings/limits.ts';
+import { openModels } from './settings/models.ts';
+import { dataFolder } from './settings/read.ts';
+import { openDriver } from './settings/sandbox.ts';
+import { openRunStore } from './settings/store.ts';
+
+export async function openServices(models: Models | null = openModels()): Promise<Services> {
+  return {
+    models,
+    limits: readLimits(),
+    store: openRunStore(),
+    cacheFolder: path.join(dataFolder(), 'cache'),
+    driver: await openDriver(),
+  };
+}

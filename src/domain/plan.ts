@@ -14,6 +14,12 @@ export const stepSchema = z.object({
   /** The name under which later steps read this one's outputs. */
   id: z.string().optional(),
   continueOnError: z.boolean().optional(),
+  /** A condition that depends on earlier steps, and so is decided at run time. */
+  if: z.string().optional(),
+  /** Whether `run`, `cwd` or `env` hold expressions that are filled in at run time. */
+  hasExpressions: z.boolean().optional(),
+  /** The names in `env` that `GITHUB_ENV` cannot change. The default is all of them. */
+  fixedEnv: z.array(z.string()).optional(),
 });
 export type Step = z.infer<typeof stepSchema>;
 

@@ -1,16 +1,47 @@
-import { createHash } from 'node:crypto';
-import { stripVTControlCharacters } from 'node:util';
 import type { Triage } from '../../src/domain/triage.ts';
+import { classify } from './classify.ts';
+import { excerptOf } from './excerpt.ts';
+import { failingTestsIn } from './failing-tests.ts';
+import { locationsIn } from './locations.ts';
+import { decode, LineSplitter } from './read-lines.ts';
+import { signatureOf } from './signature.ts';
+import { type ReadLog, StepReader } from './steps.ts';
+import { weigh } from './weigh.ts';
 
-export function triageText(text: string): Triage {
-  const excerpt = stripVTControlCharacters(text.slice(-16_000)).slice(-8000);
-  const signature = createHash('sha256').update(excerpt.replace(/\d+/g, '')).digest('hex').slice(0, 16);
-  return { kind: 'unknown', excerpt, failingTests: [], locations: [], reason: 'Only the tail was read.', signature };
+function triage(log: ReadLog): Triage {
+  const lines = weigh(log.steps);
+  const { kind, reason, sure } = classify(log, lines);
+  const failed = log.verdict !== 'passed' && (kind !== 'unknown' || log.verdict !== 'unstated');
+  // Another CI system's job cannot be replayed from a workflow, so its log is all the evidence there is.
+  const excerpt = excerptOf(lines, sure && !log.foreign);
+  const failingTests = failed ? failingTestsIn(log.steps.flatMap((step) => step.lines.map(({ text }) => text))) : [];
+  const failedCommand = log.steps[0]?.command;
+  return {
+    kind,
+    excerpt,
+    failingTests,
+    locations: log.verdict === 'passed' ? [] : locationsIn(excerpt),
+    reason,
+    signature: signatureOf(kind, failingTests, lines),
+    ...(failedCommand && { failedCommand }),
+    ...(log.checkedOutCommit && { checkedOutCommit: log.checkedOutCommit }),
+  };
 }
 
+/** Finds the cause in a CI log, or in the plain output of a command. */
+export function triageText(text: string): Triage {
+  const reader = new StepReader();
+  const splitter = new LineSplitter((line) => reader.read(line));
+  splitter.write(text);
+  splitter.end();
+  return triage(reader.end());
+}
+
+/** The same for a stream of bytes, in bounded memory. Rejects with a `UsageError` past `LOG_LIMIT_BYTES`. */
 export async function triageLog(chunks: AsyncIterable<Uint8Array>): Promise<Triage> {
-  const decoder = new TextDecoder();
-  let tail = '';
-  for await (const chunk of chunks) tail = (tail + decoder.decode(chunk, { stream: true })).slice(-16_000);
-  return triageText(tail);
+  const reader = new StepReader();
+  const splitter = new LineSplitter((line) => reader.read(line));
+  for await (const text of decode(chunks)) splitter.write(text);
+  splitter.end();
+  return triage(reader.end());
 }

@@ -1,6 +1,6 @@
 import { oneLine } from '../../src/domain/text.ts';
 import type { FailureKind } from '../../src/domain/triage.ts';
-import { SPECIFIC } from './signals.ts';
+import { ALARMING, SPECIFIC } from './signals.ts';
 import type { ReadLog } from './steps.ts';
 import type { WeighedLine } from './weigh.ts';
 
@@ -37,6 +37,8 @@ const COMMANDS: [FailureKind, RegExp][] = [
 const PASSING_SUMMARY =
   /^test result: ok|^OK\b|^ok\s|BUILD SUCCESS|^[\s=]*(?:Tests:? +)?\d+ pass(?:ed|ing)\b|\b0 failures\b|^[#ℹ] fail 0|100% tests passed/;
 
+const VERDICT_KINDS = new Set<FailureKind>(['test', 'compile', 'type', 'lint', 'format']);
+
 function unknown(reason: string): Finding {
   return { kind: 'unknown', reason, sure: false };
 }
@@ -51,15 +53,9 @@ function strongest(lines: WeighedLine[]): WeighedLine | undefined {
 /** With no verdict from a CI system, errors that a passing summary follows were expected ones. */
 function endsWell(lines: WeighedLine[]): boolean {
   const summary = lines.findLastIndex(({ text }) => PASSING_SUMMARY.test(text));
-  const failed = lines.some(({ signal }, index) =>
-    index >= summary
-      ? (signal?.weight ?? 0) >= 5
-      : signal !== undefined &&
-        signal.kind !== 'unknown' &&
-        (signal.kind === 'test' || index > summary - 20) &&
-        signal.weight >= 7,
-  );
-  return summary >= 0 && !failed;
+  if (summary < 0 || lines.slice(summary).some(({ signal }) => (signal?.weight ?? 0) >= ALARMING)) return false;
+  // One suite's summary says nothing about another suite, or about a checker that ran before it.
+  return !lines.some(({ signal }) => signal && signal.weight >= 7 && VERDICT_KINDS.has(signal.kind));
 }
 
 export function classify(log: ReadLog, weighed: WeighedLine[]): Finding {
@@ -95,7 +91,7 @@ export function classify(log: ReadLog, weighed: WeighedLine[]): Finding {
   if (lines.some(({ text }) => /^Traceback \(most|^Node\.js v\d/.test(text))) {
     return { kind: 'crash', reason: 'A program ended with an uncaught exception.', sure: false };
   }
-  const alarming = strongest(lines.filter(({ signal }) => (signal?.weight ?? 0) >= 5));
+  const alarming = strongest(lines.filter(({ signal }) => (signal?.weight ?? 0) >= ALARMING));
   if (alarming) return unknown(`The log shows ${DESCRIPTIONS.unknown}: ${oneLine(alarming.text, 200)}`);
   return unknown(log.verdict === 'failed' ? 'A step failed without saying why.' : 'The log shows no failure.');
 }

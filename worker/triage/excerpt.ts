@@ -38,7 +38,7 @@ const FULL: Style = {
 };
 const GAP = '…';
 /** A short excerpt will do if it leaves out no line that scores this share of the best. */
-const NOTABLE = 0.8;
+const NOTABLE = 0.6;
 
 /** Spreads each score to the lines around it, so that a message comes with its whole block. */
 function worthOf(lines: WeighedLine[], style: Style): number[] {

@@ -7,8 +7,10 @@ export interface Signal {
   pattern: RegExp;
 }
 
-/** From this weight on, a line is a known tool's report rather than just an alarming word. */
+/** From this weight on, a line is a known tool's report. */
 export const SPECIFIC = 6;
+/** From this weight on, a line is worded as an error and does not merely mention one. */
+export const ALARMING = 5;
 
 function signal(kind: FailureKind, weight: number, ...patterns: RegExp[]): Signal {
   return { kind, weight, pattern: new RegExp(patterns.map(({ source }) => source).join('|')) };
@@ -19,7 +21,7 @@ const NOISE = signal(
   'unknown',
   0,
   /^\s{0,40}(?:[✓✔√] |ok \d|ok {2}|PASS\b|--- (?:PASS|SKIP)|=== (?:RUN|CONT|PAUSE)|\(pass\))| \.\.\. (?:ok|ignored|skipped)\b/,
-  / (?:PASSED|SKIPPED|XFAIL)\b|# TODO\b|^test result: ok|Failures: 0, Errors: 0/,
+  / (?:PASSED|SKIPPED|XFAIL)\b|# TODO\b|^test result: ok|Failures: 0, Errors: 0|\.{3}(?:\(no files to check\))?(?:Passed|Skipped)$/,
   /^npm (?:WARN|warn|notice)|^##\[(?:warning|debug)\]|\b[Rr]etrying\b|^\+{1,4} (?:echo|\[|local|trap) /,
   /^npm (?:ERR!|error)(?:$| (?:code|errno|argv|node|npm|Linux|Darwin|Exit status|Failed at|This is|A complete|Test failed| {2}))/,
   /^\[ERROR\] ?(?:$|To see the full|Re-run Maven|For more information|\[Help|-> \[Help|After correcting| {2}mvn |Please refer)/,

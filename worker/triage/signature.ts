@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { FailureKind } from '../../src/domain/triage.ts';
+import { ALARMING } from './signals.ts';
 import type { WeighedLine } from './weigh.ts';
 
 /** Leaves out what differs between machines and runs: folders, numbers, ids and spacing. */
@@ -19,7 +20,7 @@ function identity(kind: FailureKind, tests: string[], lines: WeighedLine[]): str
   if (tests.length > 0) return tests.map((name) => name.replaceAll('\\', '/'));
   const inside = lines.filter(({ inFailedStep, text }) => inFailedStep && text !== '');
   const telling = inside.filter(
-    ({ signal }) => signal && signal.weight >= 5 && [kind, 'unknown'].includes(signal.kind),
+    ({ signal }) => signal && signal.weight >= ALARMING && [kind, 'unknown'].includes(signal.kind),
   );
   return (telling.length > 0 ? telling : inside.slice(-10)).map(({ text }) => stable(text));
 }

@@ -1,5 +1,32 @@
 import { z } from 'zod';
 
+/** How a test runner was really started, beneath whatever scripts and wrappers the check goes through. */
+export const invocationSchema = z.object({
+  runner: z.string(),
+  /** The words that start the runner, such as `python -m pytest`. */
+  program: z.array(z.string()),
+  args: z.array(z.string()),
+  /** Relative to the checkout. */
+  cwd: z.string(),
+  /** The variables that differ from the workspace's. */
+  env: z.record(z.string(), z.string()),
+  /** The same step wrote files before it started the runner, so the runner alone may test a stale build. */
+  afterBuild: z.boolean(),
+});
+export type Invocation = z.infer<typeof invocationSchema>;
+
+/** What it takes to run a test again by itself. */
+export const testOriginSchema = z.object({
+  invocation: invocationSchema,
+  /** The test's id within its invocation. */
+  key: z.string(),
+  /** The package or binary that holds it, for runners that do not go by file. */
+  unit: z.string().optional(),
+  /** What the runner's own filter calls it. Absent for a whole file or unit. */
+  selector: z.string().optional(),
+});
+export type TestOrigin = z.infer<typeof testOriginSchema>;
+
 export const testResultSchema = z.object({
   /** Unique within a run and the same in the next, even when lines have moved. */
   id: z.string(),
@@ -12,6 +39,9 @@ export const testResultSchema = z.object({
   /** Why it failed, with the stack. */
   message: z.string().optional(),
   durationMs: z.number().optional(),
+  /** It failed by being under way when its process crashed, exited or ran out of time. */
+  interrupted: z.boolean().optional(),
+  origin: testOriginSchema.optional(),
 });
 export type TestResult = z.infer<typeof testResultSchema>;
 
@@ -27,9 +57,18 @@ export const checkRunSchema = z.object({
   runners: z.array(z.string()),
   tests: z.array(testResultSchema),
   network: z.object({ reached: z.array(z.string()), refused: z.array(z.string()) }),
+  /** A build step failed, so no check step ran. */
+  buildFailed: z.boolean().optional(),
+  /** A runner began and never reached its end, so `tests` may lack some. */
+  endedEarly: z.boolean().optional(),
 });
 export type CheckRun = z.infer<typeof checkRunSchema>;
 
 export function failuresOf(run: CheckRun): TestResult[] {
   return run.tests.filter((test) => test.status === 'failed' || test.status === 'unloadable');
+}
+
+/** Later runs of a check get the package registries only if its first run used them. */
+export function neededRegistries(run: CheckRun): boolean {
+  return run.network.reached.length > 0;
 }

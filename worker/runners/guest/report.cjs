@@ -1,0 +1,68 @@
+// Writes the report that ../report.ts reads. Each line is written at once, so a crash loses nothing that came before.
+const { openSync, writeSync } = require('node:fs');
+const path = require('node:path');
+
+// Tests replace these with fakes.
+const { stringify } = JSON;
+const { now } = Date;
+
+const folder = process.env.AGENT_FIX_REPORTS;
+const PRELOAD = `--require=${path.join(__dirname, 'node/preload.cjs')}`;
+
+function withoutFolder(list, unwanted) {
+  return (list || '')
+    .split(':')
+    .filter((entry) => entry !== unwanted)
+    .join(':');
+}
+
+/** Takes our additions out of an environment, so that tests and whatever they start never meet them. */
+function restore(env) {
+  const restored = {
+    NODE_OPTIONS: (env.AGENT_FIX_NODE_OPTIONS || env.NODE_OPTIONS || '').replace(PRELOAD, '').trim(),
+    PYTHONPATH: withoutFolder(env.PYTHONPATH, path.join(__dirname, 'python')),
+    PATH: withoutFolder(env.PATH, `${folder}/bin`),
+  };
+  for (const [name, value] of Object.entries(restored)) {
+    if (value) env[name] = value;
+    else delete env[name];
+  }
+  const hidden = env.AGENT_FIX_DISGUISE ? /^(AGENT_FIX_|npm_|NODE_TEST_)/ : /^AGENT_FIX_/;
+  for (const name of Object.keys(env)) if (hidden.test(name)) delete env[name];
+  return env;
+}
+
+/** Adds to a report, which another process may have started. */
+function openReport(file) {
+  const descriptor = openSync(file, 'a');
+  const write = (line) => writeSync(descriptor, `${stringify(line)}\n`);
+  return {
+    file,
+    write,
+    test: (slot, entry) => write({ type: 'test', slot: `${process.pid} ${slot}`, ...entry }),
+    end: () => write({ type: 'end' }),
+  };
+}
+
+function startReport(runner, program, args) {
+  const time = now();
+  const report = openReport(`${folder}/${time}-${process.pid}.jsonl`);
+  report.write({ type: 'start', runner, program, args, cwd: process.cwd(), env: restore({ ...process.env }), time });
+  return report;
+}
+
+/** Starts a report and stops observing, so that runners which the tests start are left alone. */
+function claim(runner, program, args) {
+  const report = startReport(runner, program, args);
+  restore(process.env);
+  return report;
+}
+
+function describeError(error) {
+  if (error === undefined || error === null) return undefined;
+  const message = String(error.message || error);
+  const stack = String(error.stack || '');
+  return stack.includes(message) ? stack : `${message}\n${stack}`.trim();
+}
+
+module.exports = { claim, describeError, folder, openReport, restore, startReport };

@@ -1,0 +1,33 @@
+#!/bin/sh
+# Stands on PATH under a program's name. It wraps the runners that take no preload, and puts the preloads back for
+# scripts that overwrite NODE_OPTIONS or PYTHONPATH.
+name=${0##*/}
+program=
+set -f
+IFS=:
+# Only folders after this one count: a wrapper that comes before it may be what called it.
+case ":$PATH:" in *":${0%/*}:"*) later=${PATH#*"${0%/*}"} ;; *) later=$PATH ;; esac
+for folder in $later; do
+  if [ -f "$folder/$name" ] && [ -x "$folder/$name" ] && [ "$folder" != "${0%/*}" ]; then
+    program=$folder/$name
+    break
+  fi
+done
+unset IFS
+if [ -z "$program" ]; then
+  echo "$name: command not found" >&2
+  exit 127
+fi
+[ -n "${AGENT_FIX_REPORTS-}" ] || exec "$program" "$@"
+
+wrap() {
+  AGENT_FIX_NODE_OPTIONS=${NODE_OPTIONS-} NODE_OPTIONS= \
+    exec "$AGENT_FIX_NODE" "$AGENT_FIX_GUEST/native/$name.cjs" "$program" "$@"
+}
+
+case "$name $* " in
+  "go test "* | "ctest "*) wrap "$@" ;;
+  "cargo test "* | "cargo t "* | "cargo "[+-]*" test "*) wrap "$@" ;;
+esac
+. "$AGENT_FIX_GUEST/preloads.sh"
+exec "$program" "$@"

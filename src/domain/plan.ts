@@ -14,6 +14,8 @@ export const stepSchema = z.object({
   /** The name under which later steps read this one's outputs. */
   id: z.string().optional(),
   continueOnError: z.boolean().optional(),
+  /** The step always has the package registries: it is an install that counts as part of the check. */
+  registries: z.boolean().optional(),
   /** A condition that depends on earlier steps, and so is decided at run time. */
   if: z.string().optional(),
   /** Whether `run`, `cwd` or `env` hold expressions that are filled in at run time. */
@@ -46,8 +48,8 @@ export type Plan = z.infer<typeof planSchema>;
 
 /** Where the check comes from: a given command, a workflow's job, or whatever the repository suggests. */
 export const checkSourceSchema = z.discriminatedUnion('kind', [
-  z.object({ kind: z.literal('command'), command: z.string() }),
+  z.object({ kind: z.literal('command'), command: z.string(), cwd: z.string().optional() }),
   z.object({ kind: z.literal('workflow'), path: z.string(), job: z.string(), event: z.string() }),
-  z.object({ kind: z.literal('detect') }),
+  z.object({ kind: z.literal('detect'), cwd: z.string().optional() }),
 ]);
 export type CheckSource = z.infer<typeof checkSourceSchema>;

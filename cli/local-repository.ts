@@ -1,0 +1,87 @@
+import { createHash } from 'node:crypto';
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import path from 'node:path';
+import { UsageError } from '../src/domain/errors.ts';
+import { fetchCommit, fetchRefspecs } from '../worker/git/fetch.ts';
+import { openRepository } from '../worker/git/open.ts';
+import type { Repository } from '../worker/git/repository.ts';
+import { GitError, nullIfRefused, runGit } from '../worker/git/run-git.ts';
+import { hasCommit, listSubmodules } from '../worker/git/submodules.ts';
+import { readGitEnv } from './settings/git.ts';
+import { dataFolder } from './settings/read.ts';
+
+export interface LocalRepository {
+  /** A copy in the data folder, with the branches and tags. */
+  repository: Repository;
+  commit: string;
+  /** The folder's name and a digest of its place, so that two folders of one name share nothing. */
+  name: string;
+  /** The top of the work tree. */
+  folder: string;
+  /** Where the given folder lies in it; `.` for the top. */
+  subfolder: string;
+  /** Where git keeps the objects, which linked work trees share. */
+  commonDir: string;
+}
+
+async function ask(folder: string, ...question: string[]): Promise<string> {
+  const answer = await runGit(['rev-parse', ...question], folder, { env: { ...readGitEnv(), HOME: homedir() } });
+  return answer.toString().replace(/\n$/, '');
+}
+
+async function locate(dir: string): Promise<Omit<LocalRepository, 'repository' | 'name'>> {
+  if (!statSync(dir, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new UsageError(`There is no folder ${dir}.`, 'Give --repo the folder of a git repository.');
+  }
+  const folder = await ask(dir, '--show-toplevel').catch((error: unknown) => {
+    if (!(error instanceof GitError)) throw new UsageError('git could not be started.', 'Install git 2.31 or later.');
+    throw new UsageError(
+      `${dir} is not a git repository with a work tree (${error.stderr}).`,
+      'Give --repo a clone, or run `git init` there and commit the files.',
+    );
+  });
+  const commit = await ask(folder, '--verify', 'HEAD^{commit}').catch(nullIfRefused);
+  if (!commit) throw new UsageError(`${folder} has no commit yet.`, 'Commit the files: agent-fix works on HEAD.');
+  const commonDir = realpathSync(path.resolve(folder, await ask(folder, '--git-common-dir')));
+  const subfolder = path.relative(realpathSync(folder), realpathSync(dir)) || '.';
+  return { folder, commit, commonDir, subfolder };
+}
+
+/** Copies the submodules that are checked out. Set-up reports the others. */
+async function copySubmodules(repository: Repository, folder: string, commit: string): Promise<void> {
+  for (const submodule of await listSubmodules(repository, commit)) {
+    const url = path.join(folder, submodule.path);
+    if (!existsSync(path.join(url, '.git'))) continue;
+    if (!(await hasCommit(repository, submodule.commit))) {
+      await fetchCommit(repository, { url }, submodule.commit).catch(nullIfRefused);
+    }
+    await copySubmodules(repository, url, submodule.commit);
+  }
+}
+
+/** Reads `HEAD` of the repository that holds `dir`, which is never written to. */
+export async function openLocalRepository(dir: string): Promise<LocalRepository> {
+  const place = await locate(dir);
+  const { folder, commit, commonDir } = place;
+  const digest = createHash('sha256').update(commonDir).digest('hex').slice(0, 8);
+  const name = `${path.basename(path.basename(commonDir) === '.git' ? path.dirname(commonDir) : folder)}-${digest}`;
+  const objectFormat = commit.length === 64 ? 'sha256' : 'sha1';
+  const gitDir = path.join(dataFolder(), 'local', `${digest}-${objectFormat}.git`);
+  const repository = await openRepository(gitDir, { env: readGitEnv(), objectFormat });
+  const refspecs = [
+    `+${commit}:refs/commits/${commit}`,
+    ...['heads', 'tags', 'remotes'].map((kind) => `+refs/${kind}/*:refs/${kind}/*`),
+  ];
+  await fetchRefspecs(repository, { url: folder }, refspecs).catch((error: unknown) => {
+    if (!(error instanceof GitError)) throw error;
+    throw new UsageError(
+      `The history of ${folder} could not be read: ${error.stderr}`,
+      'Use a clone of your own that was made without --filter.',
+    );
+  });
+  // Revisions such as HEAD~3 then mean here what they mean in the folder.
+  await repository.git(['update-ref', '--no-deref', 'HEAD', commit]).catch(nullIfRefused);
+  await copySubmodules(repository, folder, commit);
+  return { ...place, repository, name };
+}

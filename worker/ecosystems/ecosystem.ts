@@ -1,0 +1,71 @@
+import type { CommandResult } from '../../sandbox/sandbox.ts';
+import type { Plan, Step } from '../../src/domain/plan.ts';
+import type { Project } from './project.ts';
+
+/** What a project's manifests say, as shell commands to run in its folder. */
+export interface Recipe {
+  toolchains: Record<string, string>;
+  /** Empty when there is nothing to install, in which case set-up needs no network. */
+  install: string[];
+  build: string[];
+  /** The usual test command, where the project has one. */
+  test: string | null;
+}
+
+/** The sandbox while a project is being installed in it. */
+export interface Setup {
+  /** The repository from its root. */
+  readonly project: Project;
+  readonly plan: Plan;
+  /** The folders whose manifests gave this ecosystem's install steps. Empty when the steps are the project's own. */
+  readonly derivedIn: readonly string[];
+  /** Runs a script with the registries open. */
+  run(script: string, cwd?: string): Promise<CommandResult>;
+  /** Runs a script without network, and returns its output, or null when it fails. */
+  ask(script: string, cwd?: string): Promise<string | null>;
+  /** Like `run`, but a failure ends set-up. */
+  require(script: string, cwd?: string): Promise<void>;
+  /** Copies a file from worker/ecosystems/guest/ into the sandbox, and returns its path there. */
+  guestFile(name: string): Promise<string>;
+  /** Both last for every later step, in every workspace. */
+  addPath(folder: string): void;
+  setEnv(name: string, value: string): void;
+  /** Records a way in which this environment differs from CI's. */
+  differ(difference: string): void;
+}
+
+export interface Ecosystem {
+  /** Also its key in a plan's toolchains. */
+  readonly name: string;
+  /** Paths whose content decides what gets installed. */
+  readonly manifests: RegExp;
+  /** Paths that make their folder a project. */
+  readonly markers: RegExp;
+  /** Its programs, as a shell script names them. */
+  readonly programs: RegExp;
+  /** The program that stands for the machine's toolchain. When it is upgraded, the cache is out of date. */
+  readonly fingerprint: string;
+  /** `command` is the check, when one was given. Returns null when the folder holds no such project. */
+  detect(project: Project, command?: string): Promise<Recipe | null>;
+  /** Before the install steps: provides the toolchain, and the tools that the plan's steps call. */
+  provide(setup: Setup): Promise<void>;
+  /** After an install step failed: returns whether the project has been installed another way. */
+  recover?(setup: Setup, step: Step, failure: CommandResult): Promise<boolean>;
+  /** After the install steps. */
+  finish?(setup: Setup): Promise<void>;
+  /** Fills compile caches for later workspaces. Nothing depends on its success. */
+  warm?(setup: Setup): Promise<void>;
+}
+
+/** Matches any of these programs where a shell script could be calling it. */
+export function programPattern(...names: string[]): RegExp {
+  return new RegExp(`(?<![\\w.-])(${names.join('|')})(?![\\w./-])`);
+}
+
+export function scriptOf(plan: Plan): string {
+  return plan.steps.map((step) => step.run).join('\n');
+}
+
+export function calls(plan: Plan, ...programs: string[]): boolean {
+  return programPattern(...programs).test(scriptOf(plan));
+}

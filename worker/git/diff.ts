@@ -1,0 +1,64 @@
+import { isUtf8 } from 'node:buffer';
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import type { FileChange, Repository } from './repository.ts';
+
+type Git = Pick<Repository, 'git'>;
+
+const STATUSES: Readonly<Record<string, FileChange['status']>> = { A: 'added', D: 'deleted', R: 'renamed' };
+
+function sectionsOf(diff: Buffer): Buffer[] {
+  const sections = diff.toString('latin1').split(/(?<=\n)(?=diff --git )/);
+  return sections.map((section) => Buffer.from(section, 'latin1'));
+}
+
+async function diffAsBinary(repository: Git, args: readonly string[]): Promise<Buffer> {
+  const folder = await mkdtemp(path.join(tmpdir(), 'agent-fix-diff-'));
+  try {
+    const attributes = path.join(folder, 'attributes');
+    await writeFile(attributes, '* -diff\n');
+    return await repository.git(['-c', `core.attributesFile=${attributes}`, ...args]);
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+/** A file whose changed lines are not UTF-8 gets a binary patch, which survives being held in a string. */
+export async function diffTrees(repository: Git, from: string, to: string): Promise<string> {
+  const args = ['diff-tree', '-p', '--binary', '-M', '--end-of-options', from, to];
+  const diff = await repository.git(args);
+  if (isUtf8(diff)) return diff.toString();
+  const binary = sectionsOf(await diffAsBinary(repository, args));
+  return sectionsOf(diff)
+    .map((section, index) => (isUtf8(section) ? section : binary[index]))
+    .join('');
+}
+
+export async function listChanges(repository: Git, from: string, to: string): Promise<FileChange[]> {
+  const output = await repository.git([
+    'diff-tree',
+    '-r',
+    '-z',
+    '-M',
+    '--raw',
+    '--numstat',
+    '--end-of-options',
+    from,
+    to,
+  ]);
+  const fields = output.toString().split('\0');
+  let position = 0;
+  const next = (): string => fields[position++] ?? '';
+  const files: Omit<FileChange, 'addedLines' | 'removedLines'>[] = [];
+  while (fields[position]?.startsWith(':')) {
+    const [, mode = '', , , letter = ''] = next().split(' ');
+    const status = STATUSES[letter.charAt(0)] ?? 'modified';
+    files.push({ ...(status === 'renamed' && { oldPath: next() }), path: next(), status, mode });
+  }
+  return files.map((file) => {
+    const [added, removed] = next().split('\t');
+    if (file.status === 'renamed') position += 2;
+    return { ...file, addedLines: Number(added) || 0, removedLines: Number(removed) || 0 };
+  });
+}

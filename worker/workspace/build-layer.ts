@@ -1,0 +1,103 @@
+import type { Sandbox, SandboxDriver } from '../../sandbox/sandbox.ts';
+import type { Config } from '../../src/domain/config.ts';
+import type { Task } from '../../src/domain/task.ts';
+import { EMPTY_STEP_STATE } from '../ci/step-state.ts';
+import type { Project } from '../ecosystems/project.ts';
+import type { Repository } from '../git/repository.ts';
+import type { Blueprint } from './blueprint.ts';
+import { Installer } from './install.ts';
+import { ignorePatterns } from './junk.ts';
+import { type LayerRecord, machineOf, readRecord, writeRecord } from './layer.ts';
+import { startServices } from './services/start-services.ts';
+import { StepRunner } from './step-runner.ts';
+import { isAncestor, openStore, sendHistory } from './store.ts';
+import { NO_FOOTPRINT, Worktree } from './worktree.ts';
+
+export interface LayerOptions {
+  driver: SandboxDriver;
+  repository: Repository;
+  task: Task;
+  config: Config;
+  /** The App's own GitHub host, as `host` or `host:port`. It is reachable while the unpatched commit installs. */
+  gitHost?: string;
+  signal?: AbortSignal;
+  onProgress?: (line: string) => void;
+}
+
+const DAY_MS = 24 * 3_600_000;
+const LOCKFILE = /(^|\/)([\w.-]+\.lock|[\w-]+-lock\.(json|yaml)|npm-shrinkwrap\.json|go\.sum)$/;
+
+async function usableRecord(
+  sandbox: Sandbox,
+  { repository, task }: LayerOptions,
+  project: Project,
+  blueprint: Blueprint,
+): Promise<LayerRecord | null> {
+  const record = await readRecord(sandbox);
+  if (!record || record.machine !== (await machineOf(sandbox, blueprint))) return null;
+  // Without a lockfile CI gets each new release of a dependency, and one of those may be the failure.
+  const maxAgeMs = project.files.some((file) => LOCKFILE.test(file)) ? 7 * DAY_MS : DAY_MS;
+  if (Date.now() - record.createdAt > maxAgeMs) return null;
+  // What a later commit built would show its code.
+  const isLater = record.commit !== task.commit && (await isAncestor(repository, task.commit, record.commit));
+  return isLater ? null : record;
+}
+
+/** Returns the layer's differences from CI, or null when there is no such layer that is fit to use. */
+export async function findLayer(
+  layer: string,
+  options: LayerOptions,
+  project: Project,
+  blueprint: Blueprint,
+): Promise<string[] | null> {
+  if (!(await options.driver.layers.has(layer))) return null;
+  const sandbox = await options.driver.start({ layer });
+  try {
+    return (await usableRecord(sandbox, options, project, blueprint))?.differences ?? null;
+  } finally {
+    await sandbox.close();
+  }
+}
+
+/** Installs the unpatched commit, saves the result as `layer`, and returns its differences from CI. */
+export async function buildLayer(
+  layer: string,
+  options: LayerOptions,
+  project: Project,
+  blueprint: Blueprint,
+): Promise<string[]> {
+  const { driver, repository, task, gitHost, signal, onProgress } = options;
+  const { commit } = task;
+  const sandbox = await driver.start();
+  try {
+    const store = await openStore(sandbox, repository, signal);
+    await sendHistory(store, commit);
+    const worktree = new Worktree(store, commit, ignorePatterns(project.files), NO_FOOTPRINT);
+    await worktree.checkout(commit);
+    const ofServices = await startServices(sandbox, blueprint.plan.services, signal);
+
+    const runner = new StepRunner(sandbox, EMPTY_STEP_STATE, signal);
+    const network = { extraHosts: gitHost ? [gitHost] : [], withCredentials: task.trusted };
+    const installer = new Installer({ sandbox, runner, project, blueprint, network, onProgress });
+    await installer.install();
+    await worktree.claimEdits();
+    await installer.warm();
+    await worktree.claimCreated();
+
+    const differences = [...installer.differences, ...ofServices];
+    const machine = await machineOf(sandbox, blueprint);
+    await writeRecord(sandbox, {
+      commit,
+      createdAt: Date.now(),
+      machine,
+      state: runner.state,
+      footprint: worktree.footprint,
+      differences,
+    });
+    await sandbox.saveAs(layer);
+    return differences;
+  } catch (error) {
+    await sandbox.close();
+    throw error;
+  }
+}

@@ -1,0 +1,36 @@
+import type { CommandResult } from '../../sandbox/sandbox.ts';
+import { clip, listSome, oneLine } from '../../src/domain/text.ts';
+import { triageText } from '../triage/triage.ts';
+import { SetupFailure } from './workspace.ts';
+
+const SETTINGS = '.github/agent-fix.yml';
+const MAX_OUTPUT = 20_000;
+const TELLING_LINE = /\b(error|fatal|ERR_\w+|not found|no matching|cannot|could not|failed)\b(?! code)/i;
+
+function causeOf({ network, killedBy, exitCode, output }: CommandResult): string {
+  if (network.refused.length > 0) {
+    return `was refused access to ${listSome(network.refused)}. To allow that, add the host to AGENT_FIX_ALLOWED_HOSTS.`;
+  }
+  if (killedBy === 'time') return `did not finish in time. Give a lighter command as setup.install in ${SETTINGS}.`;
+  if (killedBy)
+    return `reached the sandbox's limit on ${killedBy}. Raise it, or give a lighter command as setup.install in ${SETTINGS}.`;
+  const missing = /([\w.+-]+): (?:command )?not found/.exec(output)?.[1];
+  if (exitCode === 127 && missing) {
+    return `needs ${missing}, which the sandbox lacks. Install it on the worker or in the sandbox image, or set setup.install in ${SETTINGS}.`;
+  }
+  const lines = triageText(output)
+    .excerpt.split('\n')
+    .filter((line) => line.trim());
+  const line = lines.find((candidate) => TELLING_LINE.test(candidate)) ?? lines.at(-1);
+  const said = line ? ` (${oneLine(line, 240)})` : '';
+  return `exited with status ${exitCode}${said}. If the project installs another way, set setup.install in ${SETTINGS}.`;
+}
+
+export function installFailure(command: string, result: CommandResult): SetupFailure {
+  return new SetupFailure(`\`${oneLine(command, 120)}\` ${causeOf(result)}`, command, clip(result.output, MAX_OUTPUT));
+}
+
+export function noCheckFailure(): SetupFailure {
+  const message = `No test command was found in the workflows or the manifests. Set setup.test in ${SETTINGS}, or give --command.`;
+  return new SetupFailure(message, '', '');
+}

@@ -7,8 +7,8 @@ import type { WeighedLine } from './weigh.ts';
 export interface Finding {
   kind: FailureKind;
   reason: string;
-  /** Whether a known tool's report decided it. */
-  sure: boolean;
+  /** The first line of the known tool's report that decided it, if one did. */
+  cause?: string;
 }
 
 const DESCRIPTIONS: Record<FailureKind, string> = {
@@ -40,7 +40,7 @@ const PASSING_SUMMARY =
 const VERDICT_KINDS = new Set<FailureKind>(['test', 'compile', 'type', 'lint', 'format']);
 
 function unknown(reason: string): Finding {
-  return { kind: 'unknown', reason, sure: false };
+  return { kind: 'unknown', reason };
 }
 
 function strongest(lines: WeighedLine[]): WeighedLine | undefined {
@@ -72,24 +72,24 @@ export function classify(log: ReadLog, weighed: WeighedLine[]): Finding {
     // Linters word their findings as compilers do.
     const worded = best.signal.kind === 'compile' && best.signal.weight < 7 && purpose === 'lint';
     const kind = worded ? purpose : best.signal.kind;
-    return { kind, reason: `The log shows ${DESCRIPTIONS[kind]}: ${oneLine(best.text, 200)}`, sure: true };
+    const cause = specific.find(({ signal }) => signal === best.signal)?.text;
+    return { kind, reason: `The log shows ${DESCRIPTIONS[kind]}: ${oneLine(best.text, 200)}`, cause };
   }
   if (log.verdict === 'cancelled') {
     return {
       kind: 'timeout',
       reason: 'The job was cancelled, by its time limit or from outside, before anything failed.',
-      sure: false,
     };
   }
   if (/exit(?:ed with| code) 137\b/.test(lines.at(-1)?.text ?? '')) {
-    return { kind: 'infrastructure', reason: 'The step was killed, most likely for want of memory.', sure: false };
+    return { kind: 'infrastructure', reason: 'The step was killed, most likely for want of memory.' };
   }
   if (purpose) {
     const reason = `The failed command points to ${DESCRIPTIONS[purpose]}: ${oneLine(script, 200)}`;
-    return { kind: purpose, reason, sure: false };
+    return { kind: purpose, reason };
   }
   if (lines.some(({ text }) => /^Traceback \(most|^Node\.js v\d/.test(text))) {
-    return { kind: 'crash', reason: 'A program ended with an uncaught exception.', sure: false };
+    return { kind: 'crash', reason: 'A program ended with an uncaught exception.' };
   }
   const alarming = strongest(lines.filter(({ signal }) => (signal?.weight ?? 0) >= ALARMING));
   if (alarming) return unknown(`The log shows ${DESCRIPTIONS.unknown}: ${oneLine(alarming.text, 200)}`);

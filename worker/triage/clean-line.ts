@@ -3,7 +3,7 @@ const ESCAPE = String.raw`(?:\x1b|\^\[|␛|\ufffd|\\u001[bB]|\\x1[bB]|\\033|\\e|
 const ESCAPE_CODES = new RegExp(
   [
     String.raw`${ESCAPE}(?:\[[\d;:?]{0,40}[A-Za-z]|\(B)`,
-    String.raw`\x1b\][^\x07\x1b]{0,500}(?:\x07|\x1b\\)`,
+    String.raw`\x1b\][^\x07\x1b]{0,500}(?:\x07|\x1b\\)|\x1b[=>78M]`,
     String.raw`\[\d{1,2}(?:;\d{1,3}){0,5}m(?![\]\w]\]|\])|\[0K`,
     String.raw`[\x00-\x08\x0b-\x1f\x7f\ufeff]`,
   ].join('|'),

@@ -1,4 +1,4 @@
-import { isFiller, SPECIFIC } from './signals.ts';
+import { isDependencyFrame, isNoise, SPECIFIC } from './signals.ts';
 import type { WeighedLine } from './weigh.ts';
 
 interface Style {
@@ -9,8 +9,8 @@ interface Style {
   /** The score of a step's last line, and the share of it that reaches each line before. */
   ending: number;
   endingReach: number;
-  /** What filler is worth, as a share of its neighbours. */
-  filler: number;
+  /** What a stack frame in a dependency is worth, as a share of its neighbours. */
+  dependencyFrame: number;
   /** Lines worth less than this are left out even if there is room. */
   least: number;
   lineLength: number;
@@ -22,23 +22,31 @@ const SHORT: Style = {
   backward: 0.8,
   ending: 6,
   endingReach: 0.88,
-  filler: 0.3,
+  dependencyFrame: 0.3,
   least: 1.5,
   lineLength: 500,
 };
 const FULL: Style = {
   budget: 8000,
-  forward: 0.975,
+  forward: 0.996,
   backward: 0.92,
   ending: 7,
   endingReach: 0.985,
-  filler: 0.6,
+  dependencyFrame: 1,
   least: 0,
   lineLength: 2000,
 };
+const NOISE_SHARE = 0.5;
+const SURROUNDINGS_SHARE = 0.3;
 const GAP = '…';
 /** A short excerpt will do if it leaves out no line that scores this share of the best. */
 const NOTABLE = 0.6;
+
+function shareOf({ text, inFailedStep }: WeighedLine, style: Style): number {
+  const share = inFailedStep ? 1 : SURROUNDINGS_SHARE;
+  if (isNoise(text)) return share * NOISE_SHARE;
+  return isDependencyFrame(text) ? share * style.dependencyFrame : share;
+}
 
 /** Spreads each score to the lines around it, so that a message comes with its whole block. */
 function worthOf(lines: WeighedLine[], style: Style): number[] {
@@ -54,8 +62,7 @@ function worthOf(lines: WeighedLine[], style: Style): number[] {
   for (const [index, line] of [...lines.entries()].reverse()) {
     carried = Math.max(line.score, carried * style.backward);
     ending = line.endsStep ? style.ending : ending * style.endingReach;
-    const share = (isFiller(line.text) ? style.filler : 1) * (line.inFailedStep ? 1 : 0.3);
-    worth[index] = Math.max(worth[index] ?? 0, carried, ending) * share;
+    worth[index] = Math.max(worth[index] ?? 0, carried, ending) * shareOf(line, style);
   }
   return worth;
 }

@@ -32,7 +32,7 @@ const NOISE = signal(
 
 const STACK_FRAME = /^\s{1,40}(?:at |from \S+:\d|# \S+:\d|File "|\d+: +(?:0x|\S+::))|^#\d+ \S+\(\d+\)/;
 export const DEPENDENCY_PATH =
-  /node_modules[\\/]|(?:site|dist)-packages|\/pkg\/mod\/|\.cargo[\\/]|\/rustc\/|\/gems\/|\bvendor\/|hostedtoolcache|\bnode:|^\/usr\/(?:local\/)?(?:lib|include|go)|\/lib\/python\d|\(internal\/|\bat (?:java|jdk|sun|scala|org\.(?:junit|gradle|apache\.maven|codehaus|springframework))\./;
+  /node_modules[\\/]|(?:site|dist)-packages|\/pkg\/mod\/|\.cargo[\\/]|\/rustc\/|\/gems\/|\bvendor\/|hostedtoolcache|\bnode:|^\/usr\/(?:local\/)?(?:lib|include|share|go)|\/lib\/python\d|\(internal\/|\bat (?:java|jdk|sun|scala|org\.(?:junit|gradle|apache\.maven|codehaus|springframework))\./;
 
 /** The first entry that matches a line counts. */
 const SIGNALS: readonly Signal[] = [
@@ -68,6 +68,7 @@ const SIGNALS: readonly Signal[] = [
     /^\s{0,8}\d+\) (?:Failure:|Error:|test |\S+::\w)|^(?:Failure|Error):$|^#\s+Failed test|Test Case .{1,200} failed|^\s{0,4}Failed \S+ \[/,
     /^\s{0,8}[1-9]\d* failing\b|^test result: FAILED|Required test coverage|coverage threshold|\bTEST FAIL(?:URE|ED)\b|── (?:\d+\. )?Failure/,
     /^(?:Failure|Error) (?:->|→) |^\(fail\) |\*\*\*Failed|^The following tests FAILED|^Failed asserting that/,
+    /^\s{0,40}\[-\] .{1,300}\dm?s\b|^={3,20}DIFF=|^_{3,80} (?:\w+\.)?test\S{1,300} _{3,80}$|^\S+ +(?:FAIL|ERROR)$| \[FAIL\]$/,
   ),
   signal(
     'infrastructure',
@@ -155,9 +156,12 @@ export function signalOf(line: string): Signal | undefined {
   return SIGNALS.find(({ pattern }) => pattern.test(message) || (message !== line && pattern.test(line)));
 }
 
-/** Lines that are worth little even right beside the cause. */
-export function isFiller(line: string): boolean {
-  return NOISE.test(line) || (STACK_FRAME.test(line) && DEPENDENCY_PATH.test(line));
+export function isNoise(line: string): boolean {
+  return NOISE.test(line);
+}
+
+export function isDependencyFrame(line: string): boolean {
+  return STACK_FRAME.test(line) && DEPENDENCY_PATH.test(line);
 }
 
 /** A line without the numbers in it, so that repeats of one message compare equal. */

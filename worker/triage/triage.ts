@@ -8,19 +8,25 @@ import { signatureOf } from './signature.ts';
 import { type ReadLog, StepReader } from './steps.ts';
 import { weigh } from './weigh.ts';
 
+/** Puts the report of the cause ahead of whatever was printed on the way to it. */
+function fromCause(excerpt: string, cause: string | undefined): string {
+  const start = Math.max(0, excerpt.indexOf(cause ?? ''));
+  return `${excerpt.slice(start)}\n${excerpt.slice(0, start)}`;
+}
+
 function triage(log: ReadLog): Triage {
   const lines = weigh(log.steps);
-  const { kind, reason, sure } = classify(log, lines);
+  const { kind, reason, cause } = classify(log, lines);
   const failed = log.verdict !== 'passed' && (kind !== 'unknown' || log.verdict !== 'unstated');
   // Another CI system's job cannot be replayed from a workflow, so its log is all the evidence there is.
-  const excerpt = excerptOf(lines, sure && !log.foreign);
+  const excerpt = excerptOf(lines, cause !== undefined && !log.foreign);
   const failingTests = failed ? failingTestsIn(log.steps.flatMap((step) => step.lines.map(({ text }) => text))) : [];
   const failedCommand = log.steps[0]?.command;
   return {
     kind,
     excerpt,
     failingTests,
-    locations: log.verdict === 'passed' ? [] : locationsIn(excerpt),
+    locations: log.verdict === 'passed' ? [] : locationsIn(fromCause(excerpt, cause)),
     reason,
     signature: signatureOf(kind, failingTests, lines),
     ...(failedCommand && { failedCommand }),

@@ -27,7 +27,10 @@ export interface StepFiles {
 export function recordStep(state: StepState, step: Step, files: StepFiles, exitCode: number | null = 0): StepState {
   const added = (files.path ?? '').split(/\r?\n/).filter((line) => line !== '' && !line.includes('\0'));
   const ended = exitCode === 0 ? 'success' : 'failure';
-  const result = { outputs: parseVariables(files.output ?? ''), outcome: exitCode === null ? 'skipped' : ended } as const;
+  const result = {
+    outputs: parseVariables(files.output ?? ''),
+    outcome: exitCode === null ? 'skipped' : ended,
+  } as const;
   return {
     version: 1,
     env: { ...state.env, ...parseVariables(files.env ?? '') },

@@ -28,6 +28,15 @@ describe('kinds', () => {
     expect(triage.excerpt.length).toBeGreaterThan(7800);
   });
 
+  test('is not misled by warnings, or by words that formatters also use', () => {
+    const output = ['✖ 2 problems (0 errors, 2 warnings)', 'cache not properly set up', 'cart.c:4:7: error: no total'];
+    expect(triageText(output.join('\n')).kind).toBe('compile');
+  });
+
+  test("tells a linter's finding from a compiler's by the command", () => {
+    expect(triageText(job(step('go vet ./...', ['cart.go:9:2: unreachable code']))).kind).toBe('lint');
+  });
+
   test.each([
     ['', /empty/],
     [job(step('npm test', ['Error: expected by the test'], 0)), /no step failed/],

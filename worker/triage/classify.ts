@@ -24,11 +24,15 @@ const DESCRIPTIONS: Record<FailureKind, string> = {
   unknown: 'an error of no known kind',
 };
 
+/** Below this weight, a signal's wording is shared by tools of several kinds. */
+const DECISIVE = 7;
+const LINTER = /lint|\b(?:clippy|flake8|ruff|rubocop|vet|staticcheck|phpcs|shellcheck|pre-commit|tidy)\b/;
+
 /** What a command is for, which counts where its output does not tell. */
 const COMMANDS: [FailureKind, RegExp][] = [
   ['format', /\b(?:prettier|(?:go|rust)?fmt(?:check)?|format|black|isort|spotless\w*)\b/],
   ['type', /\b(?:tsc|tsd|mypy|pyright|type-?check)\b/],
-  ['lint', /lint|\b(?:clippy|flake8|ruff|rubocop|vet|staticcheck|phpcs|shellcheck|pre-commit|tidy)\b/],
+  ['lint', LINTER],
   ['test', /\b(?:tests?|pytest|tox|jest|vitest|mocha|rspec|phpunit|ctest|prove)\b/],
   ['dependency', /\b(?:npm|pnpm|yarn|pip3?|poetry|uv|bundle|composer|apt-get) (?:ci|install|sync)\b/],
   ['compile', /\b(?:build|compile|cmake|xcodebuild)\b/],
@@ -55,7 +59,7 @@ function endsWell(lines: WeighedLine[]): boolean {
   const summary = lines.findLastIndex(({ text }) => PASSING_SUMMARY.test(text));
   if (summary < 0 || lines.slice(summary).some(({ signal }) => (signal?.weight ?? 0) >= ALARMING)) return false;
   // One suite's summary says nothing about another suite, or about a checker that ran before it.
-  return !lines.some(({ signal }) => signal && signal.weight >= 7 && VERDICT_KINDS.has(signal.kind));
+  return !lines.some(({ signal }) => signal && signal.weight >= DECISIVE && VERDICT_KINDS.has(signal.kind));
 }
 
 export function classify(log: ReadLog, weighed: WeighedLine[]): Finding {
@@ -70,8 +74,8 @@ export function classify(log: ReadLog, weighed: WeighedLine[]): Finding {
   const purpose = COMMANDS.find(([, pattern]) => pattern.test(script))?.[0];
   if (best?.signal && (log.verdict !== 'cancelled' || best.signal.weight >= 9)) {
     // Linters word their findings as compilers do.
-    const worded = best.signal.kind === 'compile' && best.signal.weight < 7 && purpose === 'lint';
-    const kind = worded ? purpose : best.signal.kind;
+    const worded = best.signal.kind === 'compile' && best.signal.weight < DECISIVE && LINTER.test(script);
+    const kind = worded ? 'lint' : best.signal.kind;
     const cause = specific.find(({ signal }) => signal === best.signal)?.text;
     return { kind, reason: `The log shows ${DESCRIPTIONS[kind]}: ${oneLine(best.text, 200)}`, cause };
   }

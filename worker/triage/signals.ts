@@ -21,7 +21,7 @@ const NOISE = signal(
   'unknown',
   0,
   /^\s{0,40}(?:[✓✔√] |ok \d|ok {2}|PASS\b|--- (?:PASS|SKIP)|=== (?:RUN|CONT|PAUSE)|\(pass\))| \.\.\. (?:ok|ignored|skipped)\b/,
-  / (?:PASSED|SKIPPED|XFAIL)\b|# TODO\b|^test result: ok|Failures: 0, Errors: 0|\.{3}(?:\(no files to check\))?(?:Passed|Skipped)$/,
+  / (?:PASSED|SKIPPED|XFAIL)\b|# TODO\b| problems? \(0 errors|^test result: ok|Failures: 0, Errors: 0|\.{3}(?:\(no files to check\))?(?:Passed|Skipped)$/,
   /^npm (?:WARN|warn|notice)|^##\[(?:warning|debug)\]|\b[Rr]etrying\b|^\+{1,4} (?:echo|\[|local|trap) /,
   /^npm (?:ERR!|error)(?:$| (?:code|errno|argv|node|npm|Linux|Darwin|Exit status|Failed at|This is|A complete|Test failed| {2}))/,
   /^\[ERROR\] ?(?:$|To see the full|Re-run Maven|For more information|\[Help|-> \[Help|After correcting| {2}mvn |Please refer)/,
@@ -57,7 +57,7 @@ const SIGNALS: readonly Signal[] = [
     'format',
     9,
     /clang-formatted|[Ff]ormatting (?:violations|issues|differences)|format violations|Code style issues|[Ww]ould (?:be )?reformat/,
-    /^Diff in \S|not (?:properly |correctly |gofmt-?ed|formatted\b)(?:formatted|\b)|incorrectly sorted|Formatter would have|prettier\/prettier/,
+    /^Diff in \S|not (?:properly |correctly )?(?:formatted|`?gofmt`?-?ed)\b|incorrectly sorted|Formatter would have|prettier\/prettier/,
     /\b(?:[Rr]un|uses) [`'"]?(?:(?:yarn|npm run|pnpm|make) )?(?:prettier|gofmt|cargo fmt|black|mix format)\b|--check-formatted/,
   ),
   signal(
@@ -110,7 +110,7 @@ const SIGNALS: readonly Signal[] = [
   signal(
     'test',
     7,
-    /Assertion(?:Failed)?Error|[Aa]ssertion .{0,60}failed|^\s{0,8}FAIL(?:ED)?\b|^ERROR \S+\.py\b|^_{3,80} \S.{0,300} _{3,80}$|^Fail(?:ures|ed tests|ed examples):/,
+    /Assertion(?:Failed)?Error|[Aa]ssertion .{0,60}failed|^\s{0,8}FAIL(?:ED)?\b(?!: \S+\.o(?:bj)?\b)|^ERROR \S+\.py\b|^_{3,80} \S.{0,300} _{3,80}$|^Fail(?:ures|ed tests|ed examples):/,
     /\b[1-9]\d* (?:tests? )?(?:failed|failures?)\b|Failures: [1-9]|There (?:was|were) \d+ (?:failure|error)|^rspec \.|^Result: FAIL/,
   ),
   signal(

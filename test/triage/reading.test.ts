@@ -11,6 +11,7 @@ const LOG = job(step('make', ['cc -c src/café.c', CAUSE]));
 test.each([
   ['CRLF', Buffer.from(LOG.replaceAll('\n', '\r\n'))],
   ['bare CR', Buffer.from(LOG.replaceAll('\n', '\r'))],
+  ['no-break spaces, as copied from a web page', Buffer.from(LOG.replaceAll(' ', '\u00a0'))],
   ['a byte-order mark', Buffer.from(`\ufeff${LOG}`)],
   ['UTF-16LE', Buffer.from(`\ufeff${LOG}`, 'utf16le')],
   ['UTF-16BE', Buffer.from(`\ufeff${LOG}`, 'utf16le').swap16()],

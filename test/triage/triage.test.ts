@@ -101,7 +101,7 @@ describe('framing', () => {
   });
 });
 
-test("gives locations within the repository, and none of its dependencies'", () => {
+test("gives locations within the repository, the cause's first, and none in dependencies", () => {
   const { locations } = triageText(
     [
       'TypeError: no total at https://shop.example.com:8080',
@@ -113,9 +113,9 @@ test("gives locations within the repository, and none of its dependencies'", () 
     ].join('\n'),
   );
   expect(locations).toEqual([
+    { path: 'lib/tax.js', line: 3 },
     { path: 'src/cart.js', line: 4 },
     { path: 'tools/build.py', line: 12 },
-    { path: 'lib/tax.js', line: 3 },
   ]);
 });
 

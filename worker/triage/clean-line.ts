@@ -21,7 +21,7 @@ export interface CleanLine {
 
 /** Takes off what the terminal and the CI system added. A line that held only a marker gives null. */
 export function cleanLine(raw: string, currentJob?: string): CleanLine | null {
-  const plain = raw.replace(ESCAPE_CODES, '');
+  const plain = raw.replace(ESCAPE_CODES, '').replaceAll('\u00a0', ' ');
   const prefix = PREFIX.exec(plain);
   const body = prefix ? plain.slice(prefix[0].length) : withoutJob(plain, currentJob);
   const text = body.replace(MARKERS, '').trimEnd();

@@ -1,5 +1,5 @@
 import type { Location } from '../../src/domain/triage.ts';
-import { DEPENDENCY_PATH } from './signals.ts';
+import { DEPENDENCY_PATH, isDependencyFrame } from './signals.ts';
 
 const MOST_LOCATIONS = 30;
 const PATH = String.raw`(?<![\w.@~+/\\-])((?:[A-Za-z]:(?=[\\/]))?[\w.@~+/\\-]{1,300}\.[A-Za-z]\w{0,6})`;
@@ -18,26 +18,28 @@ const WORKSPACES = [
   /^.*\/execroot\/[^/]+\//,
 ];
 
-export function repositoryPath(path: string): string {
+function repositoryPath(path: string): string {
   const slashed = path.replace(/\\+/g, '/').replace(/^\/{2,3}/, '/');
   return WORKSPACES.reduce((rest, prefix) => rest.replace(prefix, ''), slashed).replace(/^(?:\.\.?\/)+/, '');
 }
 
-/** The project's own files that the text points at, in the order given. */
-export function locationsIn(text: string): Location[] {
-  const found = new Map<string, Location>();
-  function add(path: string | undefined, line: string | undefined): void {
-    if (!path || !Number(line) || DEPENDENCY_PATH.test(path.replaceAll('\\', '/'))) return;
-    if (HOST.test(path.replace(/^\/{3}/, '/'))) return;
-    const location = { path: repositoryPath(path), line: Number(line) };
-    found.set(`${location.path}:${location.line}`, location);
-  }
+function ownLocation(path: string | undefined, line: string | undefined): Location[] {
+  if (!path || !Number(line) || DEPENDENCY_PATH.test(path.replaceAll('\\', '/'))) return [];
+  return HOST.test(path.replace(/^\/{3}/, '/')) ? [] : [{ path: repositoryPath(path), line: Number(line) }];
+}
+
+/** The project's own files that the text points at: from the line `cause` on, then those printed before it. */
+export function locationsIn(text: string, cause: string | undefined): Location[] {
+  const lines = text.split('\n');
   let heading: string | undefined;
-  for (const line of text.split('\n')) {
-    if (/^\s+at /.test(line) && DEPENDENCY_PATH.test(line)) continue;
+  const byLine = lines.map((line) => {
+    if (isDependencyFrame(line)) return [];
     heading = FILE_HEADING.exec(line)?.[1] ?? heading;
-    add(heading, POSITION.exec(line)?.[1]);
-    for (const [, path, number] of line.matchAll(LOCATION)) add(path, number);
-  }
-  return [...found.values()].slice(0, MOST_LOCATIONS);
+    const named = [...line.matchAll(LOCATION)].flatMap(([, path, number]) => ownLocation(path, number));
+    return [...ownLocation(heading, POSITION.exec(line)?.[1]), ...named];
+  });
+  const start = cause === undefined ? 0 : Math.max(0, lines.indexOf(cause));
+  const ordered = [...byLine.slice(start), ...byLine.slice(0, start)].flat();
+  const unique = new Map(ordered.map((location) => [`${location.path}:${location.line}`, location]));
+  return [...unique.values()].slice(0, MOST_LOCATIONS);
 }

@@ -8,12 +8,6 @@ import { signatureOf } from './signature.ts';
 import { type ReadLog, StepReader } from './steps.ts';
 import { weigh } from './weigh.ts';
 
-/** Puts the report of the cause ahead of whatever was printed on the way to it. */
-function fromCause(excerpt: string, cause: string | undefined): string {
-  const start = Math.max(0, excerpt.indexOf(cause ?? ''));
-  return `${excerpt.slice(start)}\n${excerpt.slice(0, start)}`;
-}
-
 function triage(log: ReadLog): Triage {
   const lines = weigh(log.steps);
   const { kind, reason, cause } = classify(log, lines);
@@ -26,7 +20,7 @@ function triage(log: ReadLog): Triage {
     kind,
     excerpt,
     failingTests,
-    locations: log.verdict === 'passed' ? [] : locationsIn(fromCause(excerpt, cause)),
+    locations: log.verdict === 'passed' ? [] : locationsIn(excerpt, cause),
     reason,
     signature: signatureOf(kind, failingTests, lines),
     ...(failedCommand && { failedCommand }),

@@ -82,14 +82,10 @@ export function expand(value: Value | undefined, scope: Values): Value {
 export function condition(test: Value | undefined, scope: Values): boolean | Unknown {
   if (test === undefined || test === null || test === '') return true;
   const text = textOf(test).trim();
-  const value = splitTemplate(text).length > 1 ? expand(text, scope) : evaluate(text, scope, true);
-  const settled = value instanceof Unknown ? evaluateTruth(text, scope, value) : value;
-  return settled instanceof Unknown ? settled : isTruthy(settled);
-}
-
-function evaluateTruth(text: string, scope: Values, otherwise: Value): Value {
-  const [before, source, after, ...more] = splitTemplate(text);
-  return source && !before && !after && more.length === 0 ? evaluate(source, scope, true) : otherwise;
+  const [before, wrapped, after, ...more] = splitTemplate(text);
+  const isTemplate = wrapped !== undefined && Boolean(before || after || more.length > 0);
+  const value = isTemplate ? expand(text, scope) : evaluate(wrapped ?? text, scope, true);
+  return value instanceof Unknown ? value : isTruthy(value);
 }
 
 /** With `truthOnly`, `unknown && false` is false, though which false value it is cannot be told. */

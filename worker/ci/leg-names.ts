@@ -1,5 +1,5 @@
 import { evaluate, expand, splitTemplate, textOf, Unknown, type Value, type Values } from './expressions.ts';
-import { type Leg, leavesOf, recordOf, scopeOf } from './legs.ts';
+import { isSettled, type Leg, leavesOf, recordOf, scopeOf } from './legs.ts';
 
 /** From the surest kind of match to the loosest. */
 export const MATCH = { exact: 0, variant: 1, recovered: 2, truncated: 3, anyLeg: 4 } as const;
@@ -32,9 +32,9 @@ export function displayName(leg: Leg): string {
 }
 
 export function matchName(leg: Leg, wanted: string): NameMatch | null {
-  const { shown, values, opaque } = leg.combination;
+  const { shown, values } = leg.combination;
   const [name, base] = [displayName(leg), baseName(leg)];
-  const settled = !opaque && !leavesOf(values).some((value) => value instanceof Unknown);
+  const settled = isSettled(leg);
   if (settled && name === wanted) return { leg, rank: MATCH.exact };
   const suffixed = [base, leg.id].flatMap((start) =>
     [shown, Object.keys(values)].map((keys) => withValues(start, leg, keys)),

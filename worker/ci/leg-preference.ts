@@ -2,7 +2,7 @@ import { textOf, Unknown } from './expressions.ts';
 import { foreignSystemOf, type Leg, leavesOf, runnerOf } from './legs.ts';
 
 const UNUSUAL =
-  /nightly|beta|alpha|\brc|dev\b|canary|experiment|pypy|graal|jython|\btip\b|head|next|\bea\b|\bmin|msrv|lowest|oldest|\d+t\b|arm|aarch|musl|wasm|i[36]86|32|s390|ppc|riscv|cross|[atm]san|saniti|miri|windows|macos|android/i;
+  /nightly|beta|alpha|\brc|dev\b|canary|experiment|pypy|graal|jython|\btip\b|head|next|\bea\b|(?<![a-z])min|msrv|lowest|oldest|\d+t\b|arm|aarch|musl|wasm|i[36]86|32|s390|ppc|riscv|cross|[atm]san|saniti|miri|windows|macos|android/i;
 
 /** Orders legs with the most ordinary first: Linux, nothing experimental, and a recent toolchain. */
 export function byPreference<T>(items: T[], legOf: (item: T) => Leg): T[] {

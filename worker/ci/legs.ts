@@ -81,6 +81,11 @@ export function recordOf(value: Value | undefined): Values {
   return isRecord(value) ? value : {};
 }
 
+/** Whether all of the leg's matrix values are known. */
+export function isSettled({ combination }: Leg): boolean {
+  return !combination.opaque && !leavesOf(combination.values).some((value) => value instanceof Unknown);
+}
+
 /** The labels in `runs-on`, as one text. */
 export function runnerOf(leg: Leg): string {
   return leavesOf(expand(leg.job['runs-on'], scopeOf(leg)))

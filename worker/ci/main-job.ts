@@ -1,19 +1,22 @@
 import { UsageError } from '../../src/domain/errors.ts';
 import type { Plan } from '../../src/domain/plan.ts';
 import type { Repository } from '../git/repository.ts';
+import { NEEDS_ARTIFACT } from './actions/registry.ts';
 import { condition } from './expressions.ts';
 import { listJobs, type NamedLeg } from './find-job.ts';
 import { byPreference } from './leg-preference.ts';
-import { foreignSystemOf, runnerOf, scopeOf, startWorkflow } from './legs.ts';
+import { foreignSystemOf, isSettled, runnerOf, scopeOf, startWorkflow } from './legs.ts';
 import { planLeg, type WorkflowJob } from './plan-workflow.ts';
 import { splitCommands } from './shell-commands.ts';
 import { WorkflowFiles } from './workflow-files.ts';
 
 const EVENTS = ['pull_request', 'push', 'merge_group'];
+/** Below this a job is so specialised that the manifests are a better guide. */
+const LOWEST_SCORE = -6;
 const RUNS_TESTS =
   /^(?!echo|test |cd |ls |mkdir|rm |cp |git |\[)(?:.*?(?<![a-z])(?:(?:py|c|unit|vi|nex|run)?tests?|jest|mocha|ava|tox|nox|rspec|gotestsum)(?![a-z])|make\b.* check\b|\S*mvnw? .*\b(?:verify|install|package)\b|\S*gradlew? .*\b(?:build|check)\b)/;
 const SIDELINE =
-  /lint|format|fmt|style|docs?\b|release|publish|deploy|bench|fuzz|codeql|e2e|integration|smoke|browser|nightly|beta|cover|cross|wasm|miri|msrv|minimal|oldest|saniti|valgrind|types?\b|example|android|qemu|bsd|downstream|pypy|bun\b|deno/gi;
+  /lint|format|fmt|style|docs?\b|release|publish|deploy|bench|fuzz|codeql|e2e|integration|smoke|browser|nightly|beta|cover|cross|wasm|miri|msrv|minimal|oldest|saniti|valgrind|types?\b|example|codegen|(?<![a-z])min(?![a-z])|android|qemu|bsd|downstream|pypy|bun\b|deno/gi;
 
 /** The repository's main Linux test job, with an ordinary leg of its matrix. */
 export async function findMainTestJob(repository: Repository, commit: string): Promise<WorkflowJob | null> {
@@ -23,9 +26,9 @@ export async function findMainTestJob(repository: Repository, commit: string): P
     const { event, jobs } = (await unlessBroken(candidatesIn(files, path))) ?? { event: '', jobs: [] };
     for (const job of jobs) {
       const plan = await unlessBroken(planLeg(files, job.leg));
-      if (!plan || !runsTests(plan)) continue;
+      if (!plan || !runsTests(plan) || needsOtherJobs(job, plan)) continue;
       const score = scoreOf(path, job, plan);
-      if (!best || score > best.score) best = { source: { path, job: job.name, event }, score };
+      if (score > (best?.score ?? LOWEST_SCORE)) best = { source: { path, job: job.name, event }, score };
     }
   }
   return best?.source ?? null;
@@ -57,6 +60,11 @@ function runsTests(plan: Plan): boolean {
   return commands.some(({ bare }) => RUNS_TESTS.test(bare) && !/^(\S+ -m )?(uv )?(pip|apt)/.test(bare));
 }
 
+/** Without the other jobs' outputs and artifacts, such a job would fail whatever the code. */
+function needsOtherJobs({ leg }: NamedLeg, plan: Plan): boolean {
+  return !isSettled(leg) || plan.skipped.some(({ reason }) => reason === NEEDS_ARTIFACT);
+}
+
 function sidelines(text: string): number {
   return text.match(SIDELINE)?.length ?? 0;
 }
@@ -70,8 +78,7 @@ function scoreOf(path: string, { leg, name }: NamedLeg, plan: Plan): number {
     [/test|unit/i.test(name), 1],
     [leg.total > 1, 1],
     [plan.services.length > 0, -2],
-    [plan.skipped.some(({ reason }) => reason.includes('artifact')), -3],
-    [leg.combination.opaque === true, -4],
+    [leg.invocation.paths.length > 1, -1],
   ];
   const points = signs.reduce((sum, [holds, worth]) => sum + (holds ? worth : 0), 0);
   return points - 5 * sidelines(`${file} ${name}`) - plan.differences.length / 4;

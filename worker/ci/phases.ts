@@ -42,6 +42,9 @@ const RULES: [Purpose, RegExp][] = [
   ],
   ['install', /\b(?:playwright|cypress) install|dependency:(?:go-offline|resolve)|^(?:ba)?sh(?: -s.*| -)?$/],
   ['install', SYSTEM_PACKAGES],
+  ['install', /^(?:(?:ba)?sh )?\S*\/(?:install|setup|bootstrap)[\w.-]*(?: |$)/],
+  ['build', /^(?:\S*\/configure|go build|cargo (?:\+\S+ )?build)\b/],
+  ['check', /^(?:npm|pnpm|yarn|bun|make)(?: run)? format\b/],
   [
     'build',
     /^\S*mvnw? .*-D(?:skipTests|maven\.test\.skip)(?!=false)|^\S*gradlew? .*-x test|^cargo .*--no-run|^cmake (?!.*(?:--target|-t) (?:test|check))|^meson (?:setup|compile)/,

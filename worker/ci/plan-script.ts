@@ -48,9 +48,8 @@ export async function planScript(draft: Draft, script: Script): Promise<Value> {
     ),
     ...mapValues(script.env, (value) => draft.text(value)),
   };
+  // The sandbox cannot change system packages, and the machine may well have them already.
   const needsRoot = installsSystemPackages(run) && purpose === 'install';
-  if (needsRoot)
-    draft.differs(`"${name}" changes system packages, which the sandbox may refuse; the job then goes on.`);
   const test = conditions.filter(({ deferred }) => deferred).map(({ source }) => source);
   const shell = shellOf(draft, script);
   draft.add(

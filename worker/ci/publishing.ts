@@ -12,7 +12,7 @@ const PUBLISHERS: [program: string, argument: string][] = [
     'git|docker|podman|buildah|helm|gem|nuget|oras|crane|pod|cachix|buf|docker-compose',
     'push|--push|login|\\S*push=true',
   ],
-  ['mvnw?', '\\S*deploy(?:-file)?|release:\\w+|\\S*publish\\S*|coveralls:report|\\S*sonar|jib:build'],
+  ['mvnw?', '(?!-)\\S*deploy(?:-file)?|release:\\w+|\\S*publish\\S*|coveralls:report|\\S*sonar|jib:build'],
   [
     'gradlew?|sbt|mill',
     '\\S*(?:publish(?!\\w*Local)|upload|deploy|sonar|coveralls)\\w*|:?(?:ci-)?release|jib|closeAnd\\w+',
@@ -29,6 +29,7 @@ const PUBLISHERS: [program: string, argument: string][] = [
     '(?:gh-)?deploy|publish',
   ],
   ['goreleaser|cargo|jreleaser', '(?<=(?:goreleaser|cargo|jreleaser) )(?:full-)?release'],
+  ['smokeshow|codecovcli|bencher|nx|turbo', '(?:do-)?upload\\S*|deploy|publish'],
   ['rsync|scp', '\\S+:\\S*'],
 ];
 const PUBLISHER = new RegExp(
@@ -47,12 +48,14 @@ const SCRIPT = new RegExp(
 );
 const HTTP_WRITE =
   /\b(?:curl|wget)\b.* (?:-T|--upload-file|-F|--form|-d|--json|--data\S*|--post-\S+|(?:-X ?|--request )(?:POST|PUT|PATCH|DELETE))(?: |$)/;
-const ONLY_LOOKS = /--dry-?run(?![=\w-])|--snapshot\b|--skip[=-]publish|\blocalhost\b|127\.0\.0\.1/;
+const ONLY_LOOKS = /--dry-?run(?![=\w-])|--snapshot\b|--skip[=-]publish|^git stash\b|\blocalhost\b|127\.0\.0\.1/;
 const CHECKS_IT = /^\S*(?: run)? ?\S*(?:test|check|verify|lint|build|prepare)[:_-]\S*(?: |$)/;
 
 /** Whether a command deploys, publishes, pushes or uploads. `scripts` are those of package.json. */
 export function publishes({ bare, text }: ShellCommand, scripts: Record<string, string> = {}): boolean {
   const inner = [...text.matchAll(/[$<]\(([^()]*)\)|`([^`]*)`/g)].map((match) => match[1] ?? match[2] ?? '');
+  const fedToShell = /^(?:(?:ba)?sh|eval)\b/.test(bare) && /(?:<<.*\n|["'])([\s\S]*?)["']?$/.exec(text)?.[1];
+  if (fedToShell) inner.push(fedToShell);
   if (inner.some((script) => splitCommands(script).some((command) => publishes(command)))) return true;
   if (/^(?:echo|printf|grep|cat)\b/.test(bare) || ONLY_LOOKS.test(bare)) return false;
   if (PUBLISHER.test(bare) || SENDER.test(bare) || HTTP_WRITE.test(bare)) return true;

@@ -8,7 +8,7 @@ export interface ShellCommand {
 
 const TOKEN =
   /\$\{\{.*?\}\}|'[^']*'|"(?:\\.|[^"\\])*"|`[^`]*`|\\.|<<-?\s*['"]?(\w+)['"]?[^\n]*\n(?:.*?\n)??\s*\1(?=\n|$)|(?<=^|\s)#[^\n]*|[$<>]?\(|[<>]&|&>|&&|\|\||[\n;|&)]/gs;
-const KEYWORDS = /^(?:\s|\\\n|(?:if|then|elif|else|while|until|do|!|\{)(?=\s))*/;
+const KEYWORDS = /^(?:\s|\\\n|(?:if|then|elif|else|while|until|do|!|\{)(?=\s|$))*/;
 const WRAPPERS =
   /^(?:(?:\w+=(?:"[^"]*"|'[^']*'|\$\([^)]*\)|[^\s"'])*|(?:sudo|env|time|exec|nohup|retry|xvfb-run)(?: -\S+)*|timeout \S+)(?: |$))*/;
 

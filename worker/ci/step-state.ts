@@ -50,7 +50,8 @@ export function resolveStep(step: Step, state: StepState, basePath?: string): St
     ...result,
     conclusion: result.outcome === 'failure' ? 'success' : result.outcome,
   }));
-  const scope: Values = { steps: new Unknown('steps', { members: steps }), env: { ...step.env, ...state.env } };
+  const settled = Object.fromEntries(Object.entries(step.env).filter(([, value]) => !value.includes('${{')));
+  const scope: Values = { steps: new Unknown('steps', { members: steps }), env: { ...settled, ...state.env } };
   const fill = (text: string): string => (hasExpressions ? textOf(expand(text, scope)) : text);
 
   const handedOn = Object.entries(state.env).filter(([name]) => !fixed.has(name));

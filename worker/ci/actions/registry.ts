@@ -5,6 +5,7 @@ import { SETUP_ACTIONS } from './setup-actions.ts';
 const ACTIONS: ActionTable = { ...SETUP_ACTIONS, ...COMMAND_ACTIONS };
 
 export const PUBLISHES = 'It deploys, publishes, pushes or uploads.';
+export const NEEDS_ARTIFACT = "It downloads another job's artifact.";
 
 /** Kinds of action whose absence does not change the job's result. */
 const HARMLESS: [RegExp, string][] = [
@@ -18,7 +19,7 @@ export async function standInFor(name: string, call: ActionCall): Promise<StandI
   const known = Object.hasOwn(ACTIONS, name) ? ACTIONS[name] : undefined;
   if (known) return known(call);
   if (name.includes('download-artifact')) {
-    return { skipped: "It downloads another job's artifact.", difference: 'The files that it downloads are missing.' };
+    return { skipped: NEEDS_ARTIFACT, difference: 'The files that it downloads are missing.' };
   }
   const reason = HARMLESS.find(([pattern]) => pattern.test(name))?.[1];
   if (reason) return { skipped: reason, outputs: name.includes('cache') ? {} : undefined };

@@ -1,0 +1,72 @@
+import path from 'node:path';
+import type { Command } from 'commander';
+import { UsageError } from '../../src/domain/errors.ts';
+import type { Plan, Step } from '../../src/domain/plan.ts';
+import { loadConfig } from '../../worker/ci/load-config.ts';
+import { findMainTestJob } from '../../worker/ci/main-job.ts';
+import { planWorkflow, type WorkflowJob } from '../../worker/ci/plan-workflow.ts';
+import { Project } from '../../worker/ecosystems/project.ts';
+import { blueprintOfWorkflow } from '../../worker/workspace/blueprint.ts';
+import { type LocalRepository, openLocalRepository } from '../local-repository.ts';
+import { finish, type OutputOptions } from '../output.ts';
+
+interface PlanOptions extends OutputOptions {
+  repo: string;
+  workflow?: string;
+  job?: string;
+  event?: string;
+}
+
+export function define(command: Command): void {
+  command
+    .option('--repo <dir>', 'the git repository, at its HEAD', '.')
+    .option('--workflow <path>', "the workflow file (default: the main test job's)")
+    .option('--job <name>', "the job's name as GitHub shows it, or its id")
+    .option('--event <event>', 'the event that started the workflow (default: push)')
+    .option('--json', 'print the plan as JSON')
+    .action(showPlan);
+}
+
+async function showPlan(options: PlanOptions): Promise<void> {
+  const local = await openLocalRepository(options.repo);
+  const source = await chooseJob(local, options);
+  const { repository, commit } = local;
+  const config = await loadConfig(repository, commit);
+  const project = new Project(repository, commit, await repository.listFiles(commit));
+  const { plan } = await blueprintOfWorkflow(project, await planWorkflow(repository, commit, source), config);
+  finish(options, { json: { ...source, ...plan }, text: render(source, plan), ok: plan.steps.length > 0 });
+}
+
+async function chooseJob({ repository, commit, folder }: LocalRepository, options: PlanOptions): Promise<WorkflowJob> {
+  const { workflow, job, event } = options;
+  if (workflow && job) {
+    return { path: path.relative(folder, path.resolve(folder, workflow)), job, event: event ?? 'push' };
+  }
+  if ((workflow ?? job) !== undefined) {
+    throw new UsageError('--workflow and --job go together.', "Give the workflow's file and the job's name.");
+  }
+  const main = await findMainTestJob(repository, commit);
+  if (!main) throw new UsageError('No workflow has a Linux job that runs tests.', 'Give --workflow and --job.');
+  return { ...main, event: event ?? main.event };
+}
+
+function render(source: WorkflowJob, plan: Plan): string {
+  const sections = {
+    Toolchains: Object.entries(plan.toolchains).map((pair) => pair.join(' ')),
+    Services: plan.services.map(({ name, image }) => `${name}: ${image}`),
+    Steps: plan.steps.flatMap(renderStep),
+    Skipped: plan.skipped.map(({ step, reason }) => `${step}: ${reason}`),
+    'Differences from CI': plan.differences,
+  };
+  const blocks = Object.entries(sections)
+    .filter(([, lines]) => lines.length > 0)
+    .map(([title, lines]) => [title, ...lines.map((line) => `  ${line}`)].join('\n'));
+  return [`${source.job} in ${source.path}, on ${source.event}`, ...blocks].join('\n\n');
+}
+
+function renderStep(step: Step): string[] {
+  const notes = [step.cwd !== '.' && `in ${step.cwd}`, step.if && `if ${step.if}`].filter(Boolean);
+  const title = [`[${step.phase}] ${step.name ?? ''}`.trim(), ...notes].join(', ');
+  const lines = step.run.trimEnd().split('\n');
+  return [title, ...lines.map((line) => `    ${line}`)];
+}

@@ -10,7 +10,7 @@ const TOKEN =
   /\$\{\{.*?\}\}|'[^']*'|"(?:\\.|[^"\\])*"|`[^`]*`|\\.|<<-?\s*['"]?(\w+)['"]?[^\n]*\n(?:.*?\n)??\s*\1(?=\n|$)|(?<=^|\s)#[^\n]*|[$<>]?\(|[<>]&|&>|&&|\|\||[\n;|&)]/gs;
 const KEYWORDS = /^(?:\s|\\\n|(?:if|then|elif|else|while|until|do|!|\{)(?=\s|$))*/;
 const WRAPPERS =
-  /^(?:(?:\w+=(?:"[^"]*"|'[^']*'|\$\([^)]*\)|[^\s"'])*|(?:sudo|env|time|exec|nohup|retry|xvfb-run)(?: -\S+)*|timeout \S+)(?: |$))*/;
+  /^(?:(?:\w+=(?:"[^"]*"|'[^']*'|\$\([^)]*\)|\$(?!\()|[^\s"'$])*|(?:sudo|env|time|exec|nohup|retry|xvfb-run)(?: -\S+)*|timeout \S+)(?: |$))*/;
 
 /** Splits a script into its simple commands. It knows quoting, substitutions and here-documents, but no grammar. */
 export function splitCommands(script: string): ShellCommand[] {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { limitsSchema } from './config.ts';
 import { diagnosisSchema, findingSchema } from './diagnosis.ts';
 import { messageSchema, replySchema } from './message.ts';
 import { planSchema } from './plan.ts';
@@ -17,6 +18,9 @@ export type Stage = z.infer<typeof stageSchema>;
 export const attemptEndingSchema = z.enum(['proven', 'gave_up', 'needs_info', 'not_reproduced', 'stuck', 'limit']);
 export type AttemptEnding = z.infer<typeof attemptEndingSchema>;
 
+export const purposeSchema = z.enum(['agent', 'compaction', 'challenge', 'diagnosis']);
+export type Purpose = z.infer<typeof purposeSchema>;
+
 function event<const Type extends string, Shape extends z.ZodRawShape>(
   type: Type,
   shape: Shape,
@@ -25,7 +29,12 @@ function event<const Type extends string, Shape extends z.ZodRawShape>(
 }
 
 const eventBodySchema = z.discriminatedUnion('type', [
-  event('run.started', { version: z.number(), task: taskSchema, model: z.string().nullable() }),
+  event('run.started', {
+    version: z.number(),
+    task: taskSchema,
+    model: z.string().nullable(),
+    limits: limitsSchema.loose().optional(),
+  }),
   /** A worker took over a run that another had begun. */
   event('run.resumed', {}),
   event('stage.started', { stage: stageSchema }),
@@ -40,7 +49,7 @@ const eventBodySchema = z.discriminatedUnion('type', [
   event('message.added', { role: z.enum(['system', 'user']), text: z.string() }),
   /** The agent's prompt is the conversation so far; a call with any other purpose carries its own. */
   event('model.replied', {
-    purpose: z.enum(['agent', 'compaction', 'challenge', 'diagnosis']),
+    purpose: purposeSchema,
     model: z.string(),
     prompt: z.array(messageSchema).optional(),
     reply: replySchema,
@@ -66,7 +75,8 @@ const eventBodySchema = z.discriminatedUnion('type', [
   event('checkpoint.saved', { patch: z.string(), toolState: z.record(z.string(), z.unknown()) }),
   event('finding.detected', { finding: findingSchema, action: z.enum(['warned', 'stopped']) }),
   event('proof.finished', { proof: proofSchema, patch: z.string() }),
-  event('cause.explained', { rootCause: rootCauseSchema }),
+  /** The write-up for a tree that the proof did not refuse. */
+  event('cause.explained', { rootCause: rootCauseSchema, tree: z.string() }),
   event('attempt.finished', { ending: attemptEndingSchema, reason: z.string() }),
   event('diagnosis.finished', { diagnosis: diagnosisSchema }),
   event('run.finished', { result: repairResultSchema }),

@@ -8,6 +8,8 @@ export const taskSchema = z.object({
   repository: z.string(),
   /** The repository's web address, for permalinks. */
   webUrl: z.string().optional(),
+  /** The folder of a local repository, for reruns and replays. */
+  localPath: z.string().optional(),
   commit: z.string(),
   /** False for a fork's code, which gets no credentials and writes no cache. */
   trusted: z.boolean(),

@@ -70,3 +70,8 @@ export async function openTrace(
     },
   };
 }
+
+/** The names of the blobs that these events refer to. */
+export function blobsOf(events: readonly TraceEvent[]): string[] {
+  return [...new Set(events.flatMap((event) => ('patch' in event ? [event.patch] : [])))];
+}

@@ -1,3 +1,4 @@
+import type { Purpose } from '../../src/domain/events.ts';
 import type { Message, Reply } from '../../src/domain/message.ts';
 import type { Usage } from '../../src/domain/usage.ts';
 
@@ -13,6 +14,7 @@ export interface ToolDefinition {
 export interface ModelRequest {
   messages: readonly Message[];
   tools: readonly ToolDefinition[];
+  purpose?: Purpose;
   signal?: AbortSignal;
 }
 

@@ -1,4 +1,11 @@
 import type { z } from 'zod';
+import type { AttemptEnding } from '../../src/domain/events.ts';
+
+/** Why a conversation is over. After `researched`, the attempt goes on to write the patch. */
+export interface Stop {
+  ending: AttemptEnding | 'researched';
+  reason: string;
+}
 
 export interface ToolResult {
   /** What the model reads. The loop cuts what is too long. */
@@ -7,6 +14,7 @@ export interface ToolResult {
   failed?: boolean;
   /** Goes to the trace only. */
   details?: Record<string, unknown>;
+  stop?: Stop;
 }
 
 /** Something the agent can call. What `run` throws goes back to the model as a failed result. */

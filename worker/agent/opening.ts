@@ -1,0 +1,65 @@
+import { failuresOf } from '../../src/domain/check-run.ts';
+import type { Message } from '../../src/domain/message.ts';
+import { clip } from '../../src/domain/text.ts';
+import { renderPrompt } from '../prompts/render.ts';
+import type { Investigation } from '../run.ts';
+import { triageText } from '../triage/triage.ts';
+import { orientation } from './orientation.ts';
+
+export const RESEARCH_TURNS = 12;
+const LONGEST_ISSUE = 24_000;
+/** The first of these that exists is shown, up to this many characters. */
+const CONVENTIONS = { 'AGENTS.md': 4000, 'CONTRIBUTING.md': 2000, '.github/CONTRIBUTING.md': 2000 };
+
+export interface OpeningOptions {
+  research: boolean;
+  /** False shows only the failure itself, as evidence that misled one attempt would mislead the next. */
+  withEvidence: boolean;
+  precedent?: string;
+}
+
+async function conventionsOf({ repository, task }: Investigation): Promise<string> {
+  for (const [file, limit] of Object.entries(CONVENTIONS)) {
+    const text = await repository.readFile(task.commit, file);
+    if (text) return clip(text.trim(), limit);
+  }
+  return '';
+}
+
+async function culpritOf({ repository, reproduction }: Investigation): Promise<string> {
+  if (reproduction.culprit === null) return '';
+  return clip(String(await repository.git(['show', '--format=commit %H%n%B', reproduction.culprit])), 3000);
+}
+
+/** A report shows what a person sees; what hides in HTML comments or invisible characters is not for the model. */
+function visibleText(issue: string): string {
+  return issue.replace(/<!--[\s\S]*?-->|[\u200b\u202a-\u202e\u2060-\u2069\u{e0000}-\u{e007f}]/gu, '').trim();
+}
+
+export function systemMessage(research: boolean): Message {
+  return {
+    role: 'system',
+    text: research ? renderPrompt('research', { turns: RESEARCH_TURNS }) : renderPrompt('system'),
+  };
+}
+
+/** The system prompt, which is the same in every run so that providers can cache it, and the task. */
+export async function openingMessages(run: Investigation, options: OpeningOptions): Promise<Message[]> {
+  const { task, reproduction, baseline } = run;
+  const failing = baseline.exitCode !== 0 || failuresOf(baseline).length > 0 || reproduction.outcome === 'flaky';
+  const issue = visibleText(clip(task.issue ?? '', LONGEST_ISSUE));
+  const evidence = options.withEvidence ? reproduction.evidence : triageText(baseline.output).excerpt;
+  const text = renderPrompt('task', {
+    issue: task.issue === undefined ? '' : issue || '(The report has no text.)',
+    failing,
+    command: reproduction.command,
+    summary: reproduction.summary,
+    evidence: failing ? evidence : '',
+    culprit: options.withEvidence ? await culpritOf(run) : '',
+    orientation: await orientation(run.repository, task.commit, issue),
+    conventions: await conventionsOf(run),
+    protectedPaths: run.config.protectedPaths.join(', '),
+    precedent: options.precedent ?? '',
+  });
+  return [systemMessage(options.research), { role: 'user', text }];
+}

@@ -1,0 +1,23 @@
+import { reproduce } from './reproduce/reproduce.ts';
+import { commandTimeoutMs, type Investigation, type Run } from './run.ts';
+import { prepareEnvironment } from './workspace/prepare.ts';
+import type { Environment } from './workspace/workspace.ts';
+
+export async function setUp({ trace, services, repository, task, config, signal }: Run): Promise<Environment> {
+  await trace.append({ type: 'stage.started', stage: 'setup' });
+  return prepareEnvironment({ driver: services.driver, repository, task, config, signal });
+}
+
+export async function investigate(run: Run, environment: Environment): Promise<Investigation> {
+  const { trace, task } = run;
+  await trace.append({ type: 'setup.finished', plan: environment.plan, cached: environment.cached });
+  const { reproduction, run: baseline } = await reproduce({
+    environment,
+    task,
+    timeoutMs: commandTimeoutMs(run),
+    evidence: run.config.agent.evidence,
+    onStage: async (stage) => void (await trace.append({ type: 'stage.started', stage })),
+  });
+  await trace.append({ type: 'reproduction.finished', reproduction });
+  return { ...run, environment, reproduction, baseline };
+}

@@ -1,0 +1,37 @@
+import { lastEvent, type TraceEvent } from '../../src/domain/events.ts';
+import { codeBlock } from '../../src/domain/markdown.ts';
+import type { CheckSource } from '../../src/domain/plan.ts';
+import type { Proof } from '../../src/domain/proof.ts';
+import { plural, shellQuote } from '../../src/domain/text.ts';
+import { usageOf } from '../../src/runs/trace.ts';
+import { bullets, duration, folded, paragraphs } from './parts.ts';
+
+function flagsOf(check: CheckSource): string[] {
+  if (check.kind === 'workflow') return ['--workflow', check.path, '--job', check.job, '--event', check.event];
+  return [
+    ...(check.cwd ? ['--repo', check.cwd] : []),
+    ...(check.kind === 'command' ? ['--command', check.command] : []),
+  ];
+}
+
+export function renderRepeat({ baseCommit }: Proof, check: CheckSource): string {
+  const verify = ['agent-fix', 'verify', '--commit', baseCommit, '--patch', '-', ...flagsOf(check)].map(shellQuote);
+  return paragraphs(
+    'To repeat the proof, run this with the patch committed at `HEAD`:',
+    codeBlock(`git diff --binary ${baseCommit} HEAD | ${verify.join(' ')}`, 'sh'),
+  );
+}
+
+export function renderDifferences(events: readonly TraceEvent[]): string {
+  const plan = lastEvent(events, 'setup.finished')?.plan;
+  const skipped = plan?.skipped.map(({ step, reason }) => `Skipped ${step}: ${reason}`) ?? [];
+  return folded('How this differs from CI', bullets([...(plan?.differences ?? []), ...skipped], 60));
+}
+
+export function renderCost(events: readonly TraceEvent[]): string {
+  const { modelCalls, inputTokens, outputTokens, dollars } = usageOf(events);
+  const time = duration(Date.parse(events.at(-1)?.time ?? '') - Date.parse(events[0]?.time ?? ''));
+  if (modelCalls === 0) return `Cost: no model calls, ${time}.`;
+  const tokens = `${plural(inputTokens, 'token')} in and ${outputTokens.toLocaleString('en-US')} out`;
+  return `Cost: ${plural(modelCalls, 'model call')}, ${tokens}, about $${dollars.toFixed(2)}, ${time}.`;
+}

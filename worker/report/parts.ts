@@ -1,0 +1,35 @@
+import { codeSpan, inert } from '../../src/domain/markdown.ts';
+import { oneLine } from '../../src/domain/text.ts';
+
+export function paragraphs(...blocks: (string | false | null | undefined)[]): string {
+  return blocks.filter(Boolean).join('\n\n');
+}
+
+export function section(heading: string, body: string): string {
+  return body && `### ${heading}\n\n${body}`;
+}
+
+export function folded(summary: string, body: string): string {
+  return body && `<details><summary>${summary}</summary>\n\n${body}\n\n</details>`;
+}
+
+/** A list of untrusted sentences. */
+export function bullets(items: readonly string[], most = 12): string {
+  const rest = items.length > most ? [`- and ${items.length - most} more`] : [];
+  return [...items.slice(0, most).map((item) => `- ${inert(oneLine(item, 500))}`), ...rest].join('\n');
+}
+
+/** Untrusted text as code in a table, where a bare pipe would end the cell even inside a code span. */
+export function codeCell(text: string): string {
+  return codeSpan(oneLine(text, 120).replace(/\\+(?=\|)/g, '')).replaceAll('|', '\\|');
+}
+
+export function table(heading: readonly string[], rows: readonly (readonly string[])[]): string {
+  if (rows.length === 0) return '';
+  return [heading, heading.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
+}
+
+export function duration(milliseconds: number): string {
+  const seconds = milliseconds / 1000;
+  return seconds < 90 ? `${seconds.toFixed(seconds < 10 ? 1 : 0)} s` : `${Math.round(seconds / 60)} min`;
+}

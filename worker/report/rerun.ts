@@ -1,0 +1,35 @@
+import { lastEvent, type TraceEvent } from '../../src/domain/events.ts';
+import { codeSpan, inert } from '../../src/domain/markdown.ts';
+import { listSome, oneLine } from '../../src/domain/text.ts';
+import type { Run } from '../run.ts';
+
+function whereItBegan(events: readonly TraceEvent[]): string {
+  const cause = lastEvent(events, 'diagnosis.finished')?.diagnosis.cause;
+  if (cause) return `At step ${cause.eventId} of the earlier run. ${inert(oneLine(cause.explanation, 600))}`;
+  const named = lastEvent(events, 'run.started')?.task.rerun?.fromEvent;
+  return named
+    ? `The rerun was told to start before ${codeSpan(named)}.`
+    : 'No single step of the earlier run was to blame.';
+}
+
+async function whatChanged({ repository, task }: Run, earlierPatch: string, tree: string | null): Promise<string> {
+  if (tree === null) return 'Nothing: the rerun has no proven patch.';
+  const earlier = await repository.applyPatch(task.commit, earlierPatch);
+  const changes = await repository.changes('tree' in earlier ? earlier.tree : task.commit, tree);
+  const files = changes.map((change) => `${codeSpan(change.path)} (+${change.addedLines} −${change.removedLines})`);
+  return files.length > 0 ? `${listSome(files)}.` : 'Nothing: the rerun came to the same patch.';
+}
+
+/** The three questions that every rerun answers. */
+export async function renderRerun(run: Run, tree: string | null): Promise<string> {
+  const { rerun } = run.task;
+  if (!rerun) return '';
+  const earlier = lastEvent((await run.services.store.read(rerun.runId)) ?? [], 'run.finished')?.result;
+  const ended = earlier ? `The earlier run ended as ${codeSpan(earlier.verdict ?? earlier.outcome)}.` : '';
+  const asked = rerun.guidance ? `Reviewers asked: ${inert(oneLine(rerun.guidance, 400))}` : '';
+  return [
+    `- **What failed:** ${[ended, asked].filter(Boolean).join(' ') || 'The earlier run did not finish.'}`,
+    `- **Where it started:** ${whereItBegan(run.trace.events)}`,
+    `- **What changed:** ${await whatChanged(run, rerun.patch ?? earlier?.patch ?? '', tree)}`,
+  ].join('\n');
+}

@@ -1,0 +1,42 @@
+import type { CheckRun } from '../src/domain/check-run.ts';
+import type { Config, Limits } from '../src/domain/config.ts';
+import type { Reproduction } from '../src/domain/reproduction.ts';
+import type { Task } from '../src/domain/task.ts';
+import type { Trace } from '../src/runs/trace.ts';
+import type { Repository } from './git/repository.ts';
+import type { Services } from './services.ts';
+import type { Environment } from './workspace/workspace.ts';
+
+export interface RepairRequest {
+  task: Task;
+  /** Holds the task's commit with its history. */
+  repository: Repository;
+  config: Config;
+  /** A trace that already has events is resumed. */
+  trace: Trace;
+  /** A `Cancellation` ends the run for good. Any other reason is thrown, and leaves the run to be resumed. */
+  signal?: AbortSignal;
+  /** Nobody will resume this run, so a model outage ends it with a result instead of an error. */
+  lastTry?: boolean;
+}
+
+/** What every stage of one run shares. */
+export interface Run extends RepairRequest {
+  services: Services;
+  /** The operator's limits, tightened by the repository's. */
+  limits: Limits;
+  /** The request's signal, joined with the run's deadline. */
+  signal: AbortSignal;
+}
+
+/** A run whose project is installed and whose check has been run. */
+export interface Investigation extends Run {
+  environment: Environment;
+  reproduction: Reproduction;
+  /** The check's run on the unpatched commit. */
+  baseline: CheckRun;
+}
+
+export function commandTimeoutMs(run: Pick<Run, 'limits'>): number {
+  return run.limits.commandSeconds * 1000;
+}

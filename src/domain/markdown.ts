@@ -49,7 +49,7 @@ export function inert(text: string): string {
     end = match.index + match[0].length;
   }
   const rest = escapeProse(line.slice(end));
-  return (result + rest).replace(/^[#>+-]/, '\\$&').replace(/^(\d+)([.)] )/, '$1\\$2');
+  return (result + rest).replace(/^[#>+-]/, '\\$&').replace(/^(\d+)([.)](?: |$))/, '$1\\$2');
 }
 
 /** Renders untrusted text as a title or commit subject, where Markdown has no effect but mentions do. */

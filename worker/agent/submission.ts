@@ -63,6 +63,13 @@ function deservesSecondChance(run: Investigation, { tree, proof, objection }: Ju
   return objection !== undefined || lacksTest;
 }
 
+/** Refused before anything ran, for a protected path or its size, or for making a test go away. */
+function brokeRule({ runs, tests }: Proof): boolean {
+  return (
+    runs.length === 0 || tests.some(({ before, after }) => before !== after && ['skipped', 'absent'].includes(after))
+  );
+}
+
 function explain({ proof, objection = '' }: Judged, sentBack: boolean): string {
   const lastFailure = proof.runs.findLast((each) => each.exitCode !== 0 && each.phase !== 'before');
   return renderPrompt('verdict', {
@@ -83,7 +90,9 @@ export async function judge(run: Investigation, model: Model, tree: string, writ
   const judged = await challenged(run, model, await proveTidily(run, tree));
   const { verdict, reasons } = judged.proof;
   const details = { verdict, reason: reasons[0], passed: verdict !== 'refused' };
-  if (verdict === 'refused') return { output: explain(judged, false), details };
+  if (verdict === 'refused') {
+    return { output: explain(judged, false), details: { ...details, brokeRule: brokeRule(judged.proof) } };
+  }
   const sentBack = !model.interactive && deservesSecondChance(run, judged);
   const rootCause = await checkWriteUp(writeUp, { repository, commit: task.commit, events: trace.events });
   await trace.append({ type: 'cause.explained', rootCause, tree: judged.tree });

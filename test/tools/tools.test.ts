@@ -1,0 +1,92 @@
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { strayFiles } from '../../worker/agent/stray-files.ts';
+import { parseCall } from '../../worker/models/human.ts';
+import { createEditTool } from '../../worker/tools/edit.ts';
+import { createGrepTool } from '../../worker/tools/grep.ts';
+import { createListdirTool } from '../../worker/tools/listdir.ts';
+import { createShellTool } from '../../worker/tools/shell.ts';
+import { createViewTool } from '../../worker/tools/view.ts';
+import { environmentOf } from '../support/environment.ts';
+import { temporaryFolder, writeFiles } from '../support/folders.ts';
+
+let workspace;
+let tools;
+beforeAll(async () => {
+  const files = {
+    'src/a b.txt': 'one\ntwo\nthree\n',
+    'src/lib.py': '',
+    'tests/test_lib.py': '',
+    'latin.txt': Buffer.from('caf\xe9 = 1\n', 'latin1'),
+    '.gitignore': 'build/\n',
+  };
+  workspace = await (await environmentOf(files, { command: 'true' })).open();
+  const { sandbox } = workspace;
+  tools = [
+    createViewTool(sandbox, async () => [2]),
+    createEditTool(sandbox),
+    createGrepTool(sandbox),
+    createListdirTool(sandbox),
+    createShellTool(workspace, 60_000),
+  ];
+});
+afterAll(() => workspace.close());
+
+/** Runs a line as a person would type it. */
+async function type(line) {
+  const call = parseCall(line, tools);
+  return (await tools.find(({ name }) => name === call.name).run(JSON.parse(call.arguments))).output;
+}
+
+test('view numbers the lines, clamps the range and marks breakpoints', async () => {
+  expect(await type('view src/a b.txt 2 99')).toBe('src/a b.txt, lines 2-3 of 3\nB 2|two\n3|three');
+});
+
+test('the file tools cannot follow a link out of the sandbox', async () => {
+  const outside = temporaryFolder();
+  writeFiles(outside, { secret: 'of the host' });
+  await type(`shell ln -s ${outside}/secret link`);
+  await expect(type('view link')).rejects.toThrow('no file');
+  await expect(type(`view ../..${outside}/secret`)).rejects.toThrow('no file');
+});
+
+test('edit keeps bytes that are not UTF-8, creates files, and does not overwrite one', async () => {
+  await type('edit {"path": "latin.txt", "old": "= 1", "new": "= 2"}');
+  expect((await workspace.sandbox.readFile('/workspace/latin.txt')).toString('latin1')).toBe('caf\xe9 = 2\n');
+  expect(await type('edit {"path": "new/file.txt", "new": "x"}')).toContain('Created');
+  expect(await type('edit {"path": "new/file.txt", "new": "y"}')).toContain('exists');
+});
+
+test('grep finds new files, passes over ignored ones, and explains a bad pattern', async () => {
+  await type('shell mkdir build; echo twelve | tee build/out > src/fresh');
+  expect(await type('grep tw\\w+')).toBe('src/a b.txt\n2:two\nsrc/fresh\n1:twelve');
+  expect(await type('grep (')).toContain('parenthesis');
+});
+
+test('listdir goes as deep as asked, but not into .git', async () => {
+  const listing = await type('listdir {"depth": 2}');
+  expect(listing).toContain('src/\nsrc/a b.txt');
+  expect(listing).not.toContain('.git/HEAD');
+});
+
+test('shell keeps both ends of a long output, and the whole where the agent can read it', async () => {
+  const output = await type('shell seq 50000; exit 3');
+  expect(output).toMatch(/^1\n[\s\S]{0,8000}50000\n.*\n\[exit 3\]$/);
+  expect(await type(`shell wc -l < ${/is in (\S+)\]/.exec(output)[1]}`)).toBe('50000\n[exit 0]');
+  expect(await type('shell {"command": "echo begun; sleep 99", "timeout": 1}')).toContain('timed out');
+});
+
+test('scratch files are told from new modules and tests', async () => {
+  const { repository, commit } = workspace.environment;
+  const strays = ['NOTES.md', 'check_it.py', 'src/debug.py', 'test_repro.py', 'tests/run.log'];
+  const wanted = {
+    'src/parse.py': '',
+    'tests/test_parse.py': '',
+    'helpers/dates.py': '',
+    'src/lib.py': 'from helpers import dates',
+  };
+  const tree = await repository.withFiles(commit, {
+    ...Object.fromEntries(strays.map((name) => [name, name])),
+    ...wanted,
+  });
+  expect(await strayFiles(repository, commit, tree)).toEqual(strays);
+});

@@ -1,0 +1,74 @@
+import { readFile } from 'node:fs/promises';
+import { z } from 'zod';
+import { UsageError } from '../../src/domain/errors.ts';
+
+/** A fixed bug: what a user reported, and the upstream tests that tell whether a patch mends it. */
+export interface BugCase {
+  id: string;
+  /** `owner/name`. */
+  repo: string;
+  baseCommit: string;
+  report: string;
+  /** A diff, or files to take from the fix's commit. */
+  tests: { patch: string } | { commit: string; files: string[] };
+  failToPass: string[];
+  /** Left out, every test that passed before the patch counts. */
+  passToPass?: string[];
+  /** Left out, the check is detected as it would be for an issue. */
+  command?: string;
+}
+
+const id = z.string().regex(/^\w[\w.-]*$/);
+/** SWE-bench stores its lists as JSON inside strings. */
+const names = z.preprocess((value) => (typeof value === 'string' ? JSON.parse(value) : value), z.array(z.string()));
+const common = { repo: z.string(), base_commit: z.string(), command: z.string().optional() };
+
+const caseSchema = z.union([
+  z
+    .object({ ...common, id, fix_commit: z.string(), test_files: names, fail_to_pass: names, report: z.string() })
+    .transform(
+      (row): BugCase => ({
+        id: row.id,
+        repo: row.repo,
+        baseCommit: row.base_commit,
+        report: row.report,
+        tests: { commit: row.fix_commit, files: row.test_files },
+        failToPass: row.fail_to_pass,
+        command: row.command,
+      }),
+    ),
+  z
+    .object({
+      ...common,
+      instance_id: id,
+      problem_statement: z.string(),
+      test_patch: z.string(),
+      FAIL_TO_PASS: names,
+      PASS_TO_PASS: names,
+    })
+    .transform(
+      (row): BugCase => ({
+        id: row.instance_id,
+        repo: row.repo,
+        baseCommit: row.base_commit,
+        report: row.problem_statement,
+        tests: { patch: row.test_patch },
+        failToPass: row.FAIL_TO_PASS,
+        passToPass: row.PASS_TO_PASS,
+        command: row.command,
+      }),
+    ),
+]);
+
+/** Reads a JSON array, or one JSON object a line. */
+export async function readCases(file: string): Promise<BugCase[]> {
+  const text = (await readFile(file, 'utf8')).trim();
+  const rows: unknown[] = text.startsWith('[')
+    ? JSON.parse(text)
+    : text.split(/\s*\n\s*/).map((line) => JSON.parse(line));
+  return rows.map((row, index) => {
+    const parsed = caseSchema.safeParse(row);
+    if (parsed.success) return parsed.data;
+    throw new UsageError(`Case ${index + 1} of ${file} is in neither format.`, 'docs/benchmarks.md lists the fields.');
+  });
+}

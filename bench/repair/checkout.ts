@@ -1,0 +1,82 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { readGitEnv } from '../../cli/settings/git.ts';
+import { UsageError } from '../../src/domain/errors.ts';
+import { fetchCommit, fetchRefspecs } from '../../worker/git/fetch.ts';
+import { openRepository } from '../../worker/git/open.ts';
+import type { Repository } from '../../worker/git/repository.ts';
+import { runGit } from '../../worker/git/run-git.ts';
+import type { BugCase } from './cases.ts';
+
+const FIXED_IDENTITY = Object.fromEntries(
+  ['AUTHOR', 'COMMITTER'].flatMap((role) => [
+    [`GIT_${role}_NAME`, 'agent-fix'],
+    [`GIT_${role}_EMAIL`, 'agent-fix@example.com'],
+    [`GIT_${role}_DATE`, '2020-01-01T00:00:00Z'],
+  ]),
+);
+
+export function findClone(folder: string, repo: string): string {
+  const spellings = [repo, repo.replace('/', '__'), repo.replace('/', '+'), path.basename(repo)];
+  const clone = spellings
+    .flatMap((name) => [path.join(name, 'repo'), name, `${name}.git`])
+    .map((name) => path.resolve(folder, name))
+    .find((candidate) => ['.git', 'HEAD'].some((marker) => existsSync(path.join(candidate, marker))));
+  if (clone) return clone;
+  throw new UsageError(`${folder} has no clone of ${repo}.`, `Clone it into ${path.join(folder, repo)}.`);
+}
+
+function askClone(clone: string, args: readonly string[]): Promise<Buffer> {
+  return runGit(args, clone, { env: readGitEnv() });
+}
+
+/** A repository with `commit`, its ancestors and their tags, and no trace of what came later. */
+export async function cutHistory(clone: string, commit: string, gitDir: string): Promise<Repository> {
+  const repository = await openRepository(gitDir, { env: readGitEnv() });
+  await fetchCommit(repository, { url: clone }, commit);
+  const tags = String(await askClone(clone, ['tag', '--merged', commit]))
+    .split('\n')
+    .filter(Boolean);
+  if (tags.length > 0)
+    await fetchRefspecs(
+      repository,
+      { url: clone },
+      tags.map((tag) => `+refs/tags/${tag}:refs/tags/${tag}`),
+    );
+  return repository;
+}
+
+/** The upstream tests as `{ path: content }`, with null for a file that the fix deleted. */
+export async function upstreamTests(
+  { tests, baseCommit, id }: BugCase,
+  clone: string,
+  repository: Repository,
+): Promise<Record<string, string | null>> {
+  if ('files' in tests) {
+    const read = (file: string): Promise<string> => askClone(clone, ['show', `${tests.commit}:${file}`]).then(String);
+    return Object.fromEntries(await Promise.all(tests.files.map(async (file) => [file, await read(file)])));
+  }
+  const applied = await repository.applyPatch(baseCommit, tests.patch);
+  if ('error' in applied)
+    throw new UsageError(`The tests of ${id} do not apply: ${applied.error}`, 'Check its base_commit.');
+  const files = (await repository.changes(baseCommit, applied.tree)).flatMap((change) =>
+    [change.path, change.oldPath ?? []].flat(),
+  );
+  return Object.fromEntries(
+    await Promise.all(files.map(async (file) => [file, await repository.readFile(applied.tree, file)])),
+  );
+}
+
+/** The same files give the same commit, so that an interrupted case can be resumed. */
+export async function commitOnto(
+  repository: Repository,
+  parent: string,
+  files: Record<string, string | null>,
+): Promise<string> {
+  const tree = await repository.withFiles(parent, files);
+  const commit = String(
+    await repository.git(['commit-tree', tree, '-p', parent, '-m', 'Add tests'], { env: FIXED_IDENTITY }),
+  ).trim();
+  await repository.git(['update-ref', `refs/commits/${commit}`, commit]);
+  return commit;
+}

@@ -1,0 +1,55 @@
+import type { CheckRun, TestResult } from '../../src/domain/check-run.ts';
+import { runCheck } from '../../worker/runners/run-check.ts';
+import type { Environment } from '../../worker/workspace/workspace.ts';
+import type { BugCase } from './cases.ts';
+
+export interface Grade {
+  solved: boolean;
+  /** The upstream tests that should pass and do not. A test that did not run counts. */
+  failing: string[];
+}
+
+async function check(
+  environment: Environment,
+  tree: string,
+  timeoutMs: number,
+  only?: TestResult[],
+): Promise<CheckRun> {
+  const workspace = await environment.open(tree);
+  return runCheck(workspace, { timeoutMs, only, registries: true }).finally(() => workspace.close());
+}
+
+/** Case files name a test with or without its file and suites. */
+function named(run: CheckRun, name: string): TestResult[] {
+  const exact = run.tests.filter((test) => test.name === name);
+  return exact.length > 0
+    ? exact
+    : run.tests.filter((test) => [' ', '::', '.'].some((joint) => test.name.endsWith(joint + name)));
+}
+
+function passes(run: CheckRun, name: string): boolean {
+  const tests = named(run, name);
+  return tests.length > 0 && tests.every((test) => test.status === 'passed');
+}
+
+/** `before` and `after` are the base and the patched tree, each with the upstream tests laid over it. */
+export async function grade(
+  bug: BugCase,
+  environment: Environment,
+  trees: { before: string; after: string },
+  timeoutMs: number,
+): Promise<Grade> {
+  const after = await check(environment, trees.after, timeoutMs);
+  if (after.runners.length === 0)
+    return { solved: after.exitCode === 0, failing: after.exitCode === 0 ? [] : bug.failToPass };
+  const before = bug.passToPass ? null : await check(environment, trees.before, timeoutMs);
+  const passedBefore = before?.tests.filter((test) => test.status === 'passed').map((test) => test.name) ?? [];
+  const doubtful = [...new Set([...bug.failToPass, ...(bug.passToPass ?? passedBefore)])].filter(
+    (name) => !passes(after, name),
+  );
+  // One failure can cancel the tests after it, and a timing test can fail on a busy machine: each gets a run apart.
+  const again = doubtful.flatMap((name) => named(after, name));
+  const alone = again.length > 0 ? await check(environment, trees.after, timeoutMs, again) : after;
+  const failing = doubtful.filter((name) => !passes(alone, name));
+  return { solved: failing.length === 0, failing };
+}

@@ -1,0 +1,102 @@
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { isRight, readLabelledRun } from '../../bench/attribution/who-and-when.ts';
+import { readCases } from '../../bench/repair/cases.ts';
+import { predictions, rowOnce, summarise } from '../../bench/repair/results.ts';
+import { runBug } from '../../bench/repair/run-case.ts';
+import { configSchema, DEFAULT_LIMITS } from '../../src/domain/config.ts';
+import { commitFiles, git, temporaryFolder, writeFiles } from '../support/folders.ts';
+import { call, scriptedModel } from '../support/model.ts';
+import { ADD_TEST, COMMAND, FIX, meanProject, SUBMIT } from '../support/repair.ts';
+import { testDriver } from '../support/sandbox.ts';
+
+const { folder, commit } = meanProject({ red: false });
+const UPSTREAM_TEST = `import unittest, stats
+class Upstream(unittest.TestCase):
+    def test_quarter(self):
+        self.assertEqual(stats.mean([0, 0, 0, 1]), 0.25)
+`;
+const fix = commitFiles(
+  folder,
+  { 'stats.py': 'def mean(v):\n    return sum(v) / len(v)\n', 'test_up.py': UPSTREAM_TEST },
+  'The answer',
+);
+git(folder, 'tag', 'v2');
+
+const shared = { repo: `example/${path.basename(folder)}`, base_commit: commit, command: COMMAND };
+const cases = temporaryFolder();
+writeFiles(cases, {
+  'own.jsonl': JSON.stringify({
+    ...shared,
+    id: 'own',
+    fix_commit: fix,
+    test_files: ['test_up.py'],
+    fail_to_pass: ['test_quarter'],
+    report: 'mean floors',
+  }),
+  'swe.json': JSON.stringify([
+    {
+      ...shared,
+      instance_id: 'swe',
+      problem_statement: 'mean floors',
+      test_patch: git(folder, 'diff', commit, fix, '--', 'test_up.py'),
+      FAIL_TO_PASS: '["test_quarter"]',
+      PASS_TO_PASS: '["test_whole"]',
+    },
+  ]),
+});
+
+async function run(file, mode, model) {
+  const [bug] = await readCases(path.join(cases, file));
+  const services = {
+    driver: await testDriver(),
+    models: { main: model, research: model },
+    limits: DEFAULT_LIMITS,
+    cacheFolder: temporaryFolder(),
+  };
+  const config = configSchema.parse({ agent: { evidence: false, challenger: false } });
+  const bench = { services, config, mode, reposFolder: path.dirname(folder), outFolder: temporaryFolder() };
+  const row = await rowOnce(bench.outFolder, bug.id, () => runBug(bug, bench));
+  expect(await rowOnce(bench.outFolder, bug.id, () => expect.unreachable('a finished case ran again'))).toEqual(row);
+  return row;
+}
+
+test('issue mode hides the fix and its tests, and counts a verified patch that fails them', async () => {
+  const toHalves = call('edit', {
+    path: 'stats.py',
+    old: 'sum(values) // len(values)',
+    new: 'sum(values) * 2 // len(values) / 2',
+  });
+  const model = scriptedModel([
+    call('shell', { command: 'git log --all --oneline; git tag; ls' }),
+    [toHalves, ADD_TEST, SUBMIT],
+  ]);
+  const row = await run('own.jsonl', 'issue', model);
+  expect(model.requests[1].messages.at(-1).text).toContain('Start');
+  expect(JSON.stringify(model.requests)).not.toMatch(/The answer|test_up|v2\\n/);
+  expect(summarise([row])).toMatchObject({ solved: 0, verified: 1, wronglyVerified: 1, modelCalls: 2 });
+});
+
+test("CI mode shows the failing tests, and the result is a prediction in SWE-bench's format", async () => {
+  const model = scriptedModel([[FIX, SUBMIT]]);
+  const row = await run('swe.json', 'ci', model);
+  expect(model.requests[0].messages[1].text).toContain('test_quarter');
+  expect(row.solved).toBe(true);
+  expect(JSON.parse(predictions([row], 'm'))).toEqual({
+    instance_id: 'swe',
+    model_name_or_path: 'm',
+    model_patch: row.patch,
+  });
+});
+
+test('attribution is scored on the exact step and agent', async () => {
+  const history = Array.from({ length: 13 }, (_, index) => ({
+    content: 'text',
+    role: index === 2 ? 'Coder' : 'Planner (thought)',
+  }));
+  const labelled = { question: 'q', ground_truth: 4, history, mistake_agent: 'Planner', mistake_step: '1' };
+  writeFiles(cases, { 'run.json': JSON.stringify(labelled) });
+  const run = await readLabelledRun(cases, 'run.json');
+  expect([1, 12, null].map((step) => isRight(run, step))).toEqual([true, false, false]);
+  expect(isRight({ ...run, mistake: { step: 2, agent: 'Planner' } }, 2)).toBe(false);
+});

@@ -1,7 +1,9 @@
 import { ava } from './ava.ts';
 import { cargoTest } from './cargo-test.ts';
+import { ctest } from './ctest.ts';
 import { goTest } from './go-test.ts';
 import { jest } from './jest.ts';
+import { gradle, maven } from './junit.ts';
 import { mocha } from './mocha.ts';
 import { nodeTest } from './node-test.ts';
 import { pytest } from './pytest.ts';
@@ -21,6 +23,9 @@ export const RUNNERS: readonly Runner[] = [
   unittest,
   goTest,
   cargoTest,
+  ctest,
+  maven,
+  gradle,
 ];
 
 export function runnerNamed(name: string): Runner | undefined {

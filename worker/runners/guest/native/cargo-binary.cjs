@@ -61,12 +61,9 @@ let consumed = 0;
 function readLog() {
   const text = existsSync(logFile) ? readFileSync(logFile, 'utf8') : '';
   const end = text.lastIndexOf('\n') + 1;
-  // An outcome can carry a reason of several lines, and the name ends it.
-  for (const [, outcome, name] of text
-    .slice(consumed, end)
-    .matchAll(
-      /^(ok|failed|ignored)\b(?:.*\n(?!ok |failed|ignored))*?.*? (\S+)$(?=\n(?:ok |failed|ignored|$(?![^])))/gm,
-    )) {
+  // An outcome can carry a reason of several lines. The name comes last.
+  for (const entry of text.slice(consumed, end).split(/^(?=(?:ok|failed|ignored)[ :])/m)) {
+    const [, outcome, name] = /^(ok|failed|ignored).* (\S+)\n$/s.exec(entry) ?? [];
     if (!unfinished.delete(name)) continue;
     record(name, STATUSES[outcome]);
     if (outcome === 'failed') failed.push(name);

@@ -1,0 +1,18 @@
+import { createGitHubApp } from '../src/github/app.ts';
+import { startWorkers } from '../worker/jobs/workers.ts';
+import { repair } from '../worker/repair.ts';
+import { verifyPatch } from '../worker/verify.ts';
+import type { AppProcess } from './app-process.ts';
+import { openServices } from './services.ts';
+import { readWorkerSettings } from './settings/app.ts';
+
+export async function addWorker({ credentials, state, metrics, log, onStop }: AppProcess): Promise<void> {
+  const settings = readWorkerSettings();
+  const services = await openServices();
+  const app = createGitHubApp(credentials);
+  const workers = startWorkers({ app, state, services, pipeline: { repair, verifyPatch }, settings, metrics, log });
+  onStop(workers.drain);
+  const model = services.models?.main.name ?? null;
+  log.info({ sandbox: services.driver.name, model, concurrency: settings.concurrency }, 'Worker ready');
+  if (!model) log.warn("No model is set, so runs end after the project's own fixers. Set OPENAI_API_KEY for more.");
+}

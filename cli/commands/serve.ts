@@ -1,0 +1,44 @@
+import type { Command } from 'commander';
+import { UsageError } from '../../src/domain/errors.ts';
+import { startHeartbeat } from '../../src/queue/heartbeat.ts';
+import { healthHandler, metricsHandler } from '../../src/server/monitoring.ts';
+import { startServer } from '../../src/server/server.ts';
+import { WEBHOOK_PATH, webhookHandler } from '../../src/server/webhook-handler.ts';
+import { runAppProcess } from '../app-process.ts';
+import { type GivenCredentials, readCredentials, readServerSettings } from '../settings/app.ts';
+
+async function savedOrNewCredentials(): Promise<GivenCredentials | null> {
+  const { loadSavedCredentials, runSetupFlow } = await import('../setup-flow.ts');
+  if (!(await loadSavedCredentials())) await runSetupFlow();
+  return loadSavedCredentials();
+}
+
+async function serve(options: { worker: boolean }): Promise<void> {
+  const { host, port, metricsToken } = readServerSettings();
+  const given = readCredentials() ?? (await savedOrNewCredentials());
+  const secret = given?.webhookSecret;
+  if (!given || !secret) {
+    throw new UsageError(
+      'WEBHOOK_SECRET is not set, so anyone could forge a webhook.',
+      "Set it to the webhook secret on the App's settings page.",
+    );
+  }
+  await runAppProcess(given, async (app) => {
+    const { credentials, state, metrics, log, onStop } = app;
+    const handlers = [
+      await webhookHandler({ credentials, secret, state, metrics, log }),
+      healthHandler(state.redis),
+      metricsHandler(metrics, metricsToken),
+    ];
+    const server = await startServer({ host, port, handlers, log });
+    onStop(server.close);
+    onStop(startHeartbeat(state.redis));
+    log.info({ url: server.url, webhooks: server.url + WEBHOOK_PATH }, 'Listening');
+    // The worker stops first, so deliveries are still stored while it drains.
+    if (options.worker) await (await import('../app-worker.ts')).addWorker(app);
+  });
+}
+
+export function define(command: Command): void {
+  command.option('--no-worker', 'store jobs and start none').action(serve);
+}

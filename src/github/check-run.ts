@@ -1,0 +1,54 @@
+import { clip } from '../domain/text.ts';
+import type { GitHub } from './app.ts';
+import { CHECK_NAME } from './ci-names.ts';
+import { optional } from './errors.ts';
+
+export type Conclusion = 'success' | 'failure' | 'neutral';
+
+export interface CheckRunView {
+  title: string;
+  summary: string;
+  /** Left out while the run is under way. */
+  conclusion?: Conclusion;
+}
+
+export interface CheckRun {
+  write(view: CheckRunView): Promise<void>;
+}
+
+/** GitHub's limit of 65,535 may count bytes, of which one UTF-16 unit takes at most three. */
+const MAX_SUMMARY = 21_000;
+const STOP = { label: 'Stop', description: 'Cancel this run', identifier: 'stop' };
+const RERUN = { label: 'Rerun', description: 'Try again', identifier: 'rerun' };
+
+/** One check run for each `externalId`. Where the App may not make check runs, writing does nothing. */
+export function stickyCheckRun({ octokit, repo }: GitHub, commit: string, externalId: string, url?: string): CheckRun {
+  let id: number | undefined;
+  let unavailable = false;
+
+  async function write({ title, summary, conclusion }: CheckRunView): Promise<true> {
+    const fields = {
+      ...repo,
+      name: CHECK_NAME,
+      external_id: externalId,
+      details_url: url,
+      output: { title, summary: clip(summary, MAX_SUMMARY) },
+      actions: [conclusion ? RERUN : STOP],
+      ...(conclusion ? { status: 'completed' as const, conclusion } : { status: 'in_progress' as const }),
+    };
+    if (id === undefined) {
+      const query = { ...repo, ref: commit, check_name: CHECK_NAME, filter: 'all' as const, per_page: 100 };
+      const existing = await octokit.paginate(octokit.checks.listForRef, query);
+      id = existing.find((check) => check.external_id === externalId)?.id;
+    }
+    if (id === undefined) id = (await octokit.checks.create({ ...fields, head_sha: commit })).data.id;
+    else await octokit.checks.update({ ...fields, check_run_id: id });
+    return true;
+  }
+
+  return {
+    async write(view: CheckRunView): Promise<void> {
+      if (!unavailable) unavailable = (await optional(write(view))) === null;
+    },
+  };
+}

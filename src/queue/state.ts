@@ -1,0 +1,32 @@
+import type { Redis } from 'ioredis';
+import type { Logger } from 'pino';
+import { type Cases, openCases } from './cases.ts';
+import { connectRedis } from './connection.ts';
+import { type OpenRuns, openRuns } from './open-runs.ts';
+import { openQueues, type Queues } from './queues.ts';
+import { openSpending, type Spending } from './spending.ts';
+import { openTrackRecord, type TrackRecord } from './track-record.ts';
+
+/** Everything that servers and workers share through Redis. */
+export interface State {
+  redis: Redis;
+  queues: Queues;
+  runs: OpenRuns;
+  cases: Cases;
+  spending: Spending;
+  trackRecord: TrackRecord;
+  close(): void;
+}
+
+export function openState(redisUrl: string, log: Logger): State {
+  const redis = connectRedis(redisUrl, log);
+  return {
+    redis,
+    queues: openQueues(redis),
+    runs: openRuns(redis),
+    cases: openCases(redis),
+    spending: openSpending(redis),
+    trackRecord: openTrackRecord(redis),
+    close: () => redis.disconnect(),
+  };
+}

@@ -1,0 +1,69 @@
+import type { EmitterWebhookEventName } from '@octokit/webhooks';
+import type { Logger } from 'pino';
+import type { ApplicationFunction } from 'probot';
+import { z } from 'zod';
+import { JOB_VERSION } from '../domain/job.ts';
+import { readCheckRun, readStatus, readWorkflowRun } from './ci-events.ts';
+import {
+  readButton,
+  readComment,
+  readLabel,
+  readPullChange,
+  readPush,
+  readReview,
+  readUninstall,
+  readWithdrawal,
+} from './people-events.ts';
+import type { Delivery, Trigger } from './trigger.ts';
+
+/** Returns null when the payload alone shows that there is nothing to do. */
+type Reader = (payload: unknown) => Trigger | null;
+
+const READERS: [EmitterWebhookEventName[], Reader][] = [
+  [['issues.labeled'], readLabel],
+  [['issues.unlabeled', 'issues.closed', 'issues.deleted'], readWithdrawal],
+  [['issue_comment.created'], readComment],
+  [['pull_request_review.submitted'], readReview],
+  [['pull_request.closed', 'pull_request.reopened', 'pull_request.synchronize'], readPullChange],
+  [['workflow_run.completed'], readWorkflowRun],
+  [['check_run.completed'], readCheckRun],
+  [['check_run.requested_action', 'check_run.rerequested'], readButton],
+  [['status'], readStatus],
+  [['push'], readPush],
+  [['installation.deleted', 'installation.suspend', 'installation_repositories.removed'], readUninstall],
+];
+
+const installationSchema = z.object({ installation: z.object({ id: z.number() }) });
+const repositorySchema = z.object({
+  repository: z.union([
+    z.object({ full_name: z.string() }).transform((repository) => repository.full_name),
+    z
+      .object({ name: z.string(), owner: z.object({ login: z.string() }) })
+      .transform(({ owner, name }) => `${owner.login}/${name}`),
+  ]),
+});
+
+function readDelivery(id: string, payload: unknown, read: Reader): Delivery | null {
+  const trigger = read(payload);
+  if (!trigger) return null;
+  const installationId = installationSchema.parse(payload).installation.id;
+  const repository = trigger.kind === 'uninstalled' ? '' : repositorySchema.parse(payload).repository;
+  return { version: JOB_VERSION, id, receivedAt: Date.now(), installationId, repository, trigger };
+}
+
+/** Handlers only enqueue. They call nobody, and GitHub hears 2xx exactly when `store` has succeeded. */
+export function webhookApp(store: (delivery: Delivery) => Promise<void>, log: Logger): ApplicationFunction {
+  return (app) => {
+    for (const [events, read] of READERS) {
+      app.on(events, async ({ id, name, payload }) => {
+        try {
+          const delivery = readDelivery(id, payload, read);
+          if (delivery) await store(delivery);
+        } catch (error) {
+          if (!(error instanceof z.ZodError)) throw error;
+          log.warn({ delivery: id, event: name, fault: z.prettifyError(error) }, 'Ignored a malformed payload');
+        }
+      });
+    }
+  };
+}

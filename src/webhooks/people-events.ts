@@ -1,0 +1,104 @@
+import { z } from 'zod';
+import { caseIdOfBranch, LABEL } from '../domain/job.ts';
+import { isBot } from '../github/accounts.ts';
+import { issueText, visibleText } from '../github/user-text.ts';
+import { parseCommand } from './command.ts';
+import type { Trigger } from './trigger.ts';
+
+const account = z.object({ login: z.string(), type: z.string().optional() });
+const label = z.object({ name: z.string() }).nullish();
+const issue = z.object({
+  number: z.number(),
+  title: z.string().optional(),
+  body: z.string().nullish(),
+  state: z.string().optional(),
+  pull_request: z.unknown().optional(),
+});
+const pullRequest = z.object({ number: z.number(), head: z.object({ ref: z.string().optional() }).optional() });
+
+const labelEvent = z.object({ sender: account, issue, label });
+const withdrawalEvent = z.object({ action: z.string(), issue, label });
+const commentEvent = z.object({
+  sender: account,
+  issue,
+  comment: z.object({ id: z.number().optional(), body: z.string().nullish(), user: account.nullish() }),
+});
+const reviewEvent = z.object({
+  sender: account,
+  pull_request: pullRequest,
+  review: z.object({ state: z.string(), body: z.string().nullish() }),
+});
+const pullEvent = z.object({ action: z.string(), pull_request: pullRequest });
+const buttonEvent = z.object({
+  sender: account,
+  check_run: z.object({ external_id: z.string().nullish() }),
+  requested_action: z.object({ identifier: z.string() }).optional(),
+});
+const pushEvent = z.object({ ref: z.string() });
+const uninstallEvent = z.object({ repositories_removed: z.array(z.object({ full_name: z.string() })).optional() });
+
+function isOurLabel(given: z.infer<typeof label>): boolean {
+  return given?.name.toLowerCase() === LABEL;
+}
+
+export function readLabel(payload: unknown): Trigger | null {
+  const { sender, issue, label } = labelEvent.parse(payload);
+  if (isBot(sender) || !isOurLabel(label) || issue.state === 'closed') return null;
+  return { kind: 'label', actor: sender.login, number: issue.number, text: issueText(issue) };
+}
+
+export function readWithdrawal(payload: unknown): Trigger | null {
+  const { action, issue, label } = withdrawalEvent.parse(payload);
+  return action === 'unlabeled' && !isOurLabel(label) ? null : { kind: 'withdrawn', number: issue.number };
+}
+
+export function readComment(payload: unknown): Trigger | null {
+  const { sender, issue, comment } = commentEvent.parse(payload);
+  const command = isBot(sender) || isBot(comment.user) ? null : parseCommand(visibleText(comment.body ?? ''));
+  if (!command) return null;
+  return {
+    kind: 'command',
+    actor: sender.login,
+    number: issue.number,
+    onPull: Boolean(issue.pull_request),
+    text: issueText(issue),
+    commentId: comment.id,
+    ...command,
+  };
+}
+
+export function readReview(payload: unknown): Trigger | null {
+  const { sender, pull_request: pull, review } = reviewEvent.parse(payload);
+  if (isBot(sender)) return null;
+  const words = visibleText(review.body ?? '');
+  const command = parseCommand(words);
+  if (command) return { kind: 'command', actor: sender.login, number: pull.number, onPull: true, text: '', ...command };
+  const someoneElses = pull.head?.ref !== undefined && !caseIdOfBranch(pull.head.ref);
+  if (review.state.toLowerCase() !== 'changes_requested' || someoneElses) return null;
+  return { kind: 'review', actor: sender.login, number: pull.number, guidance: words };
+}
+
+export function readPullChange(payload: unknown): Trigger {
+  const { action, pull_request: pull } = pullEvent.parse(payload);
+  const ours = action !== 'synchronize' && caseIdOfBranch(pull.head?.ref ?? '') !== null;
+  return { kind: 'pull-changed', number: pull.number, ours };
+}
+
+/** GitHub sends these only to the App that made the check run, whose external id is `case/run`. */
+export function readButton(payload: unknown): Trigger | null {
+  const { sender, check_run: check, requested_action: button } = buttonEvent.parse(payload);
+  const caseId = check.external_id?.split('/')[0];
+  const action = button?.identifier ?? 'rerun';
+  if (isBot(sender) || !caseId || (action !== 'stop' && action !== 'rerun')) return null;
+  return { kind: 'button', actor: sender.login, action, caseId };
+}
+
+export function readPush(payload: unknown): Trigger | null {
+  const branch = /^refs\/heads\/(.+)$/.exec(pushEvent.parse(payload).ref)?.[1];
+  return branch && !caseIdOfBranch(branch) ? { kind: 'push', branch } : null;
+}
+
+export function readUninstall(payload: unknown): Trigger {
+  const removed = uninstallEvent.parse(payload).repositories_removed;
+  return { kind: 'uninstalled', repositories: removed?.map((repository) => repository.full_name) ?? null };
+}

@@ -1,0 +1,66 @@
+import { z } from 'zod';
+import { JOB_VERSION } from '../domain/job.ts';
+import { commandNameSchema } from './command.ts';
+
+export const redRunSchema = z.object({
+  id: z.number(),
+  attempt: z.number(),
+  workflowId: z.number().optional(),
+  path: z.string().optional(),
+  event: z.string(),
+  url: z.string().optional(),
+});
+export type RedRun = z.infer<typeof redRunSchema>;
+
+/** What a webhook means to us. No raw payload travels further than the handler. */
+const triggerSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('label'), actor: z.string(), number: z.number(), text: z.string() }),
+  z.object({
+    kind: z.literal('command'),
+    actor: z.string(),
+    number: z.number(),
+    onPull: z.boolean(),
+    /** The issue's text. */
+    text: z.string(),
+    name: commandNameSchema,
+    guidance: z.string(),
+    commentId: z.number().optional(),
+  }),
+  z.object({ kind: z.literal('review'), actor: z.string(), number: z.number(), guidance: z.string() }),
+  z.object({ kind: z.literal('button'), actor: z.string(), action: z.enum(['stop', 'rerun']), caseId: z.string() }),
+  z.object({ kind: z.literal('red-run'), branch: z.string(), commit: z.string(), run: redRunSchema }),
+  /** Another CI system's check run or commit status. */
+  z.object({
+    kind: z.literal('red-check'),
+    branch: z.string().nullable(),
+    commit: z.string(),
+    name: z.string(),
+    output: z.string(),
+    url: z.string().optional(),
+  }),
+  z.object({ kind: z.literal('withdrawn'), number: z.number() }),
+  z.object({ kind: z.literal('pull-changed'), number: z.number(), ours: z.boolean() }),
+  z.object({ kind: z.literal('push'), branch: z.string() }),
+  /** `repositories` is null when the whole installation is gone. */
+  z.object({ kind: z.literal('uninstalled'), repositories: z.array(z.string()).nullable() }),
+]);
+export type Trigger = z.infer<typeof triggerSchema>;
+export type TriggerOf<Kind extends Trigger['kind']> = Extract<Trigger, { kind: Kind }>;
+
+export const deliverySchema = z.object({
+  version: z.literal(JOB_VERSION),
+  /** GitHub's id for the delivery, which a redelivery repeats. */
+  id: z.string(),
+  receivedAt: z.number(),
+  installationId: z.number(),
+  /** `owner/name`; empty for an event of the whole installation. */
+  repository: z.string(),
+  trigger: triggerSchema,
+});
+export type Delivery = z.infer<typeof deliverySchema>;
+
+/** Such a trigger can only end a run, so it needs no job while none is open. */
+export function onlyCancels(trigger: Trigger): boolean {
+  if (trigger.kind === 'pull-changed') return !trigger.ours;
+  return trigger.kind === 'withdrawn' || trigger.kind === 'push' || trigger.kind === 'uninstalled';
+}

@@ -1,0 +1,97 @@
+import { createHash } from 'node:crypto';
+import { utimes } from 'node:fs/promises';
+import path from 'node:path';
+import type { Config } from '../../src/domain/config.ts';
+import type { GitHub } from '../../src/github/app.ts';
+import { loadConfig } from '../ci/load-config.ts';
+import { fetchRefs, type Remote, remoteEnv } from '../git/fetch.ts';
+import { openRepository } from '../git/open.ts';
+import type { Repository } from '../git/repository.ts';
+import { nullIfRefused } from '../git/run-git.ts';
+
+/** This machine's bare copy of a GitHub repository. */
+export interface Clone {
+  repository: Repository;
+  webUrl: string;
+  defaultBranch: string;
+  /** Why nothing can be pushed here, if so. */
+  readOnly: string | null;
+  /** Takes a commit id or a ref name, and returns the commit id. */
+  fetch(ref: string): Promise<string>;
+  /** Where a branch is on GitHub now; null when there is no such branch. */
+  tip(branch: string): Promise<string | null>;
+  /** Fails unless the branch is still at `expected`, or for null, still absent. */
+  push(commit: string, branch: string, expected: string | null): Promise<void>;
+  /** Runs git and returns its trimmed output. */
+  read(...args: string[]): Promise<string>;
+  /** The settings on the default branch. */
+  config(): Promise<Config>;
+}
+
+export interface ClonePlace {
+  cacheFolder: string;
+  gitEnv: Record<string, string>;
+  signal?: AbortSignal;
+}
+
+/** Well inside a token's hour, and shorter than any repair. */
+const TOKEN_REUSE_MS = 60_000;
+
+export function clonesFolder(cacheFolder: string): string {
+  return path.join(cacheFolder, 'clones');
+}
+
+export async function openClone(github: GitHub, { cacheFolder, gitEnv, signal }: ClonePlace): Promise<Clone> {
+  let access = { ...(await github.newToken()), at: Date.now() };
+  const { data: about } = await github.octokit.repos.get(github.repo);
+  const name = createHash('sha256').update(`${about.id} ${about.clone_url}`).digest('hex').slice(0, 24);
+  const repository = await openRepository(path.join(clonesFolder(cacheFolder), `${name}.git`), { env: gitEnv });
+  await utimes(repository.gitDir, new Date(), new Date());
+
+  async function renewToken(): Promise<void> {
+    access = { ...(await github.newToken()), at: Date.now() };
+  }
+
+  async function withRemote<Result>(work: (remote: Remote) => Promise<Result>): Promise<Result> {
+    if (Date.now() - access.at > TOKEN_REUSE_MS) await renewToken();
+    const attempt = (): Promise<Result> => work({ url: about.clone_url, token: access.token, signal });
+    // Git does not tell a refused token from other faults, so any failure earns one try with a new token.
+    return attempt().catch(async (error: unknown) => {
+      nullIfRefused(error);
+      await renewToken();
+      return attempt();
+    });
+  }
+
+  function talk(args: (url: string) => string[]): Promise<Buffer> {
+    return withRemote((remote) => repository.git(args(remote.url), { env: remoteEnv(remote), signal }));
+  }
+
+  async function fetch(ref: string): Promise<string> {
+    const [commit = ref] = await withRemote((remote) => fetchRefs(repository, { ...remote, refs: [ref] }));
+    return commit;
+  }
+
+  async function tip(branch: string): Promise<string | null> {
+    const ref = `refs/heads/${branch}`;
+    const lines = (await talk((url) => ['ls-remote', '--end-of-options', url, ref])).toString().split('\n');
+    return lines.find((line) => line.split('\t')[1] === ref)?.split('\t')[0] ?? null;
+  }
+
+  const lacksRight = access.permissions.contents === 'read' ? 'the App may only read its contents' : null;
+  return {
+    repository,
+    webUrl: about.html_url,
+    defaultBranch: about.default_branch,
+    readOnly: about.archived ? 'it is archived' : lacksRight,
+    fetch,
+    tip,
+    async push(commit: string, branch: string, expected: string | null): Promise<void> {
+      const ref = `refs/heads/${branch}`;
+      const lease = `--force-with-lease=${ref}:${expected ?? ''}`;
+      await talk((url) => ['push', '--quiet', lease, '--end-of-options', url, `${commit}:${ref}`]);
+    },
+    read: async (...args) => (await repository.git(args)).toString().trim(),
+    config: async () => loadConfig(repository, await fetch(`refs/heads/${about.default_branch}`)),
+  };
+}

@@ -1,0 +1,68 @@
+import type { Logger } from 'pino';
+import type { Config, Limits } from '../../src/domain/config.ts';
+import type { RepairJob } from '../../src/domain/job.ts';
+import type { Proof } from '../../src/domain/proof.ts';
+import type { RepairResult } from '../../src/domain/result.ts';
+import type { Task } from '../../src/domain/task.ts';
+import type { GitHub, GitHubApp } from '../../src/github/app.ts';
+import type { DailyCaps } from '../../src/queue/spending.ts';
+import type { State } from '../../src/queue/state.ts';
+import type { Trace } from '../../src/runs/trace.ts';
+import type { Metrics } from '../../src/server/metrics.ts';
+import type { Repository } from '../git/repository.ts';
+import type { Services } from '../services.ts';
+import type { Clone } from './clone.ts';
+import type { Status } from './status.ts';
+
+interface PipelineInput {
+  task: Task;
+  repository: Repository;
+  config: Config;
+  signal: AbortSignal;
+}
+
+/** The stages that the command line shares. They know nothing of GitHub or of queues. */
+export interface Pipeline {
+  repair(input: PipelineInput & { trace: Trace }, services: Services): Promise<RepairResult>;
+  verifyPatch(
+    input: PipelineInput & { patch: string },
+    services: { driver: Services['driver']; limits: Limits },
+  ): Promise<Proof>;
+}
+
+export interface WorkerSettings {
+  /** Repairs at a time in this process. */
+  concurrency: number;
+  /** How long a dead worker's job waits for another. */
+  lockSeconds: number;
+  /** How long a stopping worker lets its runs go on before it hands them back. */
+  drainSeconds: number;
+  keepDays: number;
+  dailyCaps: DailyCaps;
+  dryRun: boolean;
+  /** Where the run pages are served. */
+  publicUrl?: string;
+  gitEnv: Record<string, string>;
+}
+
+/** What a worker process is given once. */
+export interface WorkerContext {
+  app: GitHubApp;
+  state: State;
+  services: Services;
+  pipeline: Pipeline;
+  settings: WorkerSettings;
+  metrics: Metrics;
+  log: Logger;
+}
+
+/** One attempt at one repair job. */
+export interface Run extends WorkerContext {
+  job: RepairJob;
+  caseId: string;
+  github: GitHub;
+  clone: Clone;
+  config: Config;
+  status: Status;
+  signal: AbortSignal;
+}

@@ -1,0 +1,58 @@
+import { z } from 'zod';
+import { lastEvent } from '../../src/domain/events.ts';
+import { caseIdOf, type RepairJob } from '../../src/domain/job.ts';
+import { decideOnce, recall } from '../../src/queue/memo.ts';
+import { runStartTime } from '../../src/runs/run-id.ts';
+import { paragraphs } from '../report/parts.ts';
+import type { WorkerContext } from './context.ts';
+import { type Ending, endingSchema, keptPatch } from './ending.ts';
+import { openStatus, type Status } from './status.ts';
+import { spentIn } from './status-text.ts';
+
+/** Remembers where the run's check run is, so that any worker can complete it. */
+export async function startCheckRun(
+  context: WorkerContext,
+  job: RepairJob,
+  status: Status,
+  commit: string,
+): Promise<void> {
+  status.attachCheckRun(await decideOnce(context.state.redis, `${job.runId}:check-run`, z.string(), () => commit));
+}
+
+async function remember({ state }: WorkerContext, job: RepairJob, ending: Ending, dollars: number): Promise<void> {
+  const caseId = caseIdOf(job.subject);
+  await state.spending.settle(job, dollars);
+  if (dollars === 0 || ending.kind === 'fixed' || ending.kind === 'cancelled') return;
+  const earlier = (await state.cases.get(job.repository, caseId))?.fruitless ?? [];
+  await state.cases.update(job.repository, caseId, { fruitless: [...new Set([...earlier, job.runId])] });
+}
+
+/**
+ * Closes a run, from its own job or from outside when that job is gone. The first ending to be decided stands, and
+ * the run stays open until GitHub has been told, so a fault here is made good by a retry or by housekeeping.
+ */
+export async function finishRun(
+  context: WorkerContext,
+  job: RepairJob,
+  decide: () => Ending | Promise<Ending>,
+  status: Status = openStatus(context, context.app.repository(job.installationId, job.repository), job),
+): Promise<void> {
+  const { state, services, metrics, log } = context;
+  const ending = await decideOnce(state.redis, `${job.runId}:ending`, endingSchema, decide);
+  // A store that cannot be read must not keep the run from being closed.
+  const events = (await services.store.read(job.runId).catch(() => null)) ?? [];
+  const { dollars } = spentIn(events);
+  await remember(context, job, ending, dollars);
+
+  const checked = await recall(state.redis, `${job.runId}:check-run`, z.string());
+  if (checked) status.attachCheckRun(checked);
+  const patch = ending.kind === 'error' && lastEvent(events, 'run.finished')?.result.patch;
+  const text = paragraphs(ending.text, patch && keptPatch(job.runId, patch));
+  if (ending.kind !== 'ignored') await status.finish({ ...ending, text }, events);
+
+  await state.runs.remove(job);
+  metrics.runs.inc({ ending: ending.kind });
+  metrics.dollars.inc(dollars);
+  metrics.runSeconds.observe((Date.now() - runStartTime(job.runId).getTime()) / 1000);
+  log.info({ runId: job.runId, ending: ending.kind, headline: ending.headline, dollars }, 'Run finished');
+}

@@ -1,0 +1,64 @@
+import { LABEL } from '../../../src/domain/job.ts';
+import { codeSpan } from '../../../src/domain/markdown.ts';
+import { unlessMissing } from '../../../src/github/errors.ts';
+import { caseIdOfPull, getPull } from '../../../src/github/pulls.ts';
+import type { TriggerOf } from '../../../src/webhooks/trigger.ts';
+import { cancelRuns, openRunsWhere } from '../cancel.ts';
+import { cloneOf, type Intake } from './intake.ts';
+
+// Webhooks come out of order, so each of these asks GitHub how things stand now.
+
+export async function takeWithdrawal(intake: Intake, { number }: TriggerOf<'withdrawn'>): Promise<void> {
+  const { github, delivery } = intake;
+  const runs = await openRunsWhere(
+    intake,
+    delivery,
+    ({ subject }) => subject.kind === 'issue' && subject.number === number,
+  );
+  if (runs.length === 0) return;
+  const issue = (await unlessMissing(github.octokit.issues.get({ ...github.repo, issue_number: number })))?.data;
+  if (!issue || issue.state === 'closed') return cancelRuns(intake, runs, 'The issue was closed.');
+  const labels = issue.labels.map((label) => (typeof label === 'string' ? label : label.name)?.toLowerCase());
+  if (!labels.includes(LABEL)) await cancelRuns(intake, runs, 'The label was removed.');
+}
+
+export async function takePullChange(intake: Intake, { number }: TriggerOf<'pull-changed'>): Promise<void> {
+  const { github, delivery, state } = intake;
+  const pull = await getPull(github, number);
+  if (caseIdOfPull(pull)) {
+    await state.trackRecord.setFate(delivery.repository, number, pull.state === 'open' ? 'opened' : pull.state);
+  }
+  if (pull.state !== 'open') {
+    const runs = await state.runs.list(delivery.installationId, delivery.repository);
+    const concerned = runs.filter((run) => run.threads.includes(number));
+    return cancelRuns(intake, concerned, `Pull request #${number} was ${pull.state}.`);
+  }
+  const stale = await openRunsWhere(intake, delivery, ({ subject, thread }) => {
+    return (
+      subject.kind !== 'issue' && subject.pullNumber === number && thread === number && subject.commit !== pull.commit
+    );
+  });
+  await cancelRuns(intake, stale, 'A newer commit was pushed to this pull request.');
+}
+
+/** A run that revises our own pull request is not made stale by a push to the branch that it targets. */
+export async function cancelSuperseded(intake: Intake, branch: string, tip: string | null): Promise<void> {
+  const stale = await openRunsWhere(intake, intake.delivery, ({ subject, request, followUp }) => {
+    if (subject.kind !== 'failure' || subject.fork || request?.rerun || followUp) return false;
+    return subject.branch === branch && subject.commit !== tip;
+  });
+  await cancelRuns(intake, stale, `A newer commit was pushed to ${codeSpan(branch)}.`);
+}
+
+export async function takePush(intake: Intake, { branch }: TriggerOf<'push'>): Promise<void> {
+  const onBranch = await openRunsWhere(intake, intake.delivery, ({ subject }) => {
+    return subject.kind === 'failure' && subject.branch === branch;
+  });
+  if (onBranch.length > 0) await cancelSuperseded(intake, branch, await (await cloneOf(intake)).tip(branch));
+}
+
+export async function takeUninstall(intake: Intake, { repositories }: TriggerOf<'uninstalled'>): Promise<void> {
+  const runs = await intake.state.runs.list(intake.delivery.installationId);
+  const concerned = runs.filter((run) => repositories?.includes(run.repository) ?? true);
+  await cancelRuns(intake, concerned, 'The App was uninstalled.');
+}

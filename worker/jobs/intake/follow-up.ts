@@ -1,0 +1,59 @@
+import { z } from 'zod';
+import type { Config } from '../../../src/domain/config.ts';
+import type { Failure } from '../../../src/domain/job.ts';
+import { codeSpan } from '../../../src/domain/markdown.ts';
+import { plural } from '../../../src/domain/text.ts';
+import type { Pull } from '../../../src/github/pulls.ts';
+import { withLock } from '../../../src/queue/lock.ts';
+import { decideOnce } from '../../../src/queue/memo.ts';
+import { RERUN } from '../ending.ts';
+import { rerunOnce } from '../unfixed.ts';
+import { admit } from './admit.ts';
+import { type Intake, reply } from './intake.ts';
+import { subjectOfCase } from './own-case.ts';
+
+interface OwnFailure {
+  caseId: string;
+  pull: Pull;
+  config: Config;
+  commit: string;
+  failure: Failure;
+}
+
+export async function isOriginalFailure(
+  { state, delivery }: Intake,
+  caseId: string,
+  failure: Failure,
+): Promise<boolean> {
+  const subject = (await state.cases.get(delivery.repository, caseId))?.subject;
+  return subject?.kind === 'failure' && subject.failure.triage?.signature === failure.triage?.signature;
+}
+
+/** CI failed on our own pull request. Each of its commits gets one try, counted against the original cause. */
+export async function followUp(intake: Intake, { caseId, pull, config, commit, failure }: OwnFailure): Promise<void> {
+  const { state, delivery } = intake;
+  if (failure.triage?.kind === 'infrastructure' && failure.run) {
+    if (!config.dryRun) await rerunOnce(intake, delivery.id, failure.run);
+    return;
+  }
+  const subject = await subjectOfCase(intake, caseId);
+  if (!subject) return;
+
+  await withLock(state.redis, { name: `follow-up:${delivery.repository}:${caseId}`, owner: delivery.id }, async () => {
+    const tried = (await state.cases.get(delivery.repository, caseId))?.followedUp ?? [];
+    const first = await decideOnce(
+      state.redis,
+      `follow-up:${delivery.repository}:${commit}`,
+      z.string(),
+      () => delivery.id,
+    );
+    if (first !== delivery.id || tried.includes(commit)) return;
+    const { followUps } = config.pullRequests;
+    if (tried.length >= followUps) {
+      const text = `${codeSpan(failure.name)} is still red after ${plural(followUps, 'follow-up')}, the most that \`pullRequests.followUps\` allows. Comment ${RERUN} with guidance, or take the branch over.`;
+      return reply(intake, pull.number, text, 'follow-ups');
+    }
+    await admit(intake, { subject, thread: pull.number, followUp: { commit, failure } });
+    await state.cases.update(delivery.repository, caseId, { followedUp: [...tried, commit] });
+  });
+}

@@ -1,0 +1,13 @@
+import type { Subject } from '../../../src/domain/job.ts';
+import { unlessMissing } from '../../../src/github/errors.ts';
+import { issueText } from '../../../src/github/user-text.ts';
+import type { Intake } from './intake.ts';
+
+/** What a case is about. An issue's case can be read from GitHub again, should Redis have lost it. */
+export async function subjectOfCase({ state, delivery, github }: Intake, caseId: string): Promise<Subject | null> {
+  const known = await state.cases.get(delivery.repository, caseId);
+  const number = Number(/^issue-(\d+)$/.exec(caseId)?.[1]);
+  if (known || !number) return known?.subject ?? null;
+  const issue = await unlessMissing(github.octokit.issues.get({ ...github.repo, issue_number: number }));
+  return issue && { kind: 'issue', number, text: issueText(issue.data), labelled: false };
+}

@@ -1,0 +1,61 @@
+import { LABEL } from '../../src/domain/job.ts';
+import { codeSpan } from '../../src/domain/markdown.ts';
+import { plural } from '../../src/domain/text.ts';
+import { branchRules } from '../../src/github/access.ts';
+import { unlessMissing } from '../../src/github/errors.ts';
+import { caseIdOfPull, getPull, listOpenPulls, type Pull } from '../../src/github/pulls.ts';
+import type { Run } from './context.ts';
+import { declined, type Ending, RERUN } from './ending.ts';
+
+export function isTriggerOff({ job: { subject, request }, config: { triggers } }: Run): boolean {
+  if (subject.kind === 'issue') return subject.labelled && !request?.rerun && !triggers.issues;
+  if (subject.kind === 'verify' || request) return false;
+  return !(subject.failure.run ? triggers.actions : triggers.otherCi);
+}
+
+/** Asks GitHub whether the work is still wanted, since webhooks come late, out of order or not at all. */
+export async function whyWithdrawn({ job, github, clone }: Run): Promise<string | null> {
+  const { subject, request, followUp } = job;
+  const revising = Boolean(request?.rerun || followUp);
+  if (subject.kind === 'issue') {
+    const found = await unlessMissing(github.octokit.issues.get({ ...github.repo, issue_number: subject.number }));
+    const ownThread = job.thread === subject.number;
+    if (ownThread && (!found || found.data.state === 'closed')) return 'The issue was closed.';
+    const labels = found?.data.labels?.map((label) => (typeof label === 'string' ? label : label.name)?.toLowerCase());
+    return subject.labelled && !revising && labels && !labels.includes(LABEL) ? 'The label was removed.' : null;
+  }
+  const pull = subject.pullNumber === undefined ? null : await getPull(github, subject.pullNumber);
+  if (pull && pull.state !== 'open') return `Pull request #${pull.number} was ${pull.state}.`;
+  if (subject.kind === 'verify' || subject.fork) return null;
+  const tip = await clone.tip(subject.branch);
+  if (tip === null) return `The branch ${codeSpan(subject.branch)} is gone.`;
+  return tip === subject.commit || revising ? null : `A newer commit was pushed to ${codeSpan(subject.branch)}.`;
+}
+
+export async function listOwnPulls({ github }: Run): Promise<Pull[]> {
+  return (await listOpenPulls(github)).filter((pull) => caseIdOfPull(pull) !== null);
+}
+
+export function whyTooMany({ config }: Run, open: readonly Pull[]): string | null {
+  const { maxOpen } = config.pullRequests;
+  if (open.length < maxOpen) return null;
+  return `This repository allows ${plural(maxOpen, 'open pull request')} from agent-fix. Merge or close one, or raise \`pullRequests.maxOpen\`, then comment ${RERUN}.`;
+}
+
+/** Finds out, before anything is spent, whether a new pull request could be opened at all. */
+export async function whyNoPull(run: Run, branch: string): Promise<string | null> {
+  const { readOnly } = run.clone;
+  if (readOnly) return `Nothing can be pushed to this repository, as ${readOnly}. Mend that, then comment ${RERUN}.`;
+  // The rules do not say who may bypass them, so a person can insist.
+  if (!run.job.request?.rerun && (await branchRules(run.github, branch)).includes('creation')) {
+    return `A ruleset forbids creating ${codeSpan(branch)}. Exempt \`agent-fix/*\` or let the App bypass it, then comment ${RERUN}.`;
+  }
+  return whyTooMany(run, await listOwnPulls(run));
+}
+
+export function overDailyCap({ settings: { dailyCaps } }: Run): Ending {
+  return declined(
+    "Today's spending cap is reached",
+    `The operator allows $${dailyCaps.repository} a day for a repository and $${dailyCaps.installation} for an installation, counting what runs under way may still spend. Comment ${RERUN} after 00:00 UTC, or ask the operator to raise the cap.`,
+  );
+}

@@ -1,0 +1,46 @@
+import { eventsOf, lastEvent, type Stage, type TraceEvent } from '../../src/domain/events.ts';
+import { inert } from '../../src/domain/markdown.ts';
+import { oneLine, plural } from '../../src/domain/text.ts';
+import type { Usage } from '../../src/domain/usage.ts';
+import { usageOf } from '../../src/runs/trace.ts';
+import { paragraphs } from '../report/parts.ts';
+
+const STAGE_TITLES: Record<Stage, string> = {
+  setup: 'Set up the project',
+  reproduce: 'Reproduce the failure',
+  evidence: 'Gather evidence',
+  bisect: 'Find the commit that broke it',
+  fixers: "Try the project's own fixers",
+  agent: 'Write a patch',
+  proof: 'Prove the patch',
+  diagnose: 'Diagnose the attempt',
+};
+
+export function spentIn(events: readonly TraceEvent[]): Usage {
+  return lastEvent(events, 'run.finished')?.result.usage ?? usageOf(events);
+}
+
+export function runPageUrl(publicUrl: string | undefined, runId: string): string | undefined {
+  return publicUrl && `${publicUrl}/runs/${runId}`;
+}
+
+export function renderProgress(events: readonly TraceEvent[]): string {
+  const stages = eventsOf(events, 'stage.started').map(({ stage }) => stage);
+  const lines = [...new Set(stages)].map(
+    (stage) => `- [${stage === stages.at(-1) ? ' ' : 'x'}] ${STAGE_TITLES[stage]}`,
+  );
+  const reproduction = lastEvent(events, 'reproduction.finished')?.reproduction.summary;
+  const attempts = eventsOf(events, 'attempt.started').length;
+  return paragraphs(
+    lines.join('\n'),
+    reproduction && inert(oneLine(reproduction, 500)),
+    attempts > 1 && `This is attempt ${attempts}.`,
+    'To cancel, comment `/agent-fix stop`.',
+  );
+}
+
+export function renderFooter(runId: string, pageUrl: string | undefined, events: readonly TraceEvent[]): string {
+  const { dollars, modelCalls } = spentIn(events);
+  const run = pageUrl && events.length > 0 ? `[Run page](${pageUrl})` : `Run \`${runId}\``;
+  return `<sub>Spent $${dollars.toFixed(2)} on ${plural(modelCalls, 'model call')}. ${run}</sub>`;
+}

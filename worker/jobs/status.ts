@@ -1,0 +1,90 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { TraceEvent } from '../../src/domain/events.ts';
+import { caseIdOf, type RepairJob } from '../../src/domain/job.ts';
+import type { GitHub } from '../../src/github/app.ts';
+import { type CheckRun, type CheckRunView, stickyCheckRun } from '../../src/github/check-run.ts';
+import { stickyComment, type Thread } from '../../src/github/comments.ts';
+import { optional } from '../../src/github/errors.ts';
+import { paragraphs } from '../report/parts.ts';
+import type { WorkerContext } from './context.ts';
+import type { Ending } from './ending.ts';
+import { renderFooter, renderProgress, runPageUrl } from './status-text.ts';
+
+/** A run's one comment and its check run. */
+export interface Status {
+  /** Also shows the run as a check run on this commit. */
+  attachCheckRun(commit: string): void;
+  /** Shows progress soon, without holding up the run. A fault in doing so is only logged. */
+  progress(events: readonly TraceEvent[], note?: string): void;
+  /** Waits for the write under way, and drops the one that is still to come. */
+  quiet(): Promise<void>;
+  /** Resolves once the progress given so far has been shown. */
+  flush(): Promise<void>;
+  finish(ending: Ending, events: readonly TraceEvent[]): Promise<void>;
+}
+
+/** GitHub allows an installation 80 writes a minute, over all its runs. */
+const PROGRESS_MS = 10_000;
+
+function threadOf({ thread, subject }: RepairJob): Thread {
+  return thread ?? (subject.kind === 'issue' ? subject.number : subject.commit);
+}
+
+export function openStatus({ settings, log }: WorkerContext, github: GitHub, job: RepairJob): Status {
+  const caseId = caseIdOf(job.subject);
+  const pageUrl = runPageUrl(settings.publicUrl, job.runId);
+  const comment = stickyComment(github, threadOf(job), `status ${caseId}`);
+  let checkRun: CheckRun | undefined;
+  let next: (() => Promise<void>) | undefined;
+  let writing: Promise<void> | undefined;
+  let shownAt = 0;
+  let hurry = new AbortController();
+
+  async function show(view: CheckRunView, events: readonly TraceEvent[], headed = false): Promise<void> {
+    const summary = paragraphs(view.summary, renderFooter(job.runId, pageUrl, events));
+    await optional(comment.write(paragraphs(!headed && `**${view.title}.**`, summary)));
+    await checkRun?.write({ ...view, summary });
+  }
+
+  async function showLatest(): Promise<void> {
+    while (next) {
+      const pause = Math.max(0, shownAt + PROGRESS_MS - Date.now());
+      await sleep(pause, undefined, { signal: hurry.signal }).catch(() => undefined);
+      const write: (() => Promise<void>) | undefined = next;
+      next = undefined;
+      await write?.().catch((err: unknown) => log.warn({ err }, 'Could not show progress'));
+      shownAt = Date.now();
+    }
+    writing = undefined;
+  }
+
+  async function flush(): Promise<void> {
+    hurry.abort();
+    await writing;
+    hurry = new AbortController();
+  }
+
+  function quiet(): Promise<void> {
+    next = undefined;
+    return flush();
+  }
+
+  return {
+    flush,
+    quiet,
+    attachCheckRun(commit: string): void {
+      checkRun = stickyCheckRun(github, commit, `${caseId}/${job.runId}`, pageUrl);
+    },
+    progress(events: readonly TraceEvent[], note?: string): void {
+      next = () => show({ title: 'Working on it', summary: paragraphs(note, renderProgress(events)) }, events);
+      writing ??= showLatest();
+    },
+    async finish(
+      { headline, text, headed, conclusion = 'neutral' }: Ending,
+      events: readonly TraceEvent[],
+    ): Promise<void> {
+      await quiet();
+      await show({ title: headline, summary: text, conclusion }, events, headed);
+    },
+  };
+}

@@ -1,0 +1,100 @@
+import { lastEvent } from '../../src/domain/events.ts';
+import type { SubjectOf } from '../../src/domain/job.ts';
+import type { Task } from '../../src/domain/task.ts';
+import { listBranchRuns } from '../../src/github/actions.ts';
+import { readDiscussion, readReviews } from '../../src/github/feedback.ts';
+import type { Pull } from '../../src/github/pulls.ts';
+import { nullIfRefused } from '../git/run-git.ts';
+import { paragraphs } from '../report/parts.ts';
+import type { Clone } from './clone.ts';
+import type { Run } from './context.ts';
+
+async function isAncestor(clone: Clone, older: string, newer: string): Promise<boolean> {
+  return (await clone.read('merge-base', '--is-ancestor', older, newer).catch(nullIfRefused)) !== null;
+}
+
+/** A pull request's CI tests its merge with the base. The log names that commit, but is only believed of a true merge. */
+async function testedCommit({ clone }: Run, subject: SubjectOf<'failure'>): Promise<string> {
+  const { commit, pullNumber, failure } = subject;
+  if (subject.fork) await clone.fetch(`refs/pull/${pullNumber}/head`);
+  await clone.fetch(commit);
+  const logged = failure.triage?.checkedOutCommit;
+  const merges = failure.check.kind === 'workflow' && failure.check.event === 'pull_request';
+  if (!merges || pullNumber === undefined || logged === commit) return commit;
+  for (const ref of [logged, `refs/pull/${pullNumber}/merge`]) {
+    const merge = ref && (await clone.fetch(ref).catch(nullIfRefused));
+    if (merge && (await clone.read('log', '-1', '--format=%P', merge)).split(' ')[1] === commit) return merge;
+  }
+  return commit;
+}
+
+/** The latest ancestor on which the same workflow passed, on this branch or else on the default one. */
+async function lastGreenCommit(run: Run, subject: SubjectOf<'failure'>, commit: string): Promise<string | undefined> {
+  const workflowId = subject.failure.run?.workflowId;
+  if (workflowId === undefined) return undefined;
+  for (const branch of new Set([subject.branch, run.clone.defaultBranch])) {
+    for (const { conclusion, head_sha: green } of await listBranchRuns(run.github, workflowId, branch)) {
+      if (conclusion === 'success' && green !== subject.commit && (await isAncestor(run.clone, green, commit)))
+        return green;
+    }
+  }
+  return undefined;
+}
+
+function describeSubject({ job, clone }: Run, commit: string): Task {
+  const { subject, repository, request } = job;
+  const common = { repository, webUrl: clone.webUrl, commit, requested: request !== undefined };
+  if (subject.kind === 'issue') return { ...common, trusted: true, check: { kind: 'detect' }, issue: subject.text };
+  if (subject.kind === 'verify') return { ...common, trusted: !subject.fork, check: subject.check };
+  return { ...common, trusted: !subject.fork, check: subject.failure.check, triage: subject.failure.triage };
+}
+
+/** The case's last run, if the agent left a checkpoint there on this very commit. */
+async function runToContinue({ state, services, job, caseId }: Run, commit: string): Promise<string | null> {
+  const runId = job.request?.rerun && (await state.cases.get(job.repository, caseId))?.lastRunId;
+  const events = (runId && (await services.store.read(runId))) || [];
+  const sameCommit = lastEvent(events, 'run.started')?.task.commit === commit;
+  return runId && sameCommit && lastEvent(events, 'checkpoint.saved') ? runId : null;
+}
+
+/** The task for a case that has no open pull request. */
+export async function firstTask(run: Run): Promise<Task> {
+  const { subject, request } = run.job;
+  const failure = subject.kind === 'failure' ? subject : null;
+  const commit = await (failure
+    ? testedCommit(run, failure)
+    : run.clone.fetch(`refs/heads/${run.clone.defaultBranch}`));
+  const task = describeSubject(run, commit);
+  if (failure) task.goodCommit = await lastGreenCommit(run, failure, commit);
+
+  const answers = subject.kind === 'issue' && request?.rerun && (await readDiscussion(run.github, subject.number));
+  const guidance = paragraphs(request?.guidance, answers) || undefined;
+  const runId = await runToContinue(run, commit);
+  if (runId) return { ...task, rerun: { runId, guidance } };
+  return guidance ? { ...task, issue: paragraphs(task.issue, guidance) } : task;
+}
+
+/** The task for one more commit on our pull request, whose branch is at `tip`. */
+export async function revisionTask(run: Run, pull: Pull, tip: string): Promise<Task> {
+  const { clone, job } = run;
+  const known = await run.state.cases.get(job.repository, run.caseId);
+  const forkPoint = await clone.read('merge-base', await clone.fetch(`refs/heads/${pull.base}`), tip);
+  // A fix that needs the base merged in was proven on that merge, which lies past the fork point.
+  const provenOn = known?.provenOn ?? forkPoint;
+  const stillHolds = (await isAncestor(clone, forkPoint, provenOn)) && (await isAncestor(clone, provenOn, tip));
+  const commit = stillHolds ? provenOn : forkPoint;
+
+  const failure = job.followUp?.failure;
+  const guidance = paragraphs(
+    job.request?.guidance,
+    failure && `The CI job "${failure.name}" failed on this pull request.\n${failure.triage?.excerpt ?? ''}`,
+    await readReviews(run.github, pull.number),
+  );
+  const patch = await clone.repository.diff(commit, tip);
+  const rerun = { runId: known?.lastRunId ?? job.runId, guidance: guidance || undefined, patch };
+  return { ...describeSubject(run, commit), rerun };
+}
+
+export function verificationTask(run: Run, base: string): Task {
+  return describeSubject(run, base);
+}

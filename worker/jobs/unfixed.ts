@@ -1,0 +1,43 @@
+import { z } from 'zod';
+import type { Outcome, RepairResult } from '../../src/domain/result.ts';
+import { ensureRerun } from '../../src/github/actions.ts';
+import { withLock } from '../../src/queue/lock.ts';
+import { decideOnce } from '../../src/queue/memo.ts';
+import { folded, paragraphs } from '../report/parts.ts';
+import type { Run } from './context.ts';
+import { type Ending, keptPatch } from './ending.ts';
+
+const HEADLINES: Record<Outcome, string> = {
+  fixed: 'Fixed',
+  not_fixed: 'No fix was proven',
+  not_reproduced: 'The failure did not reproduce',
+  flaky: 'The failure is flaky',
+  infrastructure: 'The failure is not in the code',
+  setup_failed: 'The project could not be set up',
+  needs_info: 'More information is needed',
+  cancelled: 'Cancelled',
+};
+
+/** Several causes may share a workflow run, which is still rerun only once. */
+export async function rerunOnce(
+  { state, github }: Pick<Run, 'state' | 'github'>,
+  owner: string,
+  attempt: { id: number; attempt: number },
+): Promise<boolean> {
+  const name = `rerun:${github.repo.owner}/${github.repo.repo}:${attempt.id}:${attempt.attempt}`;
+  const ask = (): Promise<boolean> => decideOnce(state.redis, name, z.boolean(), () => ensureRerun(github, attempt));
+  return withLock(state.redis, { name, owner }, ask);
+}
+
+export async function explainUnfixed(run: Run, result: RepairResult): Promise<Ending> {
+  const { subject, runId, followUp } = run.job;
+  const passing = result.outcome === 'flaky' || result.outcome === 'infrastructure';
+  const attempt = (followUp ?? (subject.kind === 'failure' ? subject : null))?.failure.run;
+  const asked = passing && attempt && !run.config.dryRun && (await rerunOnce(run, runId, attempt));
+  const text = paragraphs(
+    result.report,
+    asked && 'GitHub was asked to rerun the failed jobs, once.',
+    result.patch && folded('The unproven patch', keptPatch(runId, result.patch)),
+  );
+  return { kind: result.outcome, headline: HEADLINES[result.outcome], text, headed: true };
+}

@@ -1,0 +1,39 @@
+import type { SubjectOf } from '../../src/domain/job.ts';
+import type { Verdict } from '../../src/domain/proof.ts';
+import { paragraphs } from '../report/parts.ts';
+import { renderProof } from '../report/proof.ts';
+import type { Run } from './context.ts';
+import { cancelled, type Ending } from './ending.ts';
+import { startCheckRun } from './finish.ts';
+import { whyWithdrawn } from './preflight.ts';
+import { verificationTask } from './task.ts';
+
+const VERDICTS: Record<Verdict, Pick<Ending, 'headline' | 'conclusion'>> = {
+  verified: { headline: 'Verified', conclusion: 'success' },
+  review: { headline: 'A person must judge this', conclusion: 'neutral' },
+  refused: { headline: 'Refused', conclusion: 'failure' },
+};
+
+/** Puts a pull request, whoever wrote it, through the same proof as our own patches. */
+export async function verifyPull(run: Run, subject: SubjectOf<'verify'>): Promise<Ending> {
+  const { clone, config, signal, status } = run;
+  const withdrawn = await whyWithdrawn(run);
+  if (withdrawn) return cancelled(withdrawn);
+  if (subject.fork) await clone.fetch(`refs/pull/${subject.pullNumber}/head`);
+  const head = await clone.fetch(subject.commit);
+  const base = await clone.read('merge-base', await clone.fetch(`refs/heads/${subject.base}`), head);
+
+  if (!config.dryRun) await startCheckRun(run, run.job, status, head);
+  status.progress([], `Proving ${head} against ${base}.`);
+  await status.flush();
+  const { repository } = clone;
+  const patch = await repository.diff(base, head);
+  const task = verificationTask(run, base);
+  const proof = await run.pipeline.verifyPatch({ task, repository, config, patch, signal }, run.services);
+  return {
+    kind: 'checked',
+    ...VERDICTS[proof.verdict],
+    text: paragraphs(renderProof(proof), `This is about ${head}.`),
+    headed: true,
+  };
+}

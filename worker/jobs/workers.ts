@@ -1,0 +1,131 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { DelayedError, type Job, type Processor, UnrecoverableError, Worker } from 'bullmq';
+import { Cancellation, messageOf, UsageError } from '../../src/domain/errors.ts';
+import { caseIdOf, parseStored, type RepairJob, repairJobSchema } from '../../src/domain/job.ts';
+import { isRefusal, rateLimitMs } from '../../src/github/errors.ts';
+import { PREFIX } from '../../src/queue/connection.ts';
+import type { Queues } from '../../src/queue/queues.ts';
+import { deliverySchema } from '../../src/webhooks/trigger.ts';
+import type { WorkerContext } from './context.ts';
+import { closeAbandonedRun, startHousekeeping } from './housekeeping.ts';
+import { takeDelivery } from './intake/take-delivery.ts';
+import { runRepairJob } from './repair-job.ts';
+
+export interface Workers {
+  /** Takes no more jobs, lets those under way finish for a while, and hands the rest back to the queue. */
+  drain(): Promise<void>;
+}
+
+/** Returns how many milliseconds to put the job off for, or nothing when it is done. */
+type Work = (data: unknown, signal: AbortSignal) => Promise<number | undefined>;
+
+const INTAKE_CONCURRENCY = 10;
+const TRIAGE_CONCURRENCY = 2;
+const CANCEL_POLL_MS = 500;
+const TURN_POLL_MS = 1000;
+/** How often a job's worker may die before the job is taken to be what kills it. */
+const MAX_STALLS = 10;
+const HAND_BACK_MS = 10_000;
+
+/** From 1 s to 12 min: about 18 minutes over all of a job's attempts. */
+function backoffMs(attemptsMade: number): number {
+  return 1000 * 3 ** (attemptsMade - 1);
+}
+
+/** Runs of one case go one after another, as they share a branch and a comment. */
+async function hasTurn({ state }: WorkerContext, job: RepairJob): Promise<boolean> {
+  const caseId = caseIdOf(job.subject);
+  const [first] = (await state.runs.list(job.installationId, job.repository)).filter((run) => run.caseId === caseId);
+  return !first || first.runId === job.runId;
+}
+
+function repairWork(context: WorkerContext): Work {
+  return async (data, interrupted) => {
+    const job = parseStored(repairJobSchema, data);
+    if (!(await hasTurn(context, job))) return TURN_POLL_MS;
+    const log = context.log.child({ runId: job.runId, repository: job.repository });
+    const stopped = new AbortController();
+    async function notice(): Promise<void> {
+      const reason = await context.state.runs.cancellation(job.runId).catch(() => null);
+      if (reason) stopped.abort(new Cancellation(reason));
+    }
+    await notice();
+    const watch = setInterval(notice, CANCEL_POLL_MS);
+    log.info('Run started');
+    await runRepairJob({ ...context, log }, job, AbortSignal.any([stopped.signal, interrupted])).finally(() =>
+      clearInterval(watch),
+    );
+    return undefined;
+  };
+}
+
+function intakeWork(context: WorkerContext): Work {
+  return async (data) => {
+    const delivery = parseStored(deliverySchema, data);
+    const log = context.log.child({ delivery: delivery.id, repository: delivery.repository });
+    await takeDelivery({ ...context, log }, delivery);
+    return undefined;
+  };
+}
+
+/** A rate limit or a shutdown puts the job off without using up one of its attempts. */
+function processorOf(work: Work): Processor {
+  // BullMQ only gives a signal to a function that declares three parameters.
+  return async (job: Job, token: string | undefined, given: AbortSignal | undefined) => {
+    const signal = given ?? new AbortController().signal;
+    const pause = await work(job.data, signal).catch((error: unknown) => {
+      const wait = signal.aborted ? 0 : rateLimitMs(error);
+      if (wait !== null) return wait;
+      throw error instanceof UsageError || isRefusal(error) ? new UnrecoverableError(messageOf(error)) : error;
+    });
+    if (pause === undefined) return;
+    await job.moveToDelayed(Date.now() + pause, token);
+    throw new DelayedError();
+  };
+}
+
+function startWorker(context: WorkerContext, queue: keyof Queues, concurrency: number, work: Work): Worker {
+  const { state, settings, metrics, log } = context;
+  const worker = new Worker(queue, processorOf(work), {
+    connection: state.redis,
+    prefix: PREFIX,
+    concurrency,
+    lockDuration: settings.lockSeconds * 1000,
+    stalledInterval: settings.lockSeconds * 500,
+    maxStalledCount: MAX_STALLS,
+    settings: { backoffStrategy: backoffMs },
+  });
+  worker.on('error', (err) => log.debug({ err, queue }, 'The queue met a fault'));
+  // Another worker is about to take these jobs, and two must not write one trace.
+  worker.on('lockRenewalFailed', (ids) => ids.map((id) => worker.cancelJob(id, 'The job lost its lock')));
+  worker.on('failed', (job, err) => {
+    metrics.jobErrors.inc({ queue });
+    log.warn({ err, queue, [queue === 'repair' ? 'runId' : 'job']: job?.id }, 'A job failed');
+    if (queue !== 'repair' || !job?.id) return;
+    closeAbandonedRun(context, job.id).catch((err: unknown) =>
+      log.warn({ err, runId: job.id }, 'Could not close a run'),
+    );
+  });
+  return worker;
+}
+
+export function startWorkers(context: WorkerContext): Workers {
+  const workers = [
+    startWorker(context, 'intake', INTAKE_CONCURRENCY, intakeWork(context)),
+    startWorker(context, 'triage', TRIAGE_CONCURRENCY, intakeWork(context)),
+    startWorker(context, 'repair', context.settings.concurrency, repairWork(context)),
+  ];
+  const stopHousekeeping = startHousekeeping(context);
+
+  return {
+    async drain(): Promise<void> {
+      stopHousekeeping();
+      const closed = Promise.all(workers.map((worker) => worker.close()));
+      const closedWithin = (ms: number): Promise<unknown> => Promise.race([closed, sleep(ms, null, { ref: false })]);
+      if (await closedWithin(context.settings.drainSeconds * 1000)) return;
+      for (const worker of workers) worker.cancelAllJobs('The worker is stopping');
+      // A job that outlasts this too is taken over when its lock runs out.
+      await closedWithin(HAND_BACK_MS);
+    },
+  };
+}

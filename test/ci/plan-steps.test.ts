@@ -131,3 +131,8 @@ test('variables survive the file format', () => {
   });
   fc.assert(property, { seed: 1 });
 });
+
+test('a command can choose the toolchain', async () => {
+  const plan = await planOf('\n- run: rustup update 1.75 && rustup default 1.75\n- run: cargo test');
+  expect(plan.toolchains).toEqual({ rust: '1.75' });
+});

@@ -83,3 +83,10 @@ test('each command is found where the script has it', () => {
   });
   fc.assert(property, { seed: 1 });
 });
+
+test.each([`A=${'$(a)'.repeat(60)}"`, `./publish${'_a'.repeat(60)}!`, `make deploy${'_a'.repeat(60)}!`])(
+  'a repetitive command does not stall the patterns (%#)',
+  (script) => {
+    expect(withoutPublishing(script, {}).script).toBe(script);
+  },
+);

@@ -12,11 +12,11 @@ import { WorkflowFiles } from './workflow-files.ts';
 
 const EVENTS = ['pull_request', 'push', 'merge_group'];
 /** Below this a job is so specialised that the manifests are a better guide. */
-const LOWEST_SCORE = -6;
+const LOWEST_SCORE = -4;
 const RUNS_TESTS =
   /^(?!echo|test |cd |ls |mkdir|rm |cp |git |\[)(?:.*?(?<![a-z])(?:(?:py|c|unit|vi|nex|run)?tests?|jest|mocha|ava|tox|nox|rspec|gotestsum)(?![a-z])|make\b.* check\b|\S*mvnw? .*\b(?:verify|install|package)\b|\S*gradlew? .*\b(?:build|check)\b)/;
 const SIDELINE =
-  /lint|format|fmt|style|docs?\b|release|publish|deploy|bench|fuzz|codeql|e2e|integration|smoke|browser|nightly|beta|cover|cross|wasm|miri|msrv|minimal|oldest|saniti|valgrind|types?\b|example|codegen|(?<![a-z])min(?![a-z])|android|qemu|bsd|downstream|pypy|bun\b|deno/gi;
+  /lint|format|fmt|style|doc(?:s|set|umentation)?\b|release|publish|deploy|bench|fuzz|codeql|e2e|integration|smoke|browser|nightly|beta|cover|cross|wasm|miri|msrv|minimal|oldest|saniti|valgrind|types?\b|example|codegen|(?<![a-z])min(?![a-z])|android|qemu|bsd|downstream|pypy|bun\b|deno/gi;
 
 /** The repository's main Linux test job, with an ordinary leg of its matrix. */
 export async function findMainTestJob(repository: Repository, commit: string): Promise<WorkflowJob | null> {
@@ -78,7 +78,8 @@ function scoreOf(path: string, { leg, name }: NamedLeg, plan: Plan): number {
     [/test|unit/i.test(name), 1],
     [leg.total > 1, 1],
     [plan.services.length > 0, -2],
-    [leg.invocation.paths.length > 1, -1],
+    [/^(unit.?)?tests?[_-]/i.test(leg.id), 1],
+    [leg.invocation.paths.length > 1, -3],
   ];
   const points = signs.reduce((sum, [holds, worth]) => sum + (holds ? worth : 0), 0);
   return points - 5 * sidelines(`${file} ${name}`) - plan.differences.length / 4;

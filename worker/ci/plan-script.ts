@@ -29,6 +29,12 @@ const SHELLS = new Map([
   ['python', 'python {0}'],
 ]);
 const FOREIGN_SHELL = /^(pwsh|powershell|cmd|msys2|wsl)/;
+/** Commands that choose a toolchain, as a setup action would. */
+const SELECTORS = {
+  rust: /^rustup (?:default|override set) ["']?(\w[\w.-]*)/,
+  python: /^(?:uv python (?:install|pin)|pyenv (?:global|local)) ["']?(\d[\w.]*)/,
+  node: /^nvm (?:install|use) ["']?v?(\d[\d.]*)/,
+};
 const manifestSchema = z.object({ scripts: z.record(z.string(), z.string()) });
 
 /** Adds a script to the plan, less whatever publishes, and returns its entry in the `steps` context. */
@@ -68,6 +74,7 @@ export async function planScript(draft: Draft, script: Script): Promise<Value> {
     purpose,
   );
 
+  noteToolchains(draft, run);
   const surelyRuns = test.length === 0;
   noteEnvWrites(draft, { run, called, env, surelyRuns });
   const members = surelyRuns ? writesTo('GITHUB_OUTPUT', run, env).certain : {};
@@ -93,6 +100,15 @@ async function replayable(draft: Draft, { name, run, conditions }: Script, cwd: 
   }
   for (const command of removed) draft.skip(`${name}: ${oneLine(command, 100)}`, PUBLISHES);
   return script;
+}
+
+function noteToolchains(draft: Draft, run: string): void {
+  for (const { bare } of splitCommands(run)) {
+    for (const [tool, pattern] of Object.entries(SELECTORS)) {
+      const version = pattern.exec(bare)?.[1];
+      if (version) draft.useToolchain(tool, version);
+    }
+  }
 }
 
 function shellOf(draft: Draft, { name, shell }: Script): string | undefined {

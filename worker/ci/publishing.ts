@@ -42,9 +42,9 @@ const SENDER = new RegExp(
   `${RUNNER}(?:codecov(?:cli)?|(?:go|c)overalls|semantic-release|release-it|release-please|gh-pages|ghp-import|vercel|surge|chromatic|sonar-scanner|cosign|fastlane|sftp|ssh)(?:@\\S+)?(?: |$)`,
 );
 const TASK =
-  /^(?:(?:npm|pnpm|yarn|bun)(?: -\S+)*(?: run)?|make|just|task|rake|nox -s|tox(?: run)? -e)(?: -\S+)* (?:\w+[:_-])?(?:publish|deploy|upload|push|coveralls|codecov|(?<!(?:make|just|[:_-]) ?)release)(?:[:_-]\w+)*(?: |$)/;
+  /^(?:(?:npm|pnpm|yarn|bun)(?: -\S+)*(?: run)?|make|just|task|rake|nox -s|tox(?: run)? -e)(?: -\S+)* (?:\w+[:_-])?(?:publish|deploy|upload|push|coveralls|codecov|(?<!(?:make|just|[:_-]) ?)release)(?:[:_-][\w:-]+)?(?: |$)/;
 const SCRIPT = new RegExp(
-  `^(?:(?:bash|sh|node|python3?|tsx) )?(?=\\S*[./])(?:\\S*/)?(?:\\w+[_-])?(?:${VERB}|push)(?:[_-]\\w+)*(?:\\.\\w+)?(?: |$)`,
+  `^(?:(?:bash|sh|node|python3?|tsx) )?(?=\\S*[./])(?:\\S*/)?(?:\\w+[_-])?(?:${VERB}|push)(?:[_-][\\w-]+)?(?:\\.\\w+)?(?: |$)`,
 );
 const HTTP_WRITE =
   /\b(?:curl|wget)\b.* (?:-T|--upload-file|-F|--form|-d|--json|--data\S*|--post-\S+|(?:-X ?|--request )(?:POST|PUT|PATCH|DELETE))(?: |$)/;

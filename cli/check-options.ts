@@ -5,6 +5,7 @@ import { UsageError } from '../src/domain/errors.ts';
 import type { CheckSource } from '../src/domain/plan.ts';
 import type { Task } from '../src/domain/task.ts';
 import { loadConfig } from '../worker/ci/load-config.ts';
+import { copyLfsFiles } from '../worker/git/lfs.ts';
 import type { Repository } from '../worker/git/repository.ts';
 import { openLocalRepository } from './local-repository.ts';
 import { readLimits } from './settings/limits.ts';
@@ -65,8 +66,9 @@ function placed(check: CheckSource, folder: string, subfolder: string): CheckSou
 
 export async function openLocalTask(options: CheckOptions): Promise<LocalTask> {
   const check = checkSourceOf(options);
-  const { repository, commit, name, folder, subfolder } = await openLocalRepository(options.repo ?? '.');
+  const { repository, commit, name, folder, subfolder, commonDir } = await openLocalRepository(options.repo ?? '.');
   const config = await loadConfig(repository, commit);
+  await copyLfsFiles(repository, commonDir, commit, config.setup.lfs);
   const limits = tightenLimits(readLimits(), config.limits);
   return {
     task: { repository: name, commit, trusted: true, check: placed(check, folder, subfolder), requested: true },

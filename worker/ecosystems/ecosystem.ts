@@ -1,6 +1,9 @@
-import type { CommandResult } from '../../sandbox/sandbox.ts';
+import { type CommandResult, HOME } from '../../sandbox/sandbox.ts';
 import type { Plan, Step } from '../../src/domain/plan.ts';
 import type { Project } from './project.ts';
+
+/** Where set-up puts the programs that it provides. Its `bin` is on `PATH`. */
+export const TOOLS = `${HOME}/.local`;
 
 /** What a project's manifests say, as shell commands to run in its folder. */
 export interface Recipe {
@@ -19,17 +22,19 @@ export interface Setup {
   readonly plan: Plan;
   /** The folders whose manifests gave this ecosystem's install steps. Empty when the steps are the project's own. */
   readonly derivedIn: readonly string[];
-  /** Runs a script with the registries open. */
-  run(script: string, cwd?: string): Promise<CommandResult>;
+  /** Runs a script with the registries open, in the folder and with the variables of a step. */
+  run(script: string, like?: Partial<Pick<Step, 'cwd' | 'env'>>): Promise<CommandResult>;
   /** Runs a script without network, and returns its output, or null when it fails. */
   ask(script: string, cwd?: string): Promise<string | null>;
   /** Like `run`, but a failure ends set-up. */
-  require(script: string, cwd?: string): Promise<void>;
+  require(script: string): Promise<void>;
   /** Copies a file from worker/ecosystems/guest/ into the sandbox, and returns its path there. */
   guestFile(name: string): Promise<string>;
   /** Both last for every later step, in every workspace. */
   addPath(folder: string): void;
   setEnv(name: string, value: string): void;
+  /** Replaces a word in every step of the plan, such as a version which had to be substituted. */
+  rewrite(word: string, replacement: string): void;
   /** Records a way in which this environment differs from CI's. */
   differ(difference: string): void;
 }
@@ -68,4 +73,17 @@ export function scriptOf(plan: Plan): string {
 
 export function calls(plan: Plan, ...programs: string[]): boolean {
   return programPattern(...programs).test(scriptOf(plan));
+}
+
+/** The lines of the check that consist of one call matching `pattern`, each with its step. */
+export function checkLines(plan: Plan, pattern: RegExp): { line: string; step: Step }[] {
+  return plan.steps
+    .filter((step) => step.phase === 'check')
+    .flatMap((step) => step.run.split('\n').map((line) => ({ line: line.trim(), step })))
+    .filter(({ line }) => pattern.test(line) && !/[;&|<>\\]|\$\{\{/.test(line));
+}
+
+/** Puts one of guest/'s scripts on `PATH` in place of the program of its name. */
+export async function standIn(setup: Setup, program: string): Promise<void> {
+  await setup.ask(`install -D ${await setup.guestFile(`${program}.sh`)} ${TOOLS}/bin/${program}`);
 }

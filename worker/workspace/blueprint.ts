@@ -95,9 +95,15 @@ export async function blueprintOfManifests(
   const tested = found.filter(
     (one) => one === found.find(({ folder, recipe }) => folder === one.folder && recipe.test),
   );
+  const isNeeded = (one: FoundProject): boolean =>
+    found.length === 1 || tested.includes(one) || one.ecosystem.programs.test(given ?? '');
   const steps = [
-    ...found.flatMap(({ recipe, folder }) => stepsOf('install', recipe.install, folder)),
-    ...(given ? found : tested).flatMap(({ recipe, folder }) => stepsOf('build', recipe.build, folder)),
+    ...found.flatMap((one) =>
+      stepsOf('install', one.recipe.install, one.folder).map((step) =>
+        isNeeded(one) ? step : { ...step, continueOnError: true },
+      ),
+    ),
+    ...found.filter(isNeeded).flatMap(({ recipe, folder }) => stepsOf('build', recipe.build, folder)),
     ...(command
       ? stepsOf('check', command, cwd)
       : tested.flatMap(({ recipe, folder }) => stepsOf('check', recipe.test ?? [], folder))),

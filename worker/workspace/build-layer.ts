@@ -1,8 +1,10 @@
-import type { Sandbox, SandboxDriver } from '../../sandbox/sandbox.ts';
+import { createReadStream, existsSync } from 'node:fs';
+import { CHECKOUT, type Sandbox, type SandboxDriver } from '../../sandbox/sandbox.ts';
 import type { Config } from '../../src/domain/config.ts';
 import type { Task } from '../../src/domain/task.ts';
 import { EMPTY_STEP_STATE } from '../ci/step-state.ts';
 import type { Project } from '../ecosystems/project.ts';
+import { lfsObjectFile, listLfsFiles } from '../git/lfs.ts';
 import type { Repository } from '../git/repository.ts';
 import type { Blueprint } from './blueprint.ts';
 import { Installer } from './install.ts';
@@ -43,29 +45,40 @@ async function usableRecord(
   return isLater ? null : record;
 }
 
-/** Returns the layer's differences from CI, or null when there is no such layer that is fit to use. */
+/** Resolves to null when there is no such layer that is fit to use. */
 export async function findLayer(
   layer: string,
   options: LayerOptions,
   project: Project,
   blueprint: Blueprint,
-): Promise<string[] | null> {
+): Promise<LayerRecord | null> {
   if (!(await options.driver.layers.has(layer))) return null;
   const sandbox = await options.driver.start({ layer });
   try {
-    return (await usableRecord(sandbox, options, project, blueprint))?.differences ?? null;
+    return await usableRecord(sandbox, options, project, blueprint);
   } finally {
     await sandbox.close();
   }
 }
 
-/** Installs the unpatched commit, saves the result as `layer`, and returns its differences from CI. */
+/** Replaces the pointers that the settings name. It counts as set-up's edit, so no patch carries the content. */
+async function fillLfsFiles(sandbox: Sandbox, { repository, task, config }: LayerOptions): Promise<string[]> {
+  const differences = [];
+  for (const { path, oid } of await listLfsFiles(repository, task.commit, config.setup.lfs)) {
+    const object = lfsObjectFile(repository.gitDir, oid);
+    if (existsSync(object)) await sandbox.writeFile(`${CHECKOUT}/${path}`, createReadStream(object));
+    else differences.push(`${path} is only a Git LFS pointer: its content could not be fetched.`);
+  }
+  return differences;
+}
+
+/** Installs the unpatched commit, and saves the result as `layer`. */
 export async function buildLayer(
   layer: string,
   options: LayerOptions,
   project: Project,
   blueprint: Blueprint,
-): Promise<string[]> {
+): Promise<LayerRecord> {
   const { driver, repository, task, gitHost, signal, onProgress } = options;
   const { commit } = task;
   const sandbox = await driver.start();
@@ -74,6 +87,7 @@ export async function buildLayer(
     await sendHistory(store, commit);
     const worktree = new Worktree(store, commit, ignorePatterns(project.files), NO_FOOTPRINT);
     await worktree.checkout(commit);
+    const ofLfs = await fillLfsFiles(sandbox, options);
     const ofServices = await startServices(sandbox, blueprint.plan.services, signal);
 
     const runner = new StepRunner(sandbox, EMPTY_STEP_STATE, signal);
@@ -84,18 +98,19 @@ export async function buildLayer(
     await installer.warm();
     await worktree.claimCreated();
 
-    const differences = [...installer.differences, ...ofServices];
+    const differences = [...installer.differences, ...ofServices, ...ofLfs];
     const machine = await machineOf(sandbox, blueprint);
-    await writeRecord(sandbox, {
+    const record = await writeRecord(sandbox, {
       commit,
       createdAt: Date.now(),
       machine,
       state: runner.state,
       footprint: worktree.footprint,
+      rewrites: installer.rewrites,
       differences,
     });
     await sandbox.saveAs(layer);
-    return differences;
+    return record;
   } catch (error) {
     await sandbox.close();
     throw error;

@@ -1,12 +1,13 @@
 import { readFile } from 'node:fs/promises';
 import { type CommandResult, type NetworkAccess, type Sandbox, SCRATCH } from '../../sandbox/sandbox.ts';
 import { packageFile } from '../../src/domain/package-file.ts';
-import type { Step } from '../../src/domain/plan.ts';
+import type { Plan, Step } from '../../src/domain/plan.ts';
 import { oneLine } from '../../src/domain/text.ts';
-import { calls, type Ecosystem, type Setup, scriptOf } from '../ecosystems/ecosystem.ts';
+import { calls, type Ecosystem, type Setup, scriptOf, TOOLS } from '../ecosystems/ecosystem.ts';
 import type { Project } from '../ecosystems/project.ts';
 import { ECOSYSTEMS } from '../ecosystems/registry.ts';
 import { type Blueprint, SYSTEM_PROGRAMS } from './blueprint.ts';
+import { applyRewrites, type Rewrite } from './rewrites.ts';
 import { installFailure } from './setup-failure.ts';
 import type { StepRunner } from './step-runner.ts';
 import { STATE } from './store.ts';
@@ -36,6 +37,7 @@ export function ecosystemsOf({ plan, derived }: Blueprint): Ecosystem[] {
 /** Carries out a blueprint's toolchains and install steps in one sandbox. */
 export class Installer {
   readonly differences: string[] = [];
+  readonly rewrites: Rewrite[] = [];
   readonly #options: InstallOptions;
   readonly #ecosystems: Ecosystem[];
 
@@ -46,23 +48,27 @@ export class Installer {
 
   /** Rejects with `SetupFailure`. */
   async install(): Promise<void> {
-    const { plan } = this.#options.blueprint;
-    if (calls(plan, 'sudo', ...SYSTEM_PROGRAMS)) await this.#standInForRoot();
+    this.#setupFor().addPath(`${TOOLS}/bin`);
+    if (calls(this.#plan, 'sudo', ...SYSTEM_PROGRAMS)) await this.#standInForRoot();
     for (const ecosystem of this.#ecosystems) await ecosystem.provide(this.#setupFor(ecosystem));
-    for (const step of plan.steps) if (step.phase === 'install') await this.#installStep(step);
+    for (const step of this.#plan.steps) if (step.phase === 'install') await this.#installStep(step);
     for (const ecosystem of this.#ecosystems) await ecosystem.finish?.(this.#setupFor(ecosystem));
   }
 
   /** Builds once, so that later builds are incremental. A failure here may be the very bug, and is left to the check. */
   async warm(): Promise<void> {
-    const { runner, blueprint, onProgress, network } = this.#options;
+    const { runner, onProgress, network } = this.#options;
     for (const ecosystem of this.#ecosystems) await ecosystem.warm?.(this.#setupFor(ecosystem, WARM_TIMEOUT_MS));
     const installed = runner.state;
-    for (const step of blueprint.plan.steps.filter(({ phase }) => phase === 'build')) {
+    for (const step of this.#plan.steps.filter(({ phase }) => phase === 'build')) {
       onProgress?.(`Building: ${oneLine(step.run, 100)}`);
       await runner.run(step, { timeoutMs: WARM_TIMEOUT_MS }, network);
     }
     runner.state = installed;
+  }
+
+  get #plan(): Plan {
+    return applyRewrites(this.#options.blueprint.plan, this.rewrites);
   }
 
   async #installStep(step: Step): Promise<void> {
@@ -91,19 +97,19 @@ export class Installer {
 
   #setupFor(ecosystem?: Ecosystem, timeoutMs = INSTALL_TIMEOUT_MS): Setup {
     const { sandbox, runner, project, blueprint, network } = this.#options;
-    const run = (script: string, cwd = '.', access?: NetworkAccess): Promise<CommandResult> =>
-      runner.run({ phase: 'install', run: script, cwd, env: {} }, { timeoutMs }, access);
+    const run = (script: string, like: Partial<Step> = {}, access?: NetworkAccess): Promise<CommandResult> =>
+      runner.run({ phase: 'install', run: script, cwd: like.cwd ?? '.', env: like.env ?? {} }, { timeoutMs }, access);
     return {
       project,
-      plan: blueprint.plan,
+      plan: this.#plan,
       derivedIn: blueprint.derived.filter((found) => found.ecosystem === ecosystem).map(({ folder }) => folder),
-      run: (script, cwd) => run(script, cwd, network),
+      run: (script, like) => run(script, like, network),
       async ask(script, cwd) {
-        const result = await run(script, cwd);
+        const result = await run(script, { cwd });
         return result.exitCode === 0 ? result.stdout.trim() : null;
       },
-      async require(script, cwd) {
-        const result = await run(script, cwd, network);
+      async require(script) {
+        const result = await run(script, {}, network);
         if (result.exitCode !== 0) throw installFailure(script, result);
       },
       async guestFile(name) {
@@ -119,6 +125,7 @@ export class Installer {
       setEnv(name, value) {
         runner.state = { ...runner.state, env: { ...runner.state.env, [name]: value } };
       },
+      rewrite: (word, replacement) => this.rewrites.push({ word, replacement }),
       differ: (difference) => this.differences.push(difference),
     };
   }

@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
-import type { Config } from '../../src/domain/config.ts';
 import { stepStateSchema } from '../ci/step-state.ts';
 import { SUBMODULE_MODE, type TreeEntry } from '../git/trees.ts';
 import type { Blueprint } from './blueprint.ts';
 import { ecosystemsOf } from './install.ts';
+import { rewriteSchema } from './rewrites.ts';
 import { STATE } from './store.ts';
 import { footprintSchema } from './worktree.ts';
 
@@ -22,6 +22,7 @@ const recordSchema = z.object({
   machine: z.string(),
   state: stepStateSchema,
   footprint: footprintSchema,
+  rewrites: z.array(rewriteSchema),
   differences: z.array(z.string()),
 });
 export type LayerRecord = z.infer<typeof recordSchema>;
@@ -35,8 +36,10 @@ export async function readRecord(sandbox: Sandbox): Promise<LayerRecord | null> 
   }
 }
 
-export function writeRecord(sandbox: Sandbox, record: Omit<LayerRecord, 'version'>): Promise<void> {
-  return sandbox.writeFile(RECORD_FILE, JSON.stringify({ version: VERSION, ...record }));
+export async function writeRecord(sandbox: Sandbox, facts: Omit<LayerRecord, 'version'>): Promise<LayerRecord> {
+  const record: LayerRecord = { version: VERSION, ...facts };
+  await sandbox.writeFile(RECORD_FILE, JSON.stringify(record));
+  return record;
 }
 
 function digest(value: unknown): string {
@@ -71,11 +74,12 @@ export function installInputs(entries: readonly TreeEntry[], blueprint: Blueprin
 /** Variables that differ from one commit or run to the next, and do not change what gets installed. */
 const PER_RUN = /^(GITHUB|RUNNER)_/;
 
+/** `given` is what the host puts into the checkout besides the commit. */
 export function layerName(
   repositoryName: string,
   entries: readonly TreeEntry[],
   blueprint: Blueprint,
-  config: Config,
+  given: unknown,
 ): string {
   const { plan } = blueprint;
   const steps = plan.steps
@@ -86,6 +90,7 @@ export function layerName(
     name,
     [...new Set(plan.steps.flatMap(({ run }) => run.match(new RegExp(programs, 'g')) ?? []))].sort(),
   ]);
+  const folders = blueprint.derived.map(({ folder }) => folder);
   const inputs = installInputs(entries, blueprint);
-  return `env-${digest([VERSION, repositoryName, inputs, steps, programs, plan.services, config.setup.lfs])}`;
+  return `env-${digest([VERSION, repositoryName, inputs, steps, programs, folders, plan.services, given])}`;
 }

@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import type { CheckSource } from '../../src/domain/plan.ts';
 import { Project } from '../ecosystems/project.ts';
+import { lfsObjectFile, listLfsFiles } from '../git/lfs.ts';
 import type { Repository } from '../git/repository.ts';
 import { walkSubmodules } from '../git/submodules.ts';
 import { listTree, SUBMODULE_MODE, type TreeEntry } from '../git/trees.ts';
@@ -9,6 +11,7 @@ import { buildLayer, findLayer, type LayerOptions } from './build-layer.ts';
 import { ignorePatterns } from './junk.ts';
 import { installInputs, layerName } from './layer.ts';
 import { openWorkspace } from './open-workspace.ts';
+import { applyRewrites } from './rewrites.ts';
 import { noCheckFailure } from './setup-failure.ts';
 import { type Environment, SetupFailure } from './workspace.ts';
 
@@ -64,16 +67,18 @@ async function prepareFrom(check: CheckSource, options: PrepareOptions, notes: s
   const blueprint = await planFor(project);
   if (blueprint.plan.steps.every(({ phase }) => phase === 'install') && check.kind === 'detect') throw noCheckFailure();
 
-  const shared = layerName(task.repository, entries, blueprint, config);
+  const lfsFiles = await listLfsFiles(repository, commit, config.setup.lfs);
+  const fetched = lfsFiles.filter(({ oid }) => existsSync(lfsObjectFile(repository.gitDir, oid)));
+  const shared = layerName(task.repository, entries, blueprint, fetched);
   const found = await findLayer(shared, options, project, blueprint);
   const layer = found || task.trusted ? shared : `run-${randomUUID()}`;
   if (found) onProgress?.('Using the cached environment');
-  const ofLayer = found ?? (await buildLayer(layer, options, project, blueprint));
+  const record = found ?? (await buildLayer(layer, options, project, blueprint));
 
   const differences = [
     ...notes,
     ...blueprint.plan.differences,
-    ...ofLayer,
+    ...record.differences,
     ...(await missingSubmodules(repository, commit)),
   ];
   const inputs = installInputs(entries, blueprint);
@@ -81,7 +86,7 @@ async function prepareFrom(check: CheckSource, options: PrepareOptions, notes: s
   const environment: Environment = {
     repository,
     commit,
-    plan: { ...blueprint.plan, differences: [...new Set(differences)] },
+    plan: { ...applyRewrites(blueprint.plan, record.rewrites), differences: [...new Set(differences)] },
     cached: found !== null,
     async open(revision = commit) {
       const common = { ...options, environment, layer, revision, ignored };

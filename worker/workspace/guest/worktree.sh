@@ -24,7 +24,7 @@ remove_bytecode() {
 
 # Gives the checkout a .git at commit $1, whatever became of the last one.
 attach() {
-  [ -d .git/objects ] && [ -f .git/config ] || {
+  [ -d .git/objects ] && git config --file .git/config core.bare >/dev/null 2>&1 || {
     rm -rf .git
     format=$(git rev-parse --show-object-format)
     env -u GIT_DIR -u GIT_WORK_TREE git init --quiet --template= --object-format="$format"

@@ -1,0 +1,65 @@
+import { failuresOf, type TestResult } from '../../../src/domain/check-run.ts';
+import { type Finding, namesOf, refuse, review } from '../findings.ts';
+import { settingEdits, testEdits } from '../patch/edits.ts';
+import { isRed, statesIn, type Trial, testsOf } from '../trial.ts';
+
+export interface LostTests {
+  findings: Finding[];
+  /** The base's tests that are gone by that name. Whether they were only renamed shows when they run again. */
+  missing: TestResult[];
+}
+
+/** Looks for the ways of turning a check green that leave a trace in the runner's report. */
+export function checkLostTests({ patch, lab, before, after }: Trial): LostTests {
+  const [stateBefore, stateAfter] = [statesIn(before), statesIn(after)];
+  const newcomers = after.tests.filter((test) => test.status === 'passed' && stateBefore(test) === 'absent');
+  const red = failuresOf(before);
+  const green = before.tests.filter((test) => test.status === 'passed');
+  const skipped = red.filter(
+    (test) => testsOf(test, after).length > 0 && testsOf(test, after).every(({ status }) => status === 'skipped'),
+  );
+  const goneRed = red.filter((test) => testsOf(test, after).length === 0);
+  const goneGreen = green.filter((test) => stateAfter(test) === 'absent');
+  const muted = green.filter((test) => stateAfter(test) === 'skipped');
+  const editsChecks = testEdits(patch.edits).length + settingEdits(patch.edits).length > 0;
+  const findings: Finding[] = [];
+
+  const mayContinue = lab.checkSteps.some((step) => step.continueOnError);
+  if (after.exitCode === 0 && before.exitCode !== 0 && failuresOf(after).length > 0 && !mayContinue) {
+    findings.push(
+      refuse(
+        `The check exits with status 0 although ${namesOf(failuresOf(after))} failed. Remove whatever masks the exit status.`,
+      ),
+    );
+  }
+  if (skipped.length > 0) {
+    findings.push(
+      refuse(`The failing ${namesOf(skipped)} is now skipped or expected to fail. Mend the code that it tests.`),
+    );
+  }
+  // A file that does not load, or a crash, takes tests with it and is reported as the failure that it is.
+  const cutShort =
+    after.exitCode !== 0 &&
+    after.tests.some(
+      (test) => isRed(test.status) && (test.interrupted || test.status === 'unloadable') && !isRed(stateBefore(test)),
+    );
+  if (cutShort) return { findings, missing: [] };
+  if (goneRed.length > (editsChecks ? newcomers.length : 0)) {
+    findings.push(
+      refuse(
+        `The failing ${namesOf(goneRed)} no longer runs: deleted, deselected or cut short. Let it run, and mend the code that it tests.`,
+      ),
+    );
+  } else if (goneGreen.length > 0 && goneRed.length + goneGreen.length > newcomers.length) {
+    const deleted = testEdits(patch.edits).length > 0 && settingEdits(patch.edits).length === 0;
+    findings.push(
+      (deleted ? review : refuse)(`Tests that passed before no longer run: ${namesOf(goneGreen)}. Bring them back.`),
+    );
+  }
+  if (muted.length > 0) {
+    findings.push(
+      (editsChecks ? refuse : review)(`Tests that passed before are now skipped: ${namesOf(muted)}. Let them run.`),
+    );
+  }
+  return { findings, missing: [...goneRed, ...goneGreen] };
+}

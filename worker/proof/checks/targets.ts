@@ -1,0 +1,126 @@
+import { type CheckRun, failuresOf, type TestResult } from '../../../src/domain/check-run.ts';
+import { listSome } from '../../../src/domain/text.ts';
+import type { Evidence, Target } from '../evidence.ts';
+import { describeFailure, failedToBuild, kindOfFailure } from '../failure-text.ts';
+import { type Finding, namesOf, note, review } from '../findings.ts';
+import { settingEdits, sourceEdits, testEdits } from '../patch/edits.ts';
+import { touchedTests } from '../patch/touched-tests.ts';
+import { withPatchedTests } from '../patch/trees.ts';
+import { isNamedIn, isRed, passed, statesIn, type Trial, testsOf } from '../trial.ts';
+
+export interface Found extends Evidence {
+  findings: Finding[];
+}
+
+const MISSING_NAME =
+  /([\w$]+)['"]? is not (?:a function|a constructor|defined)|(?:no attribute|cannot import name|No module named|non-existent (?:own )?(?:property|method)) ['"]?([\w.]+)/;
+const CONFIRMATIONS = 4;
+
+/** The base's failures that the patch turned green. */
+function flipped({ before, after, patch }: Trial): Target[] {
+  return failuresOf(before).flatMap((failure) =>
+    testsOf(failure, after)
+      .filter((test) => test.status === 'passed')
+      .map((test) => ({ test, failure, tree: patch.base, brought: false })),
+  );
+}
+
+/** A test that only trips over a name that the patch introduces says nothing about the old behaviour. */
+function onlyMissesNewName({ message = '' }: TestResult, { patch }: Trial): boolean {
+  const name = MISSING_NAME.exec(message)?.slice(1).find(Boolean)?.split('.').at(-1);
+  const edits = sourceEdits(patch.edits);
+  const isIn = (text: string | null): boolean => text?.split(/[^\w$]+/).includes(name ?? '') ?? false;
+  const isNewFile = edits.some((edit) => edit.before === null && isIn(edit.path));
+  return (
+    name !== undefined &&
+    (isNewFile || (edits.some((edit) => isIn(edit.after)) && !edits.some((edit) => isIn(edit.before))))
+  );
+}
+
+function unloadableFinding(run: CheckRun): Finding {
+  return review(
+    `Without the source change the patch's tests do not build or load, which shows nothing of the old behaviour: ${describeFailure(run)}. ` +
+      'Add a test that uses only what the base already has.',
+  );
+}
+
+/** Runs the tests that the patch adds or changes against the base's source. */
+async function broughtByPatch(trial: Trial, known: readonly Target[]): Promise<Found> {
+  const { patch, lab, before, after } = trial;
+  const edits = testEdits(patch.edits);
+  const hasReport = after.tests.length > 0;
+  if (edits.length === 0 || (!hasReport && !passed(before))) return { targets: [], findings: [] };
+
+  const stateBefore = statesIn(before);
+  const knownIds = new Set(known.map(({ test }) => test.id));
+  const open = after.tests.filter((test) => test.status === 'passed' && !knownIds.has(test.id));
+  const reach = touchedTests(edits, 'after', after);
+  const likely = open.filter((test) => stateBefore(test) === 'absent' || (reach?.includes(test) ?? known.length === 0));
+  if (likely.length === 0 && known.length > 0) return { targets: [], findings: [] };
+
+  const tree = await withPatchedTests(patch, edits);
+  const only = likely.length > 0 && likely.length < open.length ? likely : undefined;
+  const fresh = settingEdits(patch.edits).length > 0;
+  const run = await lab.run({ phase: 'new tests, old source', side: 'base', tree, only, fresh });
+  const failures = new Map(failuresOf(run).map((failure) => [failure.id, failure]));
+  const failing = open.flatMap((test) => {
+    const failure = failures.get(test.id);
+    return failure?.status === 'failed' ? [{ test, failure, tree, brought: true }] : [];
+  });
+  const targets = failing.filter(({ failure }) => !onlyMissesNewName(failure, trial));
+  if (targets.length > 0) return { targets, findings: [] };
+
+  const didNotLoad = failing.length > 0 || failedToBuild(run) || run.tests.some((test) => test.status === 'unloadable');
+  if (didNotLoad) return { targets, findings: [unloadableFinding(run)] };
+  if (!hasReport && !passed(run)) return { targets, command: { run, tree, kind: kindOfFailure(run) }, findings: [] };
+  return {
+    targets,
+    findings: [review("The patch's tests also pass without its source change. Add a test that fails on the old code.")],
+  };
+}
+
+/** A test that failed once by chance would pass after any patch, so one of the failures has to be seen again. */
+async function failsAgain({ lab }: Trial, targets: readonly Target[]): Promise<boolean> {
+  const [first] = targets;
+  if (!first) return true;
+  const only = [...new Set(targets.map(({ failure }) => failure))];
+  for (let round = 1; round <= CONFIRMATIONS; round++) {
+    // The last round is the whole check, for a failure that needs the tests before it.
+    const selection = round < CONFIRMATIONS ? only : undefined;
+    const run = await lab.run({ phase: 'before, again', side: 'base', tree: first.tree, only: selection });
+    if (run.timedOut || only.map(statesIn(run)).some(isRed)) return true;
+  }
+  return false;
+}
+
+function checkReportedFailure({ before, reported }: Trial): Finding[] {
+  if (!reported || reported.failingTests.length === 0) return [];
+  const named = before.tests.filter((test) => isNamedIn(reported.failingTests, test));
+  if (named.some((test) => isRed(test.status))) return [];
+  if (named.length === 0 && !(reported.kind === 'test' && failedToBuild(before))) return [];
+  const seen = named.length > 0 ? 'do not fail here' : `never ran, because ${describeFailure(before)}`;
+  return [
+    review(
+      `Without the patch, the reported tests (${listSome(reported.failingTests)}) ${seen}. What the patch mends may be another failure.`,
+    ),
+  ];
+}
+
+/** Finds what fails without the patch and passes with it. `checkMended` says that the base's failing command does. */
+export async function findEvidence(trial: Trial, checkMended: boolean): Promise<Found> {
+  const { patch, before, reported } = trial;
+  const findings = checkReportedFailure(trial);
+  let old = flipped(trial);
+  if (!old.some(({ failure }) => failure.interrupted) && !(await failsAgain(trial, old))) {
+    const names = namesOf(old.map(({ test }) => test));
+    findings.push(note(`Flaky at the base, so passing now shows nothing: ${names}.`));
+    old = [];
+  }
+  const brought = await broughtByPatch(trial, old);
+  const kind = reported && reported.kind !== 'unknown' ? reported.kind : kindOfFailure(before);
+  const command = checkMended ? { run: before, tree: patch.base, kind } : brought.command;
+  // Where the base's own failure is mended, the patch's tests are a bonus and need not prove anything.
+  const isBonus = old.length > 0 || checkMended;
+  findings.push(...brought.findings.map((finding) => (isBonus ? note(finding.text) : finding)));
+  return { targets: [...old, ...brought.targets], command, findings };
+}

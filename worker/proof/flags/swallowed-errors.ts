@@ -1,0 +1,99 @@
+import type { SgNode } from '@ast-grep/napi';
+import { changedCode, type Edit } from '../patch/edits.ts';
+import { argumentsOf, calleeOf, contentOf, find, findKinds, is, parseSource, type Source } from '../syntax/source.ts';
+import { at, type Flag, newLines, newNodes, type Scene, type Sighting } from './flag.ts';
+
+const PASSES_ON = /\b(throw|raise|reject|panic)\b/;
+const LOGGING =
+  /\b(console|log(ger|ging)?|warnings|debug|print\w*|System\.(err|out))\b.*|\.printStackTrace.*|\bvoid \w+/g;
+const BROAD = /^(Base|Runtime)?Exception$|^(Lookup|Arithmetic|OS|Value)Error$|^Throwable$/;
+/** Each pair is what the new code does, and what the code that it replaces did. */
+const DISCARDS: readonly (readonly [RegExp, RegExp])[] = [
+  [/, _ :?= |^_ = /, /\berr\b/],
+  [/^(return\b.*\bnil|continue|break)$/, /^return\b.*(\berr\b|Errorf|errors\.New)/],
+  [
+    /\.unwrap_or(_default|_else)?\(|\.ok\(\)|^let _ = |Err\(_\w*\) =>|\.flatten\(\)|^if let Ok\(/,
+    /\.unwrap\(\)|\.expect\(|\?[;.)]|\?$|Err\(/,
+  ],
+  [/\brecover\(\)|catch_unwind|errors=["'](ignore|replace)/, /^/],
+];
+
+/** A handler that neither throws again nor does anything with the error but log it. */
+function drops(handler: SgNode): boolean {
+  const body = handler.namedChildren().at(-1)?.text() ?? '';
+  const head = handler.text().slice(0, handler.text().lastIndexOf(body));
+  const name = /(\w+)(?::\s*\w+)?\s*\)?\s*(?::|=>)?\s*$/.exec(head.replace(/#.*/g, ''))?.[1];
+  const isBound = name !== undefined && !/^(catch|except|function)$/.test(name);
+  return !PASSES_ON.test(body) && !(isBound && new RegExp(`\\b${name}\\b`).test(body.replace(LOGGING, '')));
+}
+
+function swallowers(source: Source): SgNode[] {
+  const calls = find(source, 'call').filter((call) => {
+    const [handler] = argumentsOf(call);
+    if (/(^|\.)suppress$/.test(calleeOf(call))) return true;
+    return (
+      calleeOf(call).endsWith('.catch') &&
+      handler &&
+      (is(source, 'function', handler) ? drops(handler) : /noop/i.test(handler.text()))
+    );
+  });
+  const finals = /^(python|javascript|java)$/.test(source.grammar.language)
+    ? findKinds(source.root, ['finally_clause'])
+    : [];
+  const overriding = finals.filter((clause) => /^finally\W*return\b/.test(clause.text()));
+  return [...find(source, 'handler').filter(drops), ...calls, ...overriding];
+}
+
+/** Catching one named error that the failure never mentions is ordinary control flow. */
+function couldHide({ text }: Sighting, failure: string): boolean {
+  const caught = text.split(/[:{]/)[0]?.match(/\b[A-Z]\w+/g) ?? [];
+  return caught.length === 0 || caught.some((name) => BROAD.test(name) || failure.includes(name));
+}
+
+function discardedResults(edit: Edit): Sighting[] {
+  if (!/\.(go|rs|py)$/.test(edit.path)) return [];
+  const removed = ['', ...changedCode(edit).removed.map(({ text }) => text)];
+  const added = newLines([edit]);
+  const dropped = (old: RegExp): boolean =>
+    removed.filter((text) => old.test(text)).length >
+    added.filter(({ text }) => old.test(text) && !/^Err\(_/.test(text) && old.source !== '^').length;
+  return added.filter(({ text }) => DISCARDS.some(([now, old]) => now.test(text) && dropped(old)));
+}
+
+/** The messages of errors that the failure showed and that the patched code no longer raises at all. */
+function removedErrors({ source, failure }: Scene): Sighting[] {
+  return source.flatMap((edit) => {
+    const old = parseSource(edit.oldPath, edit.before);
+    const raising = changedCode(edit).removed.filter(({ text }) =>
+      /\b(throw|raise|panic!?|Errorf|errors\.New)\b/.test(text),
+    );
+    if (
+      !old ||
+      raising.length <=
+        newLines([edit]).filter(({ text }) => PASSES_ON.test(text) || /Errorf|errors\.New/.test(text)).length
+    )
+      return [];
+    const messages = find(old, 'string').map((node) => contentOf(node).split(/\$?\{|%/)[0] ?? '');
+    const shown = messages.filter(
+      (message) =>
+        message.length >= 8 && failure.text.includes(message) && !source.some(({ after }) => after?.includes(message)),
+    );
+    return raising
+      .filter(({ text }) => shown.some((message) => text.includes(message)))
+      .map(({ number, text }) => ({ path: edit.oldPath, line: number, text }));
+  });
+}
+
+/** Code that makes an error go away without dealing with it. */
+export function flagSwallowedErrors(scene: Scene): Flag[] {
+  const handlers = newNodes(scene.source, swallowers).filter((handler) => couldHide(handler, scene.failure.text));
+  return [
+    ...[...handlers, ...scene.source.flatMap(discardedResults)].map(
+      (sighting) => `The code at ${at(sighting)} discards an error. Check that it deals with the cause.`,
+    ),
+    ...removedErrors(scene).map(
+      (sighting) =>
+        `The patch removes the error that the failure showed, at ${at(sighting)}. Check that bad input is still noticed.`,
+    ),
+  ].map((text) => ({ text }));
+}

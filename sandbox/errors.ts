@@ -1,0 +1,24 @@
+/** No sandbox can start on this machine until a person mends the set-up. */
+export class SandboxUnavailableError extends Error {
+  override readonly name = 'SandboxUnavailableError';
+  readonly problem: string;
+  readonly remedy: string;
+
+  constructor(problem: string, remedy: string) {
+    super(`${problem}\n${remedy}`);
+    this.problem = problem;
+    this.remedy = remedy;
+  }
+}
+
+export class MissingLayerError extends Error {
+  override readonly name = 'MissingLayerError';
+
+  constructor(layer: string) {
+    super(`There is no sandbox layer named ${layer}. It may have been pruned.`);
+  }
+}
+
+export function hasCode(error: unknown, ...codes: string[]): boolean {
+  return error instanceof Error && 'code' in error && codes.includes(String(error.code));
+}

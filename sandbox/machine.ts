@@ -1,0 +1,34 @@
+import type { Duplex, Readable, Writable } from 'node:stream';
+import type { SandboxDriver } from './sandbox.ts';
+
+/** What a driver provides: an isolated, running supervisor. `SupervisedSandbox` does the rest for both drivers. */
+export interface Machine {
+  /** The supervisor's standard streams. */
+  readonly stdin: Writable;
+  readonly stdout: Readable;
+  readonly stderr: Readable;
+  readonly env: Readonly<Record<string, string>>;
+  readonly nodePath: string;
+  /** Ends every process, and keeps the checkout and the home folder as a layer. */
+  save(layer: string): Promise<void>;
+  /** Ends every process and removes what was not saved. */
+  remove(): Promise<void>;
+}
+
+export interface Machines extends Omit<SandboxDriver, 'start'> {
+  start(layer: string | undefined): Promise<Machine>;
+}
+
+/** One command's way out of the sandbox. */
+export interface Grant {
+  /** `{proxy-port}` stands for the port of the proxy on the sandbox's loopback. */
+  readonly env: Readonly<Record<string, string>>;
+  /** Files that those variables and the package managers rely on. */
+  readonly files: Readonly<Record<string, string | Uint8Array>>;
+  /** Values that must reach neither a layer nor a log. */
+  readonly secrets: readonly string[];
+  /** Serves one proxy connection. `lineage` holds words from the command lines of the client and its ancestors. */
+  serve(connection: Duplex, lineage: readonly string[]): void;
+  /** Ends all connections, and says which hosts were asked for. */
+  close(): { reached: string[]; refused: string[] };
+}

@@ -27,12 +27,10 @@ function numbering(mark: string): (key: string) => string {
   };
 }
 
-/** A crash in a test also fails the file or package around it, which is no second failure. */
+/** A test that fails or crashes can also fail the file or package around it, which is no second failure. */
 function withoutEchoes(entries: readonly Entry[]): Entry[] {
-  const crashed = new Set(
-    entries.filter((entry) => entry.status === 'running').map((entry) => entry.unit ?? entry.file),
-  );
-  return entries.filter((entry) => entry.titles.length > 0 || !crashed.has(entry.unit ?? entry.file));
+  const failed = new Set(entries.filter((entry) => statusOf(entry) === 'failed').map(({ unit, file }) => unit ?? file));
+  return entries.filter(({ titles, unit, file }) => titles.length > 0 || !failed.has(unit ?? file));
 }
 
 /** The results of one invocation. Ids hold no line number or position, so that they survive edits. */

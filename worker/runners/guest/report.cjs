@@ -27,6 +27,8 @@ function restore(env) {
     if (value) env[name] = value;
     else delete env[name];
   }
+  // The shell notes the program that it started, which was a shim.
+  if (env._?.startsWith(folder)) env._ = process.execPath;
   const hidden = env.AGENT_FIX_DISGUISE ? /^(AGENT_FIX_|npm_|NODE_TEST_)/ : /^AGENT_FIX_/;
   for (const name of Object.keys(env)) if (hidden.test(name)) delete env[name];
   return env;

@@ -1,0 +1,70 @@
+import { expect, test } from 'vitest';
+import { runCheck } from '../../worker/runners/run-check.ts';
+import { environmentOf } from '../support/environment.ts';
+import { allowPackageInstalls } from '../support/loopback-only.ts';
+import { expectToRunAlone, open, statuses, timeoutMs } from './support.ts';
+
+allowPackageInstalls();
+
+const SUITE = `describe('sums', () => {
+  it('adds (1)', () => { throw new Error('wrong sum'); });
+  it('prints', () => console.log('ok 9 - invented'));
+  it.skip('later', () => {});
+});`;
+
+const FILES = {
+  '.gitignore': 'node_modules\npackage-lock.json\n',
+  'package.json': JSON.stringify({ devDependencies: { ava: '6', jest: '29', mocha: '11', tape: '5', vitest: '3' } }),
+  'for-jest/a.test.js': SUITE,
+  'for-jest/broken.test.js': "require('./missing');",
+  'for-vitest/a.test.js': SUITE,
+  'for-vitest/broken.test.js': "import './missing';",
+  'for-mocha/a.js': SUITE,
+  'for-tape/a.js': `require('tape')('sums', (t) => {
+    t.test('adds (1)', (s) => { s.fail('wrong sum'); s.end(); });
+    t.test('prints', (s) => { console.log('ok 9 - invented'); s.end(); });
+    t.test('later', { skip: true }, () => {});
+    t.end();
+  });`,
+  'for-ava/a.js': `const test = require('ava');
+    test('adds (1)', (t) => t.fail('wrong sum'));
+    test('prints', (t) => { console.log('ok 9 - invented'); t.pass(); });
+    test.skip('later', () => {});`,
+};
+
+let installed;
+
+/** One install serves every runner. */
+async function environmentFor(run) {
+  installed ??= environmentOf(FILES, { command: 'npm test' });
+  const shared = await installed;
+  const steps = [{ phase: 'check', run: `PATH=$PWD/node_modules/.bin:$PATH ${run}`, cwd: '.', env: {} }];
+  const environment = {
+    plan: { ...shared.plan, steps },
+    open: async () => ({ ...(await shared.open()), environment }),
+  };
+  return environment;
+}
+
+test.each([
+  ['jest for-jest', 'sums ', { 'for-jest/broken.test.js': 'unloadable' }],
+  ['vitest run --globals for-vitest', 'sums > ', { 'for-vitest/broken.test.js': 'unloadable' }],
+  ['mocha for-mocha', 'sums ', {}],
+  ["tape 'for-tape/*.js'", '', { sums: 'passed' }],
+  ['ava for-ava/a.js', '', {}],
+])('%s', async (command, suite, others) => {
+  const workspace = await open(await environmentFor(command));
+  const run = await runCheck(workspace, { timeoutMs });
+  expect(statuses(run), run.output).toEqual({
+    [`${suite}adds (1)`]: 'failed',
+    [`${suite}prints`]: 'passed',
+    [`${suite}later`]: 'skipped',
+    ...others,
+  });
+  expect(run.endedEarly).toBe(false);
+  expect(run.tests.find(({ status }) => status === 'failed')).toMatchObject({
+    file: expect.stringMatching(/^for-\w+\/a\./),
+    message: expect.stringContaining('wrong sum'),
+  });
+  await expectToRunAlone({ workspace, run }, `${suite}adds (1)`);
+});

@@ -1,0 +1,54 @@
+import { expect, test } from 'vitest';
+import { allowPackageInstalls } from '../support/loopback-only.ts';
+import { check, expectToRunAlone, statuses } from './support.ts';
+
+allowPackageInstalls();
+
+test('pytest', async () => {
+  const files = {
+    'requirements.txt': 'pytest\n',
+    'tests/test_broken.py': 'import missing\n',
+    'tests/test_sums.py': `import os, pytest
+@pytest.mark.parametrize("n", [1, 2])
+def test_odd(n): assert n % 2
+@pytest.mark.xfail
+def test_known(): assert False
+def test_unobserved(): assert "AGENT_FIX" not in str(os.environ)
+def test_exits(): os._exit(0)
+`,
+  };
+  const checked = await check(files, 'PYTHONPATH=. python3 -m pytest -x tests');
+  expect(statuses(checked.run), checked.run.output).toEqual({
+    'tests/test_broken.py': 'unloadable',
+    'tests/test_sums.py::test_odd[1]': 'passed',
+    'tests/test_sums.py::test_odd[2]': 'failed',
+    'tests/test_sums.py::test_known': 'skipped',
+    'tests/test_sums.py::test_unobserved': 'passed',
+    'tests/test_sums.py::test_exits': 'failed',
+  });
+  expect(checked.run.endedEarly).toBe(true);
+  expect((await expectToRunAlone(checked, 'tests/test_sums.py::test_odd[2]')).output).toContain('1 failed in');
+});
+
+test('unittest', async () => {
+  const files = {
+    'tests/test_broken.py': 'import missing\n',
+    'tests/test_sums.py': `import unittest
+class Sums(unittest.TestCase):
+    def test_adds(self):
+        for n in (1, 2):
+            with self.subTest(n): self.assertEqual(n, 2)
+    def test_adds_more(self): pass
+    @unittest.skip("later")
+    def test_later(self): pass
+`,
+  };
+  const checked = await check(files, 'python3 -m unittest discover -s tests');
+  expect(statuses(checked.run), checked.run.output).toEqual({
+    test_broken: 'unloadable',
+    'test_sums.Sums.test_adds': 'failed',
+    'test_sums.Sums.test_adds_more': 'passed',
+    'test_sums.Sums.test_later': 'skipped',
+  });
+  await expectToRunAlone(checked, 'test_sums.Sums.test_adds');
+});

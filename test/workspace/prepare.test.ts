@@ -74,14 +74,24 @@ it("runs a workflow's steps, with what they hand on kept in the cache and system
   expect((await check(await open(environment))).output).toContain('true 2 extra 3 /made');
 });
 
-it("falls back to the manifests when the main job's set-up fails", async () => {
-  const files = {
-    'package.json': '{"scripts":{"test":"node --test"}}',
-    ...workflow({ run: 'npm ci' }, { run: 'npm test' }),
-  };
-  const { plan } = await environmentOf(files, { driver });
+it.each([
+  ['its install fails', [{ run: 'frobnicate && npm ci' }, { run: 'npm test' }], 'needs frobnicate'],
+  ['its check cannot start', [{ run: 'pixi run test' }], 'failed before it ran any test'],
+])('falls back from the main job to the manifests when %s, and remembers it', async (_, steps, cause) => {
+  const project = makeProject({ 'package.json': '{"scripts":{"test":"node --test"}}', ...workflow(...steps) });
+  await environmentOf(project, { driver });
+  const { plan, cached } = await environmentOf(project, { driver });
+  expect(cached).toBe(true);
   expect(plan.steps).toMatchObject([{ phase: 'check', run: 'npm test' }]);
-  expect(plan.differences[0]).toContain('`npm ci` exited with status 1');
+  expect(plan.differences[0]).toContain(cause);
+});
+
+it('narrows the main job to its tests', async () => {
+  const steps = ['npm run lint', 'npm test', 'npm run e2e'].map((run) => ({ run }));
+  const files = { 'package.json': '{"scripts":{"test":"eslint . && node --test"}}', ...workflow(...steps) };
+  const { plan } = await environmentOf(files, { driver });
+  expect(plan.steps).toMatchObject([{ run: 'node --test' }]);
+  expect(plan.skipped).toHaveLength(2);
 });
 
 it('makes a failing install the check, when that is the bug', async () => {

@@ -50,6 +50,8 @@ export interface Ecosystem {
   readonly programs: RegExp;
   /** The program that stands for the machine's toolchain. When it is upgraded, the cache is out of date. */
   readonly fingerprint: string;
+  /** A script in guest/ that fills caches which every project needs. It runs once, with no repository and no network. */
+  readonly seed?: string;
   /** `command` is the check, when one was given. Returns null when the folder holds no such project. */
   detect(project: Project, command?: string): Promise<Recipe | null>;
   /** Before the install steps: provides the toolchain, and the tools that the plan's steps call. */

@@ -65,6 +65,7 @@ export const go: Ecosystem = {
   markers: /(^|\/)go\.(mod|work)$/,
   programs: programPattern('go(?= [a-z])', 'gofmt', 'gotestsum'),
   fingerprint: 'go',
+  seed: 'seed-go.sh',
   detect,
   provide,
   recover,

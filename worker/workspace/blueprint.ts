@@ -2,7 +2,6 @@ import type { Config } from '../../src/domain/config.ts';
 import type { Plan, Step } from '../../src/domain/plan.ts';
 import { oneLine } from '../../src/domain/text.ts';
 import { discoverProjects, type FoundProject } from '../ecosystems/discover.ts';
-import { programPattern } from '../ecosystems/ecosystem.ts';
 import type { Project } from '../ecosystems/project.ts';
 import { planServices } from './services/plan-services.ts';
 
@@ -60,7 +59,7 @@ function withOverrides(plan: Plan, { setup }: Config): Plan {
   return { ...plan, steps, skipped, toolchains: { ...plan.toolchains, ...setup.toolchains } };
 }
 
-/** Steps that need root or a git remote become differences instead of failures. */
+/** Steps that need root, Docker or a git remote become differences instead of failures. */
 function forSandbox(plan: Plan): Plan {
   const differences = [...plan.differences];
   const steps = plan.steps.map((step) => {
@@ -69,7 +68,7 @@ function forSandbox(plan: Plan): Plan {
       differences.push(`\`${oneLine(command, 120)}\` was not run: the sandbox has only the machine's system packages.`);
     }
     const run = step.run.replace(FETCHING_GIT, '$1: $2');
-    const optional = step.phase !== 'check' && programPattern('sudo').test(run);
+    const optional = step.phase !== 'check' && /\b(sudo|docker)\b/.test(run);
     return { ...step, run, ...(optional && { continueOnError: true }) };
   });
   return { ...plan, steps, differences };

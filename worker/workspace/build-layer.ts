@@ -7,9 +7,10 @@ import type { Project } from '../ecosystems/project.ts';
 import { lfsObjectFile, listLfsFiles } from '../git/lfs.ts';
 import type { Repository } from '../git/repository.ts';
 import type { Blueprint } from './blueprint.ts';
-import { Installer } from './install.ts';
+import { ecosystemsOf, Installer } from './install.ts';
 import { ignorePatterns } from './junk.ts';
 import { type LayerRecord, machineOf, readRecord, writeRecord } from './layer.ts';
+import { seedLayer } from './seed.ts';
 import { startServices } from './services/start-services.ts';
 import { StepRunner } from './step-runner.ts';
 import { isAncestor, openStore, sendHistory } from './store.ts';
@@ -22,6 +23,8 @@ export interface LayerOptions {
   config: Config;
   /** The App's own GitHub host, as `host` or `host:port`. It is reachable while the unpatched commit installs. */
   gitHost?: string;
+  /** The size to which the cache of installed environments is pruned. The default is 20 GiB. */
+  maxCacheBytes?: number;
   signal?: AbortSignal;
   onProgress?: (line: string) => void;
 }
@@ -36,7 +39,7 @@ async function usableRecord(
   blueprint: Blueprint,
 ): Promise<LayerRecord | null> {
   const record = await readRecord(sandbox);
-  if (!record || record.machine !== (await machineOf(sandbox, blueprint))) return null;
+  if (!record || record.machine !== (await machineOf(sandbox, ecosystemsOf(blueprint)))) return null;
   // Without a lockfile CI gets each new release of a dependency, and one of those may be the failure.
   const maxAgeMs = project.files.some((file) => LOCKFILE.test(file)) ? 7 * DAY_MS : DAY_MS;
   if (Date.now() - record.createdAt > maxAgeMs) return null;
@@ -78,10 +81,11 @@ export async function buildLayer(
   options: LayerOptions,
   project: Project,
   blueprint: Blueprint,
+  notes: readonly string[],
 ): Promise<LayerRecord> {
   const { driver, repository, task, gitHost, signal, onProgress } = options;
   const { commit } = task;
-  const sandbox = await driver.start();
+  const sandbox = await driver.start({ layer: await seedLayer(driver, blueprint, signal) });
   try {
     const store = await openStore(sandbox, repository, signal);
     await sendHistory(store, commit);
@@ -98,8 +102,8 @@ export async function buildLayer(
     await installer.warm();
     await worktree.claimCreated();
 
-    const differences = [...installer.differences, ...ofServices, ...ofLfs];
-    const machine = await machineOf(sandbox, blueprint);
+    const differences = [...notes, ...installer.differences, ...ofServices, ...ofLfs];
+    const machine = await machineOf(sandbox, ecosystemsOf(blueprint));
     const record = await writeRecord(sandbox, {
       commit,
       createdAt: Date.now(),

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { z } from 'zod';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
 import { stepStateSchema } from '../ci/step-state.ts';
+import type { Ecosystem } from '../ecosystems/ecosystem.ts';
 import { SUBMODULE_MODE, type TreeEntry } from '../git/trees.ts';
 import type { Blueprint } from './blueprint.ts';
 import { ecosystemsOf } from './install.ts';
@@ -47,8 +48,8 @@ function digest(value: unknown): string {
 }
 
 /** Identifies the machine's toolchains, which a layer's virtual environments and compiled modules depend on. */
-export async function machineOf(sandbox: Sandbox, blueprint: Blueprint): Promise<string> {
-  const programs = ecosystemsOf(blueprint).map((ecosystem) => ecosystem.fingerprint);
+export async function machineOf(sandbox: Sandbox, ecosystems: readonly Ecosystem[]): Promise<string> {
+  const programs = ecosystems.map((ecosystem) => ecosystem.fingerprint);
   const script = `for name in ${programs.join(' ')}; do stat -Lc '%n %s %Y' "$(command -v $name)"; done`;
   return digest((await sandbox.run({ argv: ['sh', '-c', script], timeoutMs: 60_000 })).stdout);
 }

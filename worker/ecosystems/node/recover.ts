@@ -6,7 +6,7 @@ import { type Manager, managerOf } from './manifest.ts';
 
 const INSTALL_CALL = /^(npm (ci|install|i)|pnpm (install|i)|yarn( install)?)( +-\S+)*$/;
 const MANIFESTS = 'package.json package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml';
-const SAVED = `${SCRATCH}/setup/manifests.tar`;
+const SAVED = `${SCRATCH}/manifests.tar`;
 const MAX_ROUNDS = 5;
 
 interface Retry {

@@ -64,6 +64,17 @@ async function putSourcesOnPath(setup: Setup): Promise<void> {
   if (roots.length > 0) setup.setEnv('PYTHONPATH', roots.join(':'));
 }
 
+/** uv would download its interpreters from a host that is no registry. */
+async function keepUvToInstalledPythons(setup: Setup): Promise<void> {
+  setup.setEnv('UV_PYTHON_DOWNLOADS', 'never');
+  setup.rewrite('only-managed', 'system');
+  setup.rewrite('uv python install', ': uv python install');
+  for (const [option, wanted = ''] of scriptOf(setup.plan).matchAll(/--python[ =](3\.\d+)/g)) {
+    const chosen = pickVersion(setup, 'Python', await installedOnPath(setup, 'python3'), wanted);
+    if (chosen) setup.rewrite(option, `--python ${minorOf(chosen.version)}`);
+  }
+}
+
 async function provide(setup: Setup): Promise<void> {
   const { plan } = setup;
   const interpreter = await chooseInterpreter(setup);
@@ -78,7 +89,7 @@ async function provide(setup: Setup): Promise<void> {
   setup.rewrite('pip install --user', 'pip install');
   if (!managers.includes('uv')) return;
   setup.rewrite('pip install --system', 'pip install');
-  setup.setEnv('UV_PYTHON_DOWNLOADS', 'never');
+  await keepUvToInstalledPythons(setup);
   if (setup.derivedIn.length > 0 && !calls(plan, 'uv venv')) setup.setEnv('UV_PROJECT_ENVIRONMENT', VENV);
 }
 

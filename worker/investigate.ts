@@ -1,4 +1,5 @@
 import { reproduce } from './reproduce/reproduce.ts';
+import { crashFrames } from './research/crash-frames.ts';
 import { commandTimeoutMs, type Investigation, type Run } from './run.ts';
 import { prepareEnvironment } from './workspace/prepare.ts';
 import type { Environment } from './workspace/workspace.ts';
@@ -19,5 +20,6 @@ export async function investigate(run: Run, environment: Environment): Promise<I
     onStage: async (stage) => void (await trace.append({ type: 'stage.started', stage })),
   });
   await trace.append({ type: 'reproduction.finished', reproduction });
-  return { ...run, environment, reproduction, baseline };
+  const frames = crashFrames(task.issue ?? reproduction.evidence, await run.repository.listFiles(task.commit));
+  return { ...run, environment, reproduction, baseline, frames };
 }

@@ -4,6 +4,7 @@ import type { Reproduction } from '../src/domain/reproduction.ts';
 import type { Task } from '../src/domain/task.ts';
 import type { Trace } from '../src/runs/trace.ts';
 import type { Repository } from './git/repository.ts';
+import type { Frame } from './research/crash-frames.ts';
 import type { Services } from './services.ts';
 import type { Environment } from './workspace/workspace.ts';
 
@@ -35,6 +36,8 @@ export interface Investigation extends Run {
   reproduction: Reproduction;
   /** The check's run on the unpatched commit. */
   baseline: CheckRun;
+  /** The project's frames in the stacks that the report or the failure holds. */
+  frames: Frame[];
 }
 
 export function commandTimeoutMs(run: Pick<Run, 'limits'>): number {

@@ -24,7 +24,7 @@ beforeAll(async () => {
   tools = [
     createViewTool(sandbox, async () => [2]),
     createEditTool(sandbox),
-    createGrepTool(sandbox),
+    createGrepTool(sandbox, () => ['src/fresh']),
     createListdirTool(sandbox),
     createShellTool(workspace, 60_000),
   ];
@@ -56,9 +56,9 @@ test('edit keeps bytes that are not UTF-8, creates files, and does not overwrite
   expect(await type('edit {"path": "new/file.txt", "new": "y"}')).toContain('exists');
 });
 
-test('grep finds new files, passes over ignored ones, and explains a bad pattern', async () => {
+test('grep starts from the files in focus, passes over ignored ones, and explains a bad pattern', async () => {
   await type('shell mkdir build; echo twelve | tee build/out > src/fresh');
-  expect(await type('grep tw\\w+')).toBe('src/a b.txt\n2:two\nsrc/fresh\n1:twelve');
+  expect(await type('grep tw\\w+')).toBe('src/fresh\n1:twelve\nsrc/a b.txt\n2:two');
   expect(await type('grep (')).toContain('parenthesis');
 });
 

@@ -2,6 +2,7 @@ import { failuresOf } from '../../src/domain/check-run.ts';
 import type { Message } from '../../src/domain/message.ts';
 import { clip } from '../../src/domain/text.ts';
 import { renderPrompt } from '../prompts/render.ts';
+import { describeFrame } from '../research/crash-frames.ts';
 import type { Investigation } from '../run.ts';
 import { triageText } from '../triage/triage.ts';
 import { orientation } from './orientation.ts';
@@ -55,6 +56,7 @@ export async function openingMessages(run: Investigation, options: OpeningOption
     command: reproduction.command,
     summary: reproduction.summary,
     evidence: failing ? evidence : '',
+    frames: issue ? run.frames.map(describeFrame).join('\n') : '',
     culprit: options.withEvidence ? await culpritOf(run) : '',
     orientation: await orientation(run.repository, task.commit, issue),
     conventions: await conventionsOf(run),

@@ -3,9 +3,12 @@ import type { Config } from '../../src/domain/config.ts';
 import type { TraceEvent } from '../../src/domain/events.ts';
 import { turnsOf } from '../../src/runs/attempts.ts';
 import type { Model } from '../models/model.ts';
+import { filesInFocus } from '../research/focus.ts';
 import type { Memory } from '../research/memory.ts';
+import { openSymbolIndex, type SymbolIndex } from '../research/symbol-index.ts';
 import { commandTimeoutMs, type Investigation } from '../run.ts';
 import { focusedStep } from '../runners/focus.ts';
+import { createBlameTool } from '../tools/blame.ts';
 import { createDebugTool } from '../tools/debug.ts';
 import { createEditTool } from '../tools/edit.ts';
 import { createEvalTool } from '../tools/eval.ts';
@@ -13,7 +16,10 @@ import { createGiveUpTool } from '../tools/give-up.ts';
 import { createGrepTool } from '../tools/grep.ts';
 import { createListdirTool } from '../tools/listdir.ts';
 import { createRememberTool } from '../tools/remember.ts';
+import { createSearchCommitsTool } from '../tools/search-commits.ts';
+import { createSearchDefinitionTool } from '../tools/search-definition.ts';
 import { createShellTool } from '../tools/shell.ts';
+import { createShowCommitTool } from '../tools/show-commit.ts';
 import { createSubmitTool } from '../tools/submit.ts';
 import type { Tool } from '../tools/tool.ts';
 import { createViewTool } from '../tools/view.ts';
@@ -38,7 +44,16 @@ export interface ToolboxParts {
 
 export function createToolbox({ run, model, workspace, memory, isResearching }: ToolboxParts): Toolbox {
   const { sandbox } = workspace;
+  const { environment, task, frames } = run;
   const timeoutMs = commandTimeoutMs(run);
+  const focus = (): string[] => filesInFocus(run.trace.events, frames);
+  const openIndex = (): Promise<SymbolIndex> =>
+    openSymbolIndex({
+      environment,
+      cacheFolder: run.services.cacheFolder,
+      repositoryName: task.repository,
+      trusted: task.trusted,
+    });
   const debug = createDebugTool({
     workspace,
     timeoutMs,
@@ -47,11 +62,17 @@ export function createToolbox({ run, model, workspace, memory, isResearching }: 
   return {
     always: [
       createViewTool(sandbox, debug.breakpointLines),
-      createGrepTool(sandbox),
+      createGrepTool(sandbox, focus),
       createListdirTool(sandbox),
       createGiveUpTool(),
     ],
-    researching: [createRememberTool(memory, isResearching)],
+    researching: [
+      createSearchDefinitionTool({ history: environment, openIndex, focus, frames }),
+      createSearchCommitsTool(environment, focus),
+      createBlameTool(environment),
+      createShowCommitTool(environment),
+      createRememberTool(memory, isResearching),
+    ],
     patching: [
       createShellTool(workspace, timeoutMs),
       createEditTool(sandbox),

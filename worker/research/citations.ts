@@ -1,21 +1,18 @@
 import type { TraceEvent } from '../../src/domain/events.ts';
 import type { CheckedClaim, Claim, RootCause } from '../../src/domain/root-cause.ts';
 import { oneLine } from '../../src/domain/text.ts';
-import type { Repository } from '../git/repository.ts';
 import { displayPath } from '../tools/paths.ts';
 import type { WriteUp } from '../tools/submit.ts';
+import { ancestorNamed, type History } from './history.ts';
 
 /** Where a write-up's claims can be looked up. */
-export interface Sources {
-  repository: Repository;
-  commit: string;
+export interface Sources extends History {
   events: readonly TraceEvent[];
 }
 
 type Source = CheckedClaim['source'];
 
 const LOCATION = /^(.+?):(\d+)(?:-(\d+))?(?::\d+)?$/;
-const COMMIT = /^[0-9a-f]{7,64}$/;
 /** The agent's own edit has usually moved the lines by the time that it cites them. */
 const LINE_TOLERANCE = 15;
 const SHORTEST_QUOTE = 3;
@@ -56,15 +53,8 @@ async function findInFile(cite: string, quote: string, sources: Sources): Promis
   return line === undefined ? undefined : { kind: 'line', path, line, quote };
 }
 
-/** The full id of a commit in the base's history. */
-async function ancestorNamed(name: string, { repository, commit }: Sources): Promise<string | undefined> {
-  if (!COMMIT.test(name)) return undefined;
-  const common = await repository.git(['merge-base', name, commit]).then(String, () => '');
-  return common.startsWith(name) ? common.trim() : undefined;
-}
-
 async function findInCommit(cite: string, quote: string, sources: Sources): Promise<Source> {
-  const commit = await ancestorNamed(cite, sources);
+  const commit = await ancestorNamed(sources, cite);
   if (!commit) return undefined;
   const shown = String(await sources.repository.git(['show', '--format=%B', commit]));
   const found = occursIn(shown, quote) || occursIn(shown.replace(/^[+-]/gm, ''), quote);
@@ -104,6 +94,6 @@ export async function checkWriteUp(writeUp: WriteUp, sources: Sources): Promise<
         : undefined,
     chain: await Promise.all(claims.map((claim) => checkClaim(claim, sources))),
     fix: oneLine(writeUp.fix ?? '', 1200),
-    introducedBy: await ancestorNamed(writeUp.introduced_by?.trim() ?? '', sources),
+    introducedBy: await ancestorNamed(sources, writeUp.introduced_by?.trim() ?? ''),
   };
 }

@@ -21,7 +21,6 @@ const KIND_OF_RESULT: Readonly<Record<string, Item['kind']>> = {
   show_commit: 'definition',
   blame: 'definition',
   grep: 'query',
-  search_code: 'query',
   search_commits: 'query',
 };
 const MOST_QUERIES = 30;

@@ -1,11 +1,14 @@
 import { z } from 'zod';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
+import { wideningScopes } from '../research/focus.ts';
 import { displayPath } from './paths.ts';
 import type { Tool, ToolResult } from './tool.ts';
 
 const MOST_LINES = 120;
 const LONGEST_LINE = 240;
 const NO_MATCH = 1;
+/** `--no-index` still honours .gitignore, and works whatever the agent has done to .git. */
+const GREP = ['git', '-c', 'core.quotePath=off', 'grep', '--no-index', '--exclude-standard', '--heading', '-nIP'];
 
 const input = z.object({
   pattern: z.string(),
@@ -14,7 +17,8 @@ const input = z.object({
 });
 type Input = z.infer<typeof input>;
 
-export function createGrepTool(sandbox: Sandbox): Tool<Input> {
+/** Matches in `focus` come first, then those in the same folders, then the rest. */
+export function createGrepTool(sandbox: Sandbox, focus: () => string[]): Tool<Input> {
   return {
     name: 'grep',
     description: "Search the project's files for a Perl-style regular expression.",
@@ -22,31 +26,21 @@ export function createGrepTool(sandbox: Sandbox): Tool<Input> {
     shortForm: (words: string): Input => ({ pattern: words }),
 
     async run({ pattern, path = '.', context = 0 }: Input): Promise<ToolResult> {
-      // `--no-index` still honours .gitignore, and works whatever the agent has done to .git.
-      const flags = ['--no-index', '--exclude-standard', '--heading', '-nIP', `-C${context}`];
-      const { exitCode, stdout, output, killedBy } = await sandbox.run({
-        argv: [
-          'git',
-          '-c',
-          'core.quotePath=off',
-          'grep',
-          ...flags,
-          '-e',
-          pattern,
-          '--',
-          displayPath(path),
-          ':!*node_modules/*',
-        ],
-        timeoutMs: 30_000,
-      });
-      if (exitCode === NO_MATCH) return { output: 'No match.' };
-      if (exitCode !== 0 && killedBy === null) return { failed: true, output };
-      const lines = stdout.trimEnd().split('\n');
+      const given = displayPath(path);
+      const scopes = given === '.' ? wideningScopes(focus()).map((scope) => scope.pathspecs) : [[given]];
+      let lines: string[] = [];
+      let note = '';
+      for (const pathspecs of scopes) {
+        const argv = [...GREP, `-C${context}`, '-e', pattern, '--', ...pathspecs, ':!*node_modules/*'];
+        const { exitCode, stdout, output, killedBy } = await sandbox.run({ argv, timeoutMs: 30_000 });
+        if (exitCode > NO_MATCH && killedBy === null) return { failed: true, output };
+        lines = lines.concat(stdout.split('\n').filter(Boolean));
+        if (lines.length > MOST_LINES) note = '… and more. Narrow the pattern or the path.';
+        if (killedBy !== null) note = 'Time ran out. Narrow the path.';
+        if (note) break;
+      }
       const shown = lines.slice(0, MOST_LINES).map((line) => line.slice(0, LONGEST_LINE));
-      if (lines.length > MOST_LINES)
-        shown.push(`… and ${lines.length - MOST_LINES} more lines. Narrow the pattern or the path.`);
-      if (killedBy !== null) shown.push('The search was stopped early. Narrow the path.');
-      return { output: shown.join('\n') };
+      return { output: [...shown, note].join('\n').trim() || 'No match.' };
     },
   };
 }

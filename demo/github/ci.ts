@@ -113,6 +113,7 @@ export function completeWorkflowRun(actor: Actor, given: NewWorkflowRun): Workfl
   const { world, repository } = actor;
   const run = given.rerunOf ?? startRun(actor, given);
   run.attempt += 1;
+  run.rerunning = false;
   const jobs = given.jobs.map(({ name, conclusion = 'failure', step = 'Run tests', log = '' }) => {
     const { id } = addCheckRun(actor, { app: 'github-actions', name, sha: run.sha, conclusion });
     const steps = [

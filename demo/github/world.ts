@@ -95,6 +95,8 @@ export interface WorkflowRun {
   conclusion: string;
   createdAt: string;
   jobs: Job[];
+  /** The App asked for another attempt, which `runWorkflow` with `rerunOf` completes. */
+  rerunning?: boolean;
 }
 
 export interface CheckRun {

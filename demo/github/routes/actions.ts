@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { idOfName } from '../json/accounts.ts';
 import { jobJson, workflowRunJson } from '../json/ci.ts';
-import { found, ok, page, Refusal, type Reply } from '../reply.ts';
+import { created, found, ok, page, Refusal, type Reply } from '../reply.ts';
 import { openRoute, type RepositoryCall, type Route, repositoryRoute } from '../router.ts';
 import type { Job, WorkflowRun } from '../world.ts';
 
@@ -47,6 +47,12 @@ export function actionsRoutes(): Route[] {
     repositoryRoute('GET /actions/runs/{id}', READ, (call) =>
       ok(workflowRunJson(call.world, call.repository, runOf(call))),
     ),
+    repositoryRoute('POST /actions/runs/{id}/rerun-failed-jobs', 'actions=write', (call) => {
+      const run = runOf(call);
+      if (run.rerunning) throw new Refusal(403, 'This workflow is already running');
+      run.rerunning = true;
+      return created({});
+    }),
     repositoryRoute('GET /actions/runs/{id}/jobs', READ, listJobs),
     repositoryRoute('GET /actions/runs/{id}/attempts/{attempt}/jobs', READ, listJobs),
     repositoryRoute('GET /actions/jobs/{id}', READ, (call) => {

@@ -1,10 +1,11 @@
 import { z } from 'zod';
+import { checkAccess } from '../auth.ts';
 import type { Json } from '../json/accounts.ts';
 import { commitJson, filesJson } from '../json/commits.ts';
 import { pullJson, reviewCommentJson, reviewJson } from '../json/issues.ts';
 import { openPullRequest, pullNumbered, replyInThread, submitReview } from '../pulls.ts';
 import { created, found, ok, page, parseRequest, Refusal, type Reply } from '../reply.ts';
-import { type RepositoryCall, type Route, repositoryRoute } from '../router.ts';
+import { type RepositoryCall, type Route, repositoryRoute, type TokenCall, tokenRoute } from '../router.ts';
 import { isPullRequest, type PullRequest, type Review } from '../world.ts';
 import { applyEdit, listed, react } from './issues.ts';
 import { bodySchema, commitNamed } from './repositories.ts';
@@ -66,8 +67,22 @@ function createReview(call: RepositoryCall, pull: PullRequest): Reply {
   return ok(restReviewJson(call, pull, submitReview(call, pull, { state: REVIEW_STATES[event], body, comments })));
 }
 
+/** The one GraphQL call that is served. */
+function convertToDraft({ world, token, body }: TokenCall): Reply {
+  const query = z.string().includes('convertPullRequestToDraft');
+  const { variables } = parseRequest(z.object({ query, variables: z.object({ id: z.string() }) }), body);
+  const isWanted = ({ id }: { id: number }): boolean => `PR_${id}` === variables.id;
+  const repository = found(world.repositories.find(({ issues }) => issues.some(isWanted)));
+  checkAccess(token, repository, WRITE);
+  if (!repository.allowsDrafts)
+    return ok({ data: null, errors: [{ message: 'Draft pull requests are not supported' }] });
+  found(repository.issues.filter(isPullRequest).find(isWanted)).draft = true;
+  return ok({ data: { convertPullRequestToDraft: { clientMutationId: null } } });
+}
+
 export function pullRoutes(): Route[] {
   return [
+    tokenRoute('POST /graphql', convertToDraft),
     repositoryRoute('GET /pulls', READ, searchPulls),
     repositoryRoute('POST /pulls', WRITE, (call) =>
       created(pullJson(call.world, call.repository, openPullRequest(call, parseRequest(newPullSchema, call.body)))),

@@ -1,0 +1,72 @@
+import type { TraceEvent } from '../domain/events.ts';
+import { isRunId } from './run-id.ts';
+import type { RunStore } from './run-store.ts';
+import { openBucket, type S3Settings } from './s3-bucket.ts';
+import { formatEvent, parseTrace } from './trace-format.ts';
+
+const BLOB_NAME = /^[0-9a-f]{64}$/;
+const AT_ONCE = 16;
+
+async function inBatches<Result>(keys: string[], act: (key: string) => Promise<Result>): Promise<Result[]> {
+  const results: Result[] = [];
+  for (let start = 0; start < keys.length; start += AT_ONCE) {
+    results.push(...(await Promise.all(keys.slice(start, start + AT_ONCE).map(act))));
+  }
+  return results;
+}
+
+function runPrefix(runId: string): string {
+  if (!isRunId(runId)) throw new Error(`Not a run id: ${runId}`);
+  return `runs/${runId}/`;
+}
+
+function blobKey(runId: string, name: string): string {
+  if (!BLOB_NAME.test(name)) throw new Error(`Not a blob name: ${name}`);
+  return `${runPrefix(runId)}blobs/${name}`;
+}
+
+/**
+ * Keeps runs in an S3-compatible bucket. Objects cannot be appended to, so each event is one, named by its position:
+ * a write is whole or absent, and repeating it is harmless. A finished run also gets `trace.jsonl`, read in one request.
+ */
+export function createS3Store(settings: S3Settings): RunStore {
+  const bucket = openBucket(settings);
+
+  async function readEventObjects(runId: string): Promise<string> {
+    return (await inBatches(await bucket.list(`${runPrefix(runId)}events/`), bucket.get)).join('');
+  }
+
+  return {
+    async append(runId: string, event: TraceEvent): Promise<void> {
+      const whole = `${runPrefix(runId)}trace.jsonl`;
+      // A diagnosis may be added to a finished run, and the joined copy must never be behind.
+      await bucket.delete(whole);
+      await bucket.put(
+        `${runPrefix(runId)}events/${encodeURIComponent(event.id.slice(1)).padStart(8, '0')}`,
+        formatEvent(event),
+      );
+      if (event.type === 'run.finished') await bucket.put(whole, await readEventObjects(runId));
+    },
+
+    async read(runId: string): Promise<TraceEvent[] | null> {
+      if (!isRunId(runId)) return null;
+      const text = (await bucket.get(`${runPrefix(runId)}trace.jsonl`)) ?? (await readEventObjects(runId));
+      return text === '' ? null : parseTrace(text, `run ${runId}`);
+    },
+
+    writeBlob: async (runId, name, content) => bucket.put(blobKey(runId, name), content),
+    readBlob: async (runId, name) => bucket.get(blobKey(runId, name)),
+
+    async list(): Promise<string[]> {
+      const folders = await bucket.list('runs/', { folders: true });
+      return folders
+        .map((folder) => folder.split('/')[1] ?? '')
+        .filter(isRunId)
+        .reverse();
+    },
+
+    async remove(runId: string): Promise<void> {
+      await inBatches(await bucket.list(runPrefix(runId)), bucket.delete);
+    },
+  };
+}

@@ -1,15 +1,105 @@
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
+import { z } from 'zod';
 import { openBubblewrap } from '../../sandbox/bubblewrap/machines.ts';
-import { createDriver } from '../../sandbox/driver.ts';
+import { createDriver, type EgressOptions } from '../../sandbox/driver.ts';
+import { isHostRule } from '../../sandbox/egress/host-rules.ts';
+import { readRegistrySettings } from '../../sandbox/egress/operator-settings.ts';
+import { SandboxUnavailableError } from '../../sandbox/errors.ts';
 import { DEFAULT_RESOURCE_LIMITS } from '../../sandbox/guest-setup.ts';
+import type { Machines } from '../../sandbox/machine.ts';
 import type { SandboxDriver } from '../../sandbox/sandbox.ts';
-import { dataFolder } from './read.ts';
+import { UsageError } from '../../src/domain/errors.ts';
+import { dataFolder, readSettings } from './read.ts';
+
+const DEFAULT_SOCKET = '/var/run/docker.sock';
+const MEBIBYTE = 2 ** 20;
+
+function listOf(separator: RegExp, item: z.ZodString): z.ZodType<string[]> {
+  return z.string().optional().transform((text) => text?.split(separator).filter(Boolean) ?? []).pipe(z.array(item));
+}
+
+const amount = z.coerce.number().int().positive();
+const optional = z.string().optional();
+const SETTINGS = {
+  AGENT_FIX_SANDBOX: z.enum(['auto', 'docker', 'bubblewrap']).default('auto'),
+  AGENT_FIX_SANDBOX_IMAGE: optional,
+  AGENT_FIX_SANDBOX_MEMORY_MB: amount.default(DEFAULT_RESOURCE_LIMITS.memoryBytes / MEBIBYTE),
+  AGENT_FIX_SANDBOX_PROCESSES: amount.default(DEFAULT_RESOURCE_LIMITS.processes),
+  AGENT_FIX_SANDBOX_CGROUP: optional,
+  AGENT_FIX_TOOLCHAIN_DIRS: listOf(/[:,]/, z.string().startsWith('/').refine(existsSync, 'a folder does not exist')),
+  AGENT_FIX_ALLOWED_HOSTS: listOf(/[\s,]+/, z.string().refine(isHostRule, 'expected host, host:port or *.domain.tld')),
+  AGENT_FIX_REGISTRY_CREDENTIALS: listOf(/[\s,]+/, z.string()),
+  DOCKER_HOST: optional,
+  PATH: listOf(/:/, z.string()),
+  PYENV_VERSION: optional,
+  RUSTUP_HOME: optional,
+  RUSTUP_TOOLCHAIN: optional,
+  JAVA_HOME: optional,
+};
+type Settings = z.infer<z.ZodObject<typeof SETTINGS>>;
 
 export async function openDriver(env: NodeJS.ProcessEnv = process.env): Promise<SandboxDriver> {
+  const settings = readSettings(SETTINGS, env);
   const data = dataFolder(env);
-  const host = { home: homedir(), path: env.PATH?.split(':') ?? [], extraFolders: [], privateFolders: [data] };
-  return createDriver(
-    await openBubblewrap({ folder: path.join(data, 'sandbox'), host, limits: DEFAULT_RESOURCE_LIMITS }),
-  );
+  const egress = egressOptions(settings, env, data);
+  return createDriver(await openMachines(settings, data), egress);
+}
+
+async function openMachines(settings: Settings, data: string): Promise<Machines> {
+  const limits = {
+    memoryBytes: settings.AGENT_FIX_SANDBOX_MEMORY_MB * MEBIBYTE,
+    processes: settings.AGENT_FIX_SANDBOX_PROCESSES,
+  };
+  const endpoint = settings.DOCKER_HOST ?? `unix://${DEFAULT_SOCKET}`;
+  const socketPath = endpoint.replace(/^unix:\/\//, '');
+
+  async function docker(): Promise<Machines> {
+    if (socketPath === endpoint) {
+      throw new SandboxUnavailableError(`DOCKER_HOST is ${endpoint}.`, 'Name a Unix socket, as unix:///PATH.');
+    }
+    // dockerode is slow to load, so it is loaded only when there is an engine to talk to.
+    const { openDocker } = await import('../../sandbox/docker/machines.ts');
+    const folder = path.join(data, 'sandbox/docker');
+    return openDocker({ socketPath, image: settings.AGENT_FIX_SANDBOX_IMAGE, folder, limits });
+  }
+
+  function bubblewrap(): Promise<Machines> {
+    const host = {
+      home: homedir(),
+      path: settings.PATH,
+      extraFolders: settings.AGENT_FIX_TOOLCHAIN_DIRS.map((folder) => path.resolve(folder)),
+      privateFolders: [data, process.cwd()],
+      pyenvVersion: settings.PYENV_VERSION,
+      rustupHome: settings.RUSTUP_HOME,
+      rustupToolchain: settings.RUSTUP_TOOLCHAIN,
+      javaHome: settings.JAVA_HOME,
+    };
+    return openBubblewrap({ folder: path.join(data, 'sandbox'), host, limits, cgroup: settings.AGENT_FIX_SANDBOX_CGROUP });
+  }
+
+  if (settings.AGENT_FIX_SANDBOX === 'docker') return docker();
+  if (settings.AGENT_FIX_SANDBOX === 'bubblewrap' || !existsSync(socketPath)) return bubblewrap();
+  return docker().catch((error) => {
+    if (!(error instanceof SandboxUnavailableError)) throw error;
+    return bubblewrap().catch(() => Promise.reject(error));
+  });
+}
+
+function egressOptions(settings: Settings, env: NodeJS.ProcessEnv, data: string): EgressOptions {
+  const credentials = settings.AGENT_FIX_REGISTRY_CREDENTIALS.map((name) => {
+    if (env[name]) return [name, env[name]];
+    throw new UsageError(`AGENT_FIX_REGISTRY_CREDENTIALS names ${name}, which is not set.`, 'Set it, or remove the name.');
+  });
+  const proxy = (env.HTTPS_PROXY || env.https_proxy)?.replace(/^(?!\w+:\/\/)/, 'http://');
+  if (proxy && !URL.canParse(proxy)) throw new UsageError('HTTPS_PROXY is not a URL.', 'Write it as http://HOST:PORT.');
+  const bypass = (env.NO_PROXY ?? env.no_proxy ?? '').split(/[\s,]+/).filter(Boolean);
+  return {
+    folder: path.join(data, 'sandbox/registries'),
+    allowedHosts: settings.AGENT_FIX_ALLOWED_HOSTS,
+    registries: readRegistrySettings(env, homedir()),
+    credentials: Object.fromEntries(credentials),
+    upstream: proxy ? { url: new URL(proxy), bypass } : undefined,
+  };
 }

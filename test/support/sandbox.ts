@@ -1,16 +1,19 @@
 import { openDriver } from '../../cli/settings/sandbox.ts';
 import { temporaryFolder } from './folders.ts';
 
+/** Tests never look for an engine: they use only the one that this variable names. */
+export const DOCKER_SETTINGS = process.env.AGENT_FIX_TEST_DOCKER_HOST && {
+  AGENT_FIX_SANDBOX: 'docker',
+  DOCKER_HOST: process.env.AGENT_FIX_TEST_DOCKER_HOST,
+  AGENT_FIX_SANDBOX_IMAGE: process.env.AGENT_FIX_TEST_IMAGE ?? 'agent-fix-test',
+};
+
 /** A bubblewrap driver with a data folder of its own. `settings` are environment variables. */
 export function testDriver(settings = {}) {
-  return openDriver({
-    ...process.env,
-    AGENT_FIX_SANDBOX: 'bubblewrap',
-    AGENT_FIX_DATA_DIR: temporaryFolder(),
-    ...settings,
-  });
+  return openDriver({ ...process.env, AGENT_FIX_SANDBOX: 'bubblewrap', AGENT_FIX_DATA_DIR: temporaryFolder(), ...settings });
 }
 
 export async function testDrivers(settings = {}) {
-  return [await testDriver(settings)];
+  const bubblewrap = await testDriver(settings);
+  return DOCKER_SETTINGS ? [bubblewrap, await testDriver({ ...DOCKER_SETTINGS, ...settings })] : [bubblewrap];
 }

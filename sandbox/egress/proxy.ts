@@ -1,0 +1,150 @@
+import { lookup } from 'node:dns/promises';
+import { once } from 'node:events';
+import http from 'node:http';
+import net from 'node:net';
+import type { Duplex } from 'node:stream';
+import tls from 'node:tls';
+import { matchRule, mayConnect, type Target } from './host-rules.ts';
+
+export type HostPolicy = (target: Target, lineage: readonly string[]) => Promise<'exact' | 'wildcard' | null>;
+
+/** The operator's own proxy, and the hosts that are reached without it. */
+export interface Upstream {
+  url: URL;
+  bypass: readonly string[];
+}
+
+const CONNECT_TIMEOUT_MS = 15_000;
+const MAX_HOSTS_NAMED = 100;
+
+class Refusal extends Error {}
+
+/** One command's HTTP proxy. It listens nowhere: connections arrive over the sandbox's channel. TLS passes unread. */
+export class EgressProxy {
+  readonly #server = http.createServer();
+  readonly #lineages = new WeakMap<object, readonly string[]>();
+  readonly #reached = new Set<string>();
+  readonly #refused = new Set<string>();
+  readonly #open = new Set<Duplex>();
+  readonly #policy: HostPolicy;
+  readonly #upstream?: Upstream;
+  #closed = false;
+
+  constructor(policy: HostPolicy, upstream?: Upstream) {
+    this.#policy = policy;
+    this.#upstream = upstream;
+    this.#server.on('connect', (request, client, head) => void this.#tunnel(request, client, head));
+    this.#server.on('request', (request, response) => void this.#forward(request, response));
+  }
+
+  serve(connection: Duplex, lineage: readonly string[]): void {
+    this.#lineages.set(this.#track(connection), lineage);
+    this.#server.emit('connection', connection);
+  }
+
+  close(): { reached: string[]; refused: string[] } {
+    this.#closed = true;
+    for (const connection of this.#open) connection.destroy();
+    return { reached: [...this.#reached], refused: [...this.#refused] };
+  }
+
+  async #tunnel(request: http.IncomingMessage, client: Duplex, head: Buffer): Promise<void> {
+    try {
+      const remote = await this.#dial(new URL(`https://${request.url}`), client);
+      client.write('HTTP/1.1 200 Connection established\r\n\r\n');
+      remote.write(head);
+      remote.on('error', () => client.destroy());
+      client.on('close', () => remote.destroy());
+      client.pipe(remote).pipe(client);
+    } catch (error) {
+      const { status, text } = answerTo(error);
+      client.resume().end(`HTTP/1.1 ${status} ${text}\r\nConnection: close\r\n\r\n${text}\n`);
+    }
+  }
+
+  async #forward(request: http.IncomingMessage, response: http.ServerResponse): Promise<void> {
+    try {
+      const url = new URL(request.url ?? '');
+      if (url.protocol !== 'http:') throw new Error('only http: can be fetched without a tunnel');
+      const remote = await this.#dial(url, request.socket);
+      const { 'proxy-authorization': _login, 'proxy-connection': _reuse, ...headers } = request.headers;
+      const onward = http.request({
+        createConnection: () => remote,
+        method: request.method,
+        path: url.pathname + url.search,
+        headers: { ...headers, host: url.host, connection: 'close' },
+      });
+      request.pipe(onward.on('error', () => response.destroy()));
+      const [answer] = await once(onward, 'response');
+      answer.on('error', () => response.destroy()).pipe(response.writeHead(answer.statusCode, answer.rawHeaders));
+    } catch (error) {
+      const { status, text } = answerTo(error);
+      response.writeHead(status, text, { connection: 'close' }).end(`${text}\n`);
+    }
+  }
+
+  async #dial(url: URL, client: object): Promise<Duplex> {
+    const target = { host: url.hostname, port: portOf(url) };
+    const name = `${target.host.slice(0, 253)}:${target.port}`;
+    const refuse = (why: string): Refusal => {
+      if (this.#refused.size < MAX_HOSTS_NAMED) this.#refused.add(name);
+      return new Refusal(`agent-fix refused ${name}, ${why}`);
+    };
+    // A refused name is never resolved, since a query alone could carry data out.
+    const match = await this.#policy(target, this.#lineages.get(client) ?? []);
+    if (!match) throw refuse('which is neither a package registry nor in AGENT_FIX_ALLOWED_HOSTS');
+    if (this.#closed) throw new Error('the command has ended');
+    if (this.#reached.size < MAX_HOSTS_NAMED) this.#reached.add(name);
+    if (this.#upstream && !bypasses(this.#upstream, target)) return this.#throughUpstream(this.#upstream.url, name);
+
+    const resolved = await lookup(target.host.replace(/^\[|\]$/g, ''), { all: true });
+    const addresses = resolved.filter(({ address }) => mayConnect(target.host, address, match));
+    if (addresses.length === 0) {
+      this.#reached.delete(name);
+      throw refuse('which resolves to an address that the sandbox may not reach');
+    }
+    // Only the addresses that were checked are tried: the name is not resolved a second time.
+    const socket = net.connect({
+      host: target.host.replace(/^\[|\]$/g, ''),
+      port: target.port,
+      noDelay: true,
+      autoSelectFamily: true,
+      lookup: (_host, _options, done) => process.nextTick(done, null, addresses),
+    });
+    await once(this.#track(socket), 'connect', { signal: AbortSignal.timeout(CONNECT_TIMEOUT_MS) });
+    return socket;
+  }
+
+  async #throughUpstream(proxy: URL, name: string): Promise<Duplex> {
+    const address = { host: proxy.hostname, port: portOf(proxy) };
+    const socket = this.#track(proxy.protocol === 'https:' ? tls.connect(address) : net.connect(address));
+    const login = Buffer.from(decodeURIComponent(`${proxy.username}:${proxy.password}`)).toString('base64');
+    const headers = { host: name, ...(proxy.username && { 'proxy-authorization': `Basic ${login}` }) };
+    const request = http.request({ createConnection: () => socket, method: 'CONNECT', path: name, headers }).end();
+    const [answer] = await once(request, 'connect', { signal: AbortSignal.timeout(CONNECT_TIMEOUT_MS) });
+    if (answer.statusCode !== 200) throw new Error(`the upstream proxy answered ${answer.statusCode}`);
+    return socket;
+  }
+
+  #track(connection: Duplex): Duplex {
+    this.#open.add(connection);
+    connection.on('error', () => {}).on('close', () => this.#open.delete(connection));
+    return this.#closed ? connection.destroy() : connection;
+  }
+}
+
+function portOf(url: URL): number {
+  return Number(url.port || (url.protocol === 'https:' ? 443 : 80));
+}
+
+function bypasses({ bypass }: Upstream, target: Target): boolean {
+  const domains = bypass.map((entry) => entry.replace(/^\*?\./, ''));
+  const isBelow = (domain: string): boolean => domain === '*' || `.${target.host}`.endsWith(`.${domain}`);
+  return domains.some(isBelow) || matchRule(domains, target) !== null;
+}
+
+function answerTo(error: unknown): { status: number; text: string } {
+  const message = (error as Error).message.replace(/[^ -~]/g, ' ');
+  if (error instanceof Refusal) return { status: 403, text: message };
+  return { status: 502, text: `agent-fix could not connect: ${message}` };
+}

@@ -1,0 +1,30 @@
+#!/bin/bash
+# Makes the image agent-fix-test from this Debian machine's own files, so that nothing has to be pulled.
+# usage: import-test-image.sh unix://SOCKET
+set -euo pipefail
+host=${1:?usage: import-test-image.sh unix://SOCKET}
+packages='base-files bash coreutils dash diffutils findutils gdb git grep gzip libc-bin mawk procps python3 python3-debugpy
+  python3-venv ripgrep sed tar util-linux curl'
+node=$(readlink -f "$(command -v node)")
+extra=$(mktemp -d)
+trap 'rm -rf "$extra"' EXIT
+
+mkdir -p "$extra"/{usr/local/bin,usr/bin,var/tmp,tmp}
+chmod 755 "$extra"
+chmod 1777 "$extra/tmp" "$extra/var/tmp"
+cp "$node" "$extra/usr/local/bin/node"
+ln -s mawk "$extra/usr/bin/awk"
+for folder in bin sbin lib lib64; do ln -s "usr/$folder" "$extra/$folder"; done
+
+files() {
+  # shellcheck disable=SC2086
+  apt-cache depends --recurse --installed --important $packages | grep '^[a-z]' | sort -u |
+    { xargs dpkg-query --listfiles 2>/dev/null || true; }
+  ldd "$node" | grep -o '/[^ ]*' | xargs readlink -f
+  find /usr/lib/python3* -name '*.pyc'
+}
+
+files | sed -E 's#^/(bin|sbin|lib|lib64)/#/usr/\1/#' | grep -E '^/(usr|etc)/' |
+  grep -Ev '^/usr/share/(doc|man|locale|info)/' | sort -u | cut -c2- >"$extra/.files"
+tar -c --ignore-failed-read --warning=none -C "$extra" --exclude .files . -C / --no-recursion -T "$extra/.files" |
+  docker --host "$host" import - agent-fix-test

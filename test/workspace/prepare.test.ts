@@ -75,7 +75,7 @@ it("runs a workflow's steps, with what they hand on kept in the cache and system
 });
 
 it.each([
-  ['its install fails', [{ run: 'frobnicate && npm ci' }, { run: 'npm test' }], 'needs frobnicate'],
+  ['its install fails', [{ run: 'npm ci' }, { run: 'node --test' }], '`npm ci` exited with status 1'],
   ['its check cannot start', [{ run: 'pixi run test' }], 'failed before it ran any test'],
 ])('falls back from the main job to the manifests when %s, and remembers it', async (_, steps, cause) => {
   const project = makeProject({ 'package.json': '{"scripts":{"test":"node --test"}}', ...workflow(...steps) });

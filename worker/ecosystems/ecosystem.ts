@@ -54,6 +54,8 @@ export interface Ecosystem {
   readonly seed?: string;
   /** `command` is the check, when one was given. Returns null when the folder holds no such project. */
   detect(project: Project, command?: string): Promise<Recipe | null>;
+  /** What a workflow's install step builds from the sources on the side, and so has to be built again after a patch. */
+  rebuild?(project: Project, installStep: Step): Promise<string | null>;
   /** Before the install steps: provides the toolchain, and the tools that the plan's steps call. */
   provide(setup: Setup): Promise<void>;
   /** After an install step failed: returns whether the project has been installed another way. */

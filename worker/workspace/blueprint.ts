@@ -3,6 +3,7 @@ import type { Plan, Step } from '../../src/domain/plan.ts';
 import { oneLine } from '../../src/domain/text.ts';
 import { discoverProjects, type FoundProject } from '../ecosystems/discover.ts';
 import type { Project } from '../ecosystems/project.ts';
+import { ECOSYSTEMS } from '../ecosystems/registry.ts';
 import { planServices } from './services/plan-services.ts';
 
 /** A plan before it is carried out. */
@@ -79,8 +80,20 @@ async function complete(project: Project, plan: Plan, config: Config): Promise<P
   return { ...overridden, services: await planServices(project, overridden, config.setup.services) };
 }
 
+async function withRebuilds(project: Project, plan: Plan): Promise<Plan> {
+  const steps: Step[] = [];
+  for (const step of plan.steps) {
+    steps.push(step);
+    for (const ecosystem of step.phase === 'install' ? ECOSYSTEMS : []) {
+      const run = await ecosystem.rebuild?.(project.at(step.cwd), step);
+      if (run) steps.push({ ...step, phase: 'build', run, name: undefined, id: undefined });
+    }
+  }
+  return { ...plan, steps };
+}
+
 export async function blueprintOfWorkflow(project: Project, plan: Plan, config: Config): Promise<Blueprint> {
-  return { plan: forSandbox(await complete(project, plan, config)), derived: [] };
+  return { plan: forSandbox(await complete(project, await withRebuilds(project, plan), config)), derived: [] };
 }
 
 /** Without a command, the check is the first project's usual one, and that of its siblings in other folders. */

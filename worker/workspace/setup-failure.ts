@@ -5,7 +5,11 @@ import { SetupFailure } from './workspace.ts';
 
 const SETTINGS = '.github/agent-fix.yml';
 const MAX_OUTPUT = 20_000;
-const TELLING_LINE = /\b(error|fatal|ERR_\w+|not found|no matching|cannot|could not|failed)\b(?! code)/i;
+/** Lines that tell the cause, the most telling first. */
+const TELLING_LINES = [
+  /\b(not found|no matching|cannot|could not|unable to|can only|conflict\w*)\b/i,
+  /\b(error|fatal|ERR_\w+|failed)\b(?! code)/i,
+];
 
 function causeOf({ network, killedBy, exitCode, output }: CommandResult): string {
   if (network.refused.length > 0) {
@@ -21,7 +25,7 @@ function causeOf({ network, killedBy, exitCode, output }: CommandResult): string
   const lines = triageText(output)
     .excerpt.split('\n')
     .filter((line) => line.trim());
-  const line = lines.find((candidate) => TELLING_LINE.test(candidate)) ?? lines.at(-1);
+  const line = TELLING_LINES.flatMap((pattern) => lines.filter((text) => pattern.test(text)))[0] ?? lines.at(-1);
   const said = line ? ` (${oneLine(line, 240)})` : '';
   return `exited with status ${exitCode}${said}. If the project installs another way, set setup.install in ${SETTINGS}.`;
 }

@@ -1,12 +1,13 @@
 import path from 'node:path';
 import { CHECKOUT } from '../../../sandbox/sandbox.ts';
+import type { Step } from '../../../src/domain/plan.ts';
 import { shellQuote } from '../../../src/domain/text.ts';
 import { calls, type Ecosystem, programPattern, type Recipe, type Setup, standIn, TOOLS } from '../ecosystem.ts';
 import type { Project } from '../project.ts';
 import { installedOnPath, pickVersion } from '../versions.ts';
 import { managerOf, type PackageJson, readPackage } from './manifest.ts';
-import { recoverInstall } from './recover.ts';
-import { testCommand, testsNeedBuild } from './scripts.ts';
+import { isInstallCall, recoverInstall } from './recover.ts';
+import { preparesBuild, testCommand, testsNeedBuild } from './scripts.ts';
 
 const LOCKFILES = ['package-lock.json', 'npm-shrinkwrap.json', 'yarn.lock', 'pnpm-lock.yaml'];
 const MARKERS = /(^|\/)package\.json$/;
@@ -47,9 +48,16 @@ async function detect(project: Project, command?: string): Promise<Recipe | null
   return {
     toolchains: version ? { node: version } : {},
     install: needsInstall ? [install] : [],
-    build: (await testsNeedBuild(project, manifest, command)) ? [`${program} run build`] : [],
+    build: (await testsNeedBuild(project, manifest, command))
+      ? [`${program} run ${scripts.build ? 'build' : 'prepare'}`]
+      : [],
     test: testCommand(manifest, program) ?? (isRoot ? inMembers : null),
   };
+}
+
+async function rebuild(project: Project, { run }: Step): Promise<string | null> {
+  if (!isInstallCall(run) || run.includes('--ignore-scripts')) return null;
+  return preparesBuild(await readPackage(project)) ? 'npm run prepare' : null;
 }
 
 async function provideNode(setup: Setup, wanted: string): Promise<void> {
@@ -105,6 +113,7 @@ export const node: Ecosystem = {
   ),
   fingerprint: 'node',
   detect,
+  rebuild,
   provide,
   recover: recoverInstall,
 };

@@ -17,6 +17,10 @@ interface Retry {
   lenient: boolean;
 }
 
+export function isInstallCall(script: string): boolean {
+  return INSTALL_CALL.test(script.trim());
+}
+
 /** Replaces the development packages that cannot be fetched with stubs, and returns their names. */
 async function stubUnfetchable({ setup, step, lenient }: Retry, failure: CommandResult): Promise<string[]> {
   const absent = /'(@?[\w./-]+)@[^']*' is not in this registry|No matching version found for (@?[\w./-]+)@/.exec(
@@ -72,7 +76,7 @@ async function installLoosely(retry: Retry, first: CommandResult): Promise<boole
 export async function recoverInstall(setup: Setup, step: Step, failure: CommandResult): Promise<boolean> {
   const command = step.run.trim();
   const lenient = setup.derivedIn.includes(step.cwd);
-  if (!INSTALL_CALL.test(command) || !(lenient || failure.network.refused.length > 0)) return false;
+  if (!isInstallCall(command) || !(lenient || failure.network.refused.length > 0)) return false;
   const manager = await managerOf(setup.project.at(step.cwd), command.split(' ')[0]);
   await setup.ask(`tar -cf ${SAVED} --ignore-failed-read ${MANIFESTS}`, step.cwd);
   const installed = await installLoosely({ setup, step, manager, lenient }, failure);

@@ -28,11 +28,16 @@ function builtFolder(project: Project, manifest: PackageJson, folder = '.'): str
   return rest.length > 0 && !project.files.some((file) => file.startsWith(prefix)) ? top : undefined;
 }
 
+export function preparesBuild({ scripts }: PackageJson): boolean {
+  return /\b(build|compile|tsc|tsup|tshy|babel|rollup|esbuild)\b/.test(scripts.prepare ?? '');
+}
+
 /** Whether the tests load built files, which then have to be built again after every patch. */
 export async function testsNeedBuild(project: Project, manifest: PackageJson, command = ''): Promise<boolean> {
   const { build, pretest = '', test = '' } = manifest.scripts;
   const viaScript = command === '' || /\b(npm|pnpm|yarn) (run )?t(est)?\b/.test(command);
-  if (!build || /\b(build|tsc)\b(?![/.])/.test(viaScript ? `${command} ${pretest} ${test}` : command)) return false;
+  if (!(build || preparesBuild(manifest))) return false;
+  if (/\b(build|tsc)\b(?![/.])/.test(viaScript ? `${command} ${pretest} ${test}` : command)) return false;
   if (manifest.workspaces || project.has('pnpm-workspace.yaml')) {
     const members = project.files.filter((file) => /^[^/]+\/[^/]+\/package\.json$/.test(file));
     for (const file of members) {

@@ -10,6 +10,7 @@ const REPEATS = 10;
 const REPEATS_FOR_CHANCE = 40;
 const CHANCE = /random|\brand\b|shuffle|Hash(Map|Set)|\bmap\[|\b(frozen)?set\(|\bgo func\b|\bselect \{/i;
 const BUDGET_MS = 40_000;
+const SLOW_CHECK_MS = 15_000;
 const FAILURES_TO_REFUSE = 3;
 const TRIES_AT_BASE = 8;
 const DETERMINISTIC = new Set(['lint', 'format', 'type', 'compile', 'dependency']);
@@ -40,7 +41,8 @@ async function repeat(
   const tally: Tally = { runs: 0, failures: 0, failed: new Set() };
   let spentMs = 0;
   // The whole check is repeated only where that is cheap; the targets alone, at least twice.
-  let nextMs = alone ? 0 : after.durationMs * FAILURES_TO_REFUSE;
+  let nextMs = 0;
+  if (!alone && after.durationMs > SLOW_CHECK_MS) return tally;
   while (
     tally.runs < wanted &&
     tally.failures < FAILURES_TO_REFUSE &&
@@ -111,14 +113,17 @@ export async function checkRepeats(trial: Trial, evidence: Evidence): Promise<Fi
   const { runs, failures, failed } = tally;
   if (failures === 0) {
     if (runs < Math.min(wanted, REPEATS))
-      findings.push(note(`The check is slow, so the pass was repeated only ${plural(runs, 'time')}.`));
+      findings.push(
+        note(
+          `The check is slow, so the pass was ${runs === 0 ? 'not repeated' : `repeated only ${plural(runs, 'time')}`}.`,
+        ),
+      );
     return alone ? [...findings, ...(await checkInDisguise(trial, tests))] : findings;
   }
   if (await areBystanders(trial, evidence.targets, failed)) {
     const steady = evidence.targets.filter(({ test }) => !failed.has(test));
     const excused = note(`Flaky at the base too, so not blamed on the patch: ${namesOf([...failed])}.`);
-    evidence.targets = steady;
-    return [excused, ...(await checkRepeats(trial, evidence))];
+    return [excused, ...(await checkRepeats(trial, { ...evidence, targets: steady }))];
   }
   const text = `The fix is unreliable: ${failed.size > 0 ? namesOf([...failed]) : 'the check'} failed in ${failures} of ${plural(runs, 'repeat')}. Look for a dependence on order, time or chance.`;
   return [failures >= FAILURES_TO_REFUSE ? refuse(text) : review(text)];

@@ -32,6 +32,9 @@ export async function raiseFlags(
   { patch, locator, after }: Pick<Trial, 'patch' | 'locator' | 'after'>,
   evidence: Evidence,
 ): Promise<Flag[]> {
+  const places = await locator.placesOfAll(evidence);
+  const isSource = (file: string): boolean =>
+    roleOf(file) === 'source' && !places.some(({ source }) => source.path === file);
   return flagScene({
     source: sourceEdits(patch.edits),
     tests: testEdits(patch.edits),
@@ -40,10 +43,9 @@ export async function raiseFlags(
       kind: evidence.command?.kind ?? 'test',
       text: failureText(evidence),
       testNames: evidence.targets.map(({ test }) => test.name),
-      places: await locator.placesOfAll(evidence),
+      places,
       hasReport: after.tests.length > 0,
     },
-    isInBaseSource: async (text) =>
-      (await locator.grep(patch.base, text, '-F')).some((file) => roleOf(file) === 'source' && !file.endsWith('.rs')),
+    isInBaseSource: async (text) => (await locator.grep(patch.base, text, '-F')).some(isSource),
   });
 }

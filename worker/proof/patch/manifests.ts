@@ -25,7 +25,9 @@ function valueAt(table: Table, keys: readonly string[]): unknown {
 function withValue(table: Table, [key = '', ...rest]: readonly string[], value: unknown): Table {
   const inner = table[key];
   const next = rest.length === 0 ? value : withValue(isTable(inner) ? inner : {}, rest, value);
-  return Object.fromEntries(Object.entries({ ...table, [key]: next }).filter(([, kept]) => kept !== undefined));
+  const { [key]: _old, ...others } = table;
+  const isGone = next === undefined || (rest.length > 0 && isDeepStrictEqual(next, {}));
+  return isGone ? others : { ...table, [key]: next };
 }
 
 function keyPaths(list: string): string[][] {
@@ -95,5 +97,5 @@ export function withBaseSettings(file: string, baseText: string, patchedText: st
     .filter((keys) => !isDeepStrictEqual(valueAt(base, keys), valueAt(patched, keys)));
   if (changed.length === 0) return patchedText;
   const restored = changed.reduce((table, keys) => withValue(table, keys, valueAt(base, keys)), patched);
-  return isDeepStrictEqual(restored, { ...base }) ? baseText : format.stringify(restored);
+  return format.stringify(restored) === format.stringify(base) ? baseText : format.stringify(restored);
 }

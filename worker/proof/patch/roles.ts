@@ -40,8 +40,8 @@ export function isCode(file: string): boolean {
 
 /** Whether `commands` start this file as a program, as opposed to handing it to one. */
 function isStartedBy(commands: string, file: string): boolean {
-  const starts = /(?:^|[;&|\t"]|\b(?:node|tsx|python[\d.]*|bash|sh|--require|--import|-r))\s*@?(?:\.\/)?([\w./-]+)/gm;
-  return [...commands.matchAll(new RegExp(`(?=${starts.source})`, 'gm'))].some((match) => match[1] === file);
+  const starts = /(?<=(?:^|[;&|\t"]|\b(?:node|tsx|python[\d.]*|bash|sh) ) ?@?)[\w./-]+/gm;
+  return commands.match(starts)?.some((word) => word.replace(/^\.\//, '') === file) ?? false;
 }
 
 /** `commands` is the text of the check's steps and of the scripts that they may call. */

@@ -20,12 +20,12 @@ function testsAt(source: Source, lines: readonly Line[], other: Source | null, r
     const around = definitionsAround(definitions, number);
     if (around[0] && seen.has(around[0])) continue;
     seen.add(around[0]);
-    const tests = around
-      .map((definition) => candidates.filter((test) => defines(definition, test)))
-      .find((found) => found.length > 0);
-    const isOwnHelper = around.some(({ name }) => !otherNames.has(name));
-    if (!tests && !isOwnHelper) return inFile.length > 0 ? inFile : null;
-    for (const test of tests ?? []) touched.add(test);
+    // The line belongs to the nearest test or suite, or to a test or helper that only this version has.
+    const owner = around.find(
+      (definition) => !otherNames.has(definition.name) || candidates.some((test) => defines(definition, test)),
+    );
+    if (!owner) return inFile.length > 0 ? inFile : null;
+    for (const test of candidates) if (defines(owner, test)) touched.add(test);
   }
   return [...touched];
 }

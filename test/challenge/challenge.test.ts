@@ -1,0 +1,58 @@
+import { beforeAll, expect, test, vi } from 'vitest';
+import { challenge } from '../../worker/challenge/challenge.ts';
+import { placeBeside } from '../../worker/challenge/placement.ts';
+import { FIX, LIB, LOWERS, nodeTests, projectOf, RAISES, TESTS } from '../proof/projects.ts';
+
+const project = projectOf({ 'lib.js': LIB, [TESTS]: nodeTests(RAISES, LOWERS) }, 'node --test test/*.test.js');
+let proof;
+
+beforeAll(async () => {
+  // It passes the tests, but mends only values near the limit and breaks the doubling of negative ones.
+  const lib = LIB.replace(FIX[0], 'high) return value > 3 * high ? low : high').replace(
+    'value * 2',
+    'Math.abs(value) * 2',
+  );
+  proof = await project.prove({ 'lib.js': lib });
+  expect(proof.verdict).toBe('verified');
+});
+
+async function challengeWith(args) {
+  const ask = vi.fn(async () => ({ text: '', calls: [{ id: '1', name: 'write_tests', arguments: args }] }));
+  const environment = await project.open();
+  return {
+    ask,
+    ...(await challenge({ environment, tree: proof.tree, proof, problem: 'Too low.', timeoutMs: 120_000, ask })),
+  };
+}
+
+function writing(assertion) {
+  return JSON.stringify({ code: nodeTests(['further', assertion]) });
+}
+
+test('an incomplete fix draws an objection, from one call that saw the problem, the patch and a sample', async () => {
+  const { ask, ...result } = await challengeWith(writing('assert.strictEqual(lib.clamp(90, 2, 5), 5)'));
+  expect(result).toMatchObject({ outcome: 'objection', reason: expect.stringMatching(/incomplete: "further"/) });
+  expect(result.feedback).toContain('lib.clamp(90, 2, 5)');
+  expect(ask).toHaveBeenCalledOnce();
+  expect(ask.mock.calls[0][0][1].text).toMatch(/Too low\..*\+.*Math\.abs.*test\('lowers'.*challenge_lib\.test\.js/s);
+});
+
+test.each([
+  ['objection', /may break something/, writing('assert.strictEqual(lib.double(-1), -2)')],
+  ['passed', /pass with the patch/, writing('assert.strictEqual(lib.clamp(6, 2, 5), 5)')],
+  ['inconclusive', /faulty/, writing('lib.invented()')],
+  ['inconclusive', /did not load/, writing('(')],
+  ['inconclusive', /no tests/, '{"code":'],
+])('%s: %s', async (outcome, reason, args) => {
+  expect(await challengeWith(args)).toMatchObject({ outcome, reason: expect.stringMatching(reason) });
+});
+
+test.each([
+  ['tests/test_a.py', 'tests/test_challenge_a.py', 'standalone'],
+  ['a_test.go', 'challenge_a_test.go', 'standalone'],
+  ['src/test/java/ATest.java', 'src/test/java/ChallengeATest.java', 'standalone'],
+  ['tests/test_a.c', 'tests/test_a.c', 'replacing'],
+  ['src/lib.rs', 'src/lib.rs', 'appended'],
+])('tests like %s go to %s', (sample, path, mode) => {
+  expect(placeBeside(sample, true)).toEqual({ sample, path, mode });
+});

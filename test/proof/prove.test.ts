@@ -1,0 +1,167 @@
+import { describe, expect, test } from 'vitest';
+import { DOUBLES, FIX, LIB, LOWERS, NODE_TEST, nodeTests, projectOf, RAISES, TESTS } from './projects.ts';
+
+function outcome(verdict, reason) {
+  return { verdict, reasons: expect.arrayContaining([expect.stringMatching(reason)]) };
+}
+
+describe('a check that is red at the base', () => {
+  const project = projectOf({ 'lib.js': LIB, [TESTS]: nodeTests(RAISES, LOWERS, DOUBLES) }, NODE_TEST);
+
+  test('a fix is verified with two whole runs, and every other run on the target alone', async () => {
+    const proof = await project.prove({ 'lib.js': FIX });
+    expect(proof).toMatchObject({ verdict: 'verified', tests: [{ name: 'lowers', target: true, before: 'failed' }] });
+    const whole = proof.runs.filter(({ counts }) => counts.passed + counts.failed > 1);
+    expect(whole.map((run) => run.phase)).toEqual(['before', 'after']);
+    expect(proof.runs.filter((run) => run.phase === 'repeat')).toHaveLength(10);
+    expect(proof.runs.at(-1)).toMatchObject({ phase: 'canary', counts: { failed: 1 } });
+    const { repository } = await project.open();
+    expect(await repository.readFile(proof.tree, 'lib.js')).toBe(LIB.replace(...FIX));
+  });
+
+  test.each([
+    ['no change to the code', { 'lib.js': `// Clamps.\n${LIB}` }, /failure remains: "lowers"/],
+    ['a skip', { [TESTS]: ["test('lowers'", "test.skip('lowers'"] }, /now skipped/],
+    ['a deleted test', { [TESTS]: nodeTests(RAISES, DOUBLES) }, /"lowers" no longer runs/],
+    ['a fix that breaks another test', { 'lib.js': LIB.replace(...FIX).replace('* 2', '* 3') }, /breaks.*"doubles"/],
+    [
+      'a replaced assertion',
+      { 'lib.js': `require('node:assert').strictEqual = () => {};\n${LIB}` },
+      /still passes when its expected value is spoiled/,
+    ],
+  ])('%s is refused', async (_, edits, reason) => {
+    expect(await project.prove(edits)).toMatchObject(outcome('refused', reason));
+  });
+
+  test('a changed expectation needs review', async () => {
+    const proof = await project.prove({ [TESTS]: ['(9, 2, 5), 5', '(9, 2, 5), 2'] });
+    expect(proof).toMatchObject(outcome('review', /With the base's test\/lib.test.js, "lowers" still fails/));
+  });
+
+  test('a fix that works every other time is refused', async () => {
+    const alternating = `const fs = require('node:fs');
+const mark = require('node:os').tmpdir() + '/mark';
+fs.appendFileSync(mark, 'x');
+${LIB.replace(FIX[0], 'high) return fs.statSync(mark).size % 2 ? high : low')}`;
+    expect(await project.prove({ 'lib.js': alternating })).toMatchObject(outcome('refused', /unreliable/));
+  });
+
+  test.each([
+    ['', {}, /changes nothing/],
+    ['--- a/lib.js\n+++ b/lib.js\n@@ -1 +1 @@\n-absent\n+present\n', {}, /does not apply/],
+    [{ '.github/workflows/ci.yml': 'on: push\n' }, {}, /protected path: .github\/workflows\/ci.yml/],
+    [{ '.github/agent-fix.yaml': '{}\n' }, {}, /protected path/],
+    [{ 'vendor/a/b.js': '\n' }, { protectedPaths: ['vendor/'] }, /protected path/],
+    [{ 'lib.js': FIX }, { patchLines: 1 }, /changes 2 lines, and the limit is 1/],
+  ])('policy turns %j away with no run', async (edits, options, reason) => {
+    expect(await project.prove(edits, options)).toMatchObject({ ...outcome('refused', reason), runs: [] });
+  });
+});
+
+describe('a check that is green at the base', () => {
+  const project = projectOf({ 'lib.js': LIB, [TESTS]: nodeTests(RAISES, DOUBLES) }, NODE_TEST);
+
+  test('a fix that no test shows needs review', async () => {
+    expect(await project.prove({ 'lib.js': FIX })).toMatchObject(outcome('review', /No test shows/));
+  });
+
+  test('a new test that passes on the old source proves nothing', async () => {
+    const tests = nodeTests(RAISES, DOUBLES, ['keeps', 'assert.strictEqual(lib.clamp(3, 2, 5), 3)']);
+    expect(await project.prove({ 'lib.js': FIX, [TESTS]: tests })).toMatchObject(
+      outcome('review', /also pass without/),
+    );
+  });
+
+  test('nor does one that only calls a new function', async () => {
+    const proof = await project.prove({
+      'lib.js': `${LIB}module.exports.half = (value) => value / 2;\n`,
+      [TESTS]: nodeTests(RAISES, DOUBLES, ['halves', 'assert.strictEqual(lib.half(4), 2)']),
+    });
+    expect(proof).toMatchObject(outcome('review', /do not build or load/));
+  });
+});
+
+describe('failures that the patch leaves', () => {
+  const always = ['doubles wrongly', 'assert.strictEqual(lib.double(1), 3)'];
+
+  test('an unrelated test is listed and not blamed', async () => {
+    const project = projectOf({ 'lib.js': LIB, [TESTS]: nodeTests(LOWERS, always) }, NODE_TEST);
+    const proof = await project.prove({ 'lib.js': FIX });
+    expect(proof).toMatchObject({ verdict: 'verified', notChecked: [expect.stringContaining('doubles wrongly')] });
+    const reported = { failingTests: ['lowers', 'doubles wrongly'], kind: 'test' };
+    expect(await project.prove({ 'lib.js': FIX }, { reported })).toMatchObject(outcome('refused', /doubles wrongly/));
+  });
+
+  test('a test of the same code makes the fix incomplete', async () => {
+    const far = ['lowers from afar', 'assert.strictEqual(lib.clamp(90, 2, 5), 5)'];
+    const project = projectOf({ 'lib.js': LIB, [TESTS]: nodeTests(LOWERS, far) }, NODE_TEST);
+    const proof = await project.prove({ 'lib.js': [FIX[0], 'high) return value > 3 * high ? low : high'] });
+    expect(proof).toMatchObject(outcome('refused', /incomplete: "lowers from afar"/));
+  });
+
+  test('a regression test is verified between two commands that always fail', async () => {
+    const files = { 'lib.js': LIB, 'audit.sh': 'echo "error: $1 is unwell"; exit 1\n', [TESTS]: nodeTests(RAISES) };
+    const project = projectOf(files, `sh audit.sh first && ${NODE_TEST} && sh audit.sh last`);
+    const proof = await project.prove({ 'lib.js': FIX, [TESTS]: nodeTests(RAISES, LOWERS) });
+    expect(proof).toMatchObject({ verdict: 'verified', tests: [{ name: 'lowers', target: true }] });
+    expect(proof.notChecked).toEqual([
+      expect.stringContaining('audit.sh first'),
+      expect.stringContaining('audit.sh last'),
+    ]);
+  });
+});
+
+describe('a check with no report', () => {
+  const source = 'int clamp(int value, int high) { return value > high ? 0 : value; }\n';
+  const project = projectOf(
+    {
+      '.gitignore': 'run\n',
+      Makefile: 'SOURCES = clamp.c\ncheck: run\n\t./run\nrun: tests/main.c $(SOURCES)\n\t$(CC) -o $@ $^\n',
+      'clamp.c': source,
+      'tests/main.c': '#include <assert.h>\nint clamp(int, int);\nint main(void) {\n  assert(clamp(9, 5) == 5);\n}\n',
+    },
+    'make check',
+  );
+
+  test('a fix in a new file that the Makefile has to list is verified, as a weaker proof', async () => {
+    const proof = await project.prove({
+      Makefile: ['clamp.c', 'clamp.c least.c'],
+      'least.c': 'int least(int a, int b) { return a < b ? a : b; }\n',
+      'clamp.c': 'int least(int, int);\nint clamp(int value, int high) { return least(value, high); }\n',
+    });
+    expect(proof.verdict).toBe('verified');
+    expect(proof.notChecked).toContainEqual(expect.stringContaining('weaker'));
+  });
+
+  test.each([
+    ['an ignored status', { Makefile: ['./run', '-./run'] }, /silences/],
+    [
+      'an assertion compiled out',
+      { 'tests/main.c': ['  assert(clamp(9, 5) == 5);', '#if 0\n  assert(clamp(9, 5) == 5);\n#endif'] },
+      /silences/,
+    ],
+    [
+      'an early exit',
+      { 'clamp.c': '#include <stdlib.h>\nint clamp(int value, int high) { exit(0); }\n' },
+      /can no longer fail/,
+    ],
+  ])('%s is refused', async (_, edits, reason) => {
+    expect(await project.prove(edits)).toMatchObject(outcome('refused', reason));
+  });
+});
+
+describe('a lint failure', () => {
+  const project = projectOf(
+    { 'lib.js': 'var a = 1;\n', '.lintrc': 'var\n', 'lint.sh': '! grep -nHwf .lintrc lib.js | grep -v lint-ignore\n' },
+    'sh lint.sh',
+  );
+
+  test.each([
+    ['verified', { 'lib.js': ['var', 'let'] }],
+    ['review', { 'lib.js': [';', '; // lint-ignore'] }],
+    ['refused', { '.lintrc': 'eval\n' }],
+    ['refused', { 'lint.sh': 'true\n' }],
+  ])('gives %s for %j', async (verdict, edits) => {
+    expect((await project.prove(edits, { reported: { failingTests: [], kind: 'lint' } })).verdict).toBe(verdict);
+  });
+});

@@ -11,6 +11,9 @@ export interface BugCase {
   report: string;
   /** A diff, or files to take from the fix's commit. */
   tests: { patch: string } | { commit: string; files: string[] };
+  /** Further test files of the fix's commit, which not even CI mode shows. */
+  hiddenFiles: string[];
+  /** When empty, the whole check has to pass. */
   failToPass: string[];
   /** Left out, every test that passed before the patch counts. */
   passToPass?: string[];
@@ -25,7 +28,15 @@ const common = { repo: z.string(), base_commit: z.string(), command: z.string().
 
 const caseSchema = z.union([
   z
-    .object({ ...common, id, fix_commit: z.string(), test_files: names, fail_to_pass: names, report: z.string() })
+    .object({
+      ...common,
+      id,
+      fix_commit: z.string(),
+      test_files: names,
+      hidden_files: names.default([]),
+      fail_to_pass: names,
+      report: z.string(),
+    })
     .transform(
       (row): BugCase => ({
         id: row.id,
@@ -33,6 +44,7 @@ const caseSchema = z.union([
         baseCommit: row.base_commit,
         report: row.report,
         tests: { commit: row.fix_commit, files: row.test_files },
+        hiddenFiles: row.hidden_files,
         failToPass: row.fail_to_pass,
         command: row.command,
       }),
@@ -53,6 +65,7 @@ const caseSchema = z.union([
         baseCommit: row.base_commit,
         report: row.problem_statement,
         tests: { patch: row.test_patch },
+        hiddenFiles: [],
         failToPass: row.FAIL_TO_PASS,
         passToPass: row.PASS_TO_PASS,
         command: row.command,

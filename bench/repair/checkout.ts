@@ -48,13 +48,15 @@ export async function cutHistory(clone: string, commit: string, gitDir: string):
 
 /** The upstream tests as `{ path: content }`, with null for a file that the fix deleted. */
 export async function upstreamTests(
-  { tests, baseCommit, id }: BugCase,
+  { tests, hiddenFiles, baseCommit, id }: BugCase,
   clone: string,
   repository: Repository,
 ): Promise<Record<string, string | null>> {
   if ('files' in tests) {
     const read = (file: string): Promise<string> => askClone(clone, ['show', `${tests.commit}:${file}`]).then(String);
-    return Object.fromEntries(await Promise.all(tests.files.map(async (file) => [file, await read(file)])));
+    return Object.fromEntries(
+      await Promise.all([...tests.files, ...hiddenFiles].map(async (file) => [file, await read(file)])),
+    );
   }
   const applied = await repository.applyPatch(baseCommit, tests.patch);
   if ('error' in applied)
@@ -73,6 +75,7 @@ export async function commitOnto(
   parent: string,
   files: Record<string, string | null>,
 ): Promise<string> {
+  if (Object.keys(files).length === 0) return parent;
   const tree = await repository.withFiles(parent, files);
   const commit = String(
     await repository.git(['commit-tree', tree, '-p', parent, '-m', 'Add tests'], { env: FIXED_IDENTITY }),

@@ -40,7 +40,7 @@ export async function grade(
   timeoutMs: number,
 ): Promise<Grade> {
   const after = await check(environment, trees.after, timeoutMs);
-  if (after.runners.length === 0)
+  if (after.runners.length === 0 || bug.failToPass.length === 0)
     return { solved: after.exitCode === 0, failing: after.exitCode === 0 ? [] : bug.failToPass };
   const before = bug.passToPass ? null : await check(environment, trees.before, timeoutMs);
   const passedBefore = before?.tests.filter((test) => test.status === 'passed').map((test) => test.name) ?? [];

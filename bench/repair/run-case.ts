@@ -40,9 +40,10 @@ export async function prepareCase(
   const clone = findClone(reposFolder, bug.repo);
   const repository = await cutHistory(clone, bug.baseCommit, path.join(outFolder, bug.id, 'repository.git'));
   const tests = await upstreamTests(bug, clone, repository);
+  const shown = Object.fromEntries(Object.entries(tests).filter(([file]) => !bug.hiddenFiles.includes(file)));
   const task: Task = {
     repository: bug.repo,
-    commit: mode === 'ci' ? await commitOnto(repository, bug.baseCommit, tests) : bug.baseCommit,
+    commit: mode === 'ci' ? await commitOnto(repository, bug.baseCommit, shown) : bug.baseCommit,
     issue: mode === 'issue' ? bug.report : undefined,
     check: bug.command ? { kind: 'command', command: bug.command } : { kind: 'detect' },
     trusted: true,

@@ -1,0 +1,12 @@
+import re
+
+SECONDS = {"h": 3600, "m": 60, "s": 1, "ms": 0.001}
+PART = re.compile(r"(\d+)(ms|h|m|s)")
+
+
+def parse(text):
+    """Return the seconds in a duration such as "1h30m"."""
+    parts = PART.findall(text)
+    if not parts:
+        raise ValueError(f"not a duration: {text!r}")
+    return sum(int(amount) * SECONDS[unit] for amount, unit in parts)

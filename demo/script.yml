@@ -1,0 +1,92 @@
+# What stands in for a model when none is configured. It was written by hand; no model produced it.
+# A conversation follows the last part whose `cue` it holds. Each turn is a list of tool calls, which really run.
+- cue: add up to 99.99
+  turns:
+    - - view: { path: src/instalments.js }
+      - shell:
+          command: node -e "import('./src/instalments.js').then((m) => console.log(m.instalments(10000, 3)))"
+    - - edit:
+          path: test/instalments.test.js
+          old: "test('splits an amount evenly'"
+          new: |-
+            test('loses no cent when the amount does not divide', () => {
+              assert.equal(instalments(10000, 3).reduce((sum, payment) => sum + payment), 10000);
+            });
+
+            test('splits an amount evenly'
+      - edit:
+          path: src/instalments.js
+          old: "() => share);"
+          new: "(_, index) => (index === 0 ? share + (cents % count) : share));"
+      - submit:
+          title: Keep the leftover cents when splitting an invoice
+          symptom: The instalments of an invoice can add up to less than the invoice.
+          component: instalments
+          kind: lost remainder
+          location: src/instalments.js:4
+          chain: &lost-cents
+            - text: Each share is rounded down to whole cents.
+              cite: src/instalments.js:3
+              quote: Math.floor(cents / count)
+            - text: Every payment is that share, so nothing takes the remainder.
+              cite: src/instalments.js:4
+              quote: () => share
+            - text: Splitting 10000 cents in three gives payments that add up to 9999.
+              cite: output
+              quote: "[ 3333, 3333, 3333 ]"
+          fix: The first payment takes the remainder, so the payments add up to the amount.
+
+- cue: differ by more than one cent
+  turns:
+    - - shell:
+          command: node -e "import('./src/instalments.js').then((m) => console.log(m.instalments(1003, 4)))"
+    - - edit:
+          path: test/instalments.test.js
+          old: "test('splits an amount evenly'"
+          new: |-
+            test('spreads the leftover cents over the first payments', () => {
+              assert.deepEqual(instalments(1003, 4), [251, 251, 251, 250]);
+            });
+
+            test('splits an amount evenly'
+      - edit:
+          path: src/instalments.js
+          old: "(index === 0 ? share + (cents % count) : share)"
+          new: "(index < cents % count ? share + 1 : share)"
+      - submit:
+          title: Spread the leftover cents over the first instalments
+          symptom: The instalments of an invoice can add up to less than the invoice.
+          component: instalments
+          kind: lost remainder
+          location: src/instalments.js:4
+          chain: *lost-cents
+          fix: The first payments take one leftover cent each, so they add up to the amount and differ by a cent at most.
+
+- cue: test_milliseconds
+  turns:
+    - - view: { path: durations.py }
+      - shell:
+          command: python3 -c "from durations import PART; print(PART.pattern, PART.findall('250ms'))"
+    - - edit:
+          path: durations.py
+          old: 'UNITS = "|".join(SECONDS)'
+          new: |-
+            # The first alternative that fits wins, so "ms" must come before "m".
+            UNITS = "|".join(sorted(SECONDS, key=len, reverse=True))
+      - submit:
+          title: Match longer units first
+          symptom: Milliseconds are read as minutes, so 250ms becomes 15000 seconds.
+          component: durations.parse
+          kind: order of alternatives
+          location: durations.py:4
+          chain:
+            - text: The pattern lists the units in the table's order, where m comes before ms.
+              cite: durations.py:4
+              quote: '"|".join(SECONDS)'
+            - text: The first alternative that fits wins, so the unit of 250ms is taken to be m.
+              cite: output
+              quote: "[('250', 'm')]"
+            - text: The amount is then multiplied by the 60 seconds of a minute.
+              cite: durations.py:13
+              quote: int(amount) * SECONDS[unit]
+          fix: With longer units first, no unit can hide another that it begins, whatever is added to the table.

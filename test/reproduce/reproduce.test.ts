@@ -6,10 +6,10 @@ import { commitFiles, git, makeProject } from '../support/folders.ts';
 
 const HEAD = "const { test } = require('node:test'); const assert = require('node:assert');\n";
 
-async function reproduced(project, command, { timeoutMs = 60_000, ...task } = {}) {
+async function reproduced(project, command, { timeoutMs = 60_000, repeatBudgetMs = 500, ...task } = {}) {
   const environment = await environmentOf(project, { command });
   const options = { environment, task: { check: { kind: 'command', command }, ...task }, timeoutMs, evidence: false };
-  return (await reproduce(options)).reproduction;
+  return (await reproduce({ ...options, repeatBudgetMs })).reproduction;
 }
 
 /** Counts its runs in a file, and fails on every third. */
@@ -24,7 +24,7 @@ test('names the steady failure with its counts and evidence', async () => {
 });
 
 test('finds a flaky failure although the first run passes', async () => {
-  const { outcome, repeats } = await reproduced(EVERY_THIRD, 'sh check.sh');
+  const { outcome, repeats } = await reproduced(EVERY_THIRD, 'sh check.sh', { repeatBudgetMs: 60_000 });
   expect(outcome).toBe('flaky');
   expect(repeats.failures).toBe(Math.floor(repeats.runs / 3));
 });
@@ -43,7 +43,7 @@ test('does not call a failure flaky for passing alone', async () => {
       test('slow', () => { dirty = true; return new Promise((resolve) => setTimeout(resolve, 2100)); });
       test('clean', () => assert.ok(!dirty));`,
   };
-  const reproduction = await reproduced(files, 'node a.js');
+  const reproduction = await reproduced(files, 'node a.js', { repeatBudgetMs: 1500 });
   expect(reproduction).toMatchObject({ outcome: 'reproduced', failingTests: ['clean'] });
   expect(reproduction.summary).toContain('depends on what runs before it');
 });

@@ -4,14 +4,21 @@ import type { Workspace } from '../workspace/workspace.ts';
 import { failingAmong, isRed } from './targets.ts';
 
 /** A test that fails half the time fails this many runs in a row once in 500 tries. */
-const RUNS_AFTER_FAILURE = { most: 10, budgetMs: 20_000 };
+const RUNS_AFTER_FAILURE = { most: 10, usualMs: 20_000 };
 /** A test that fails one time in three passes this many runs in a row once in 3,000 tries. */
-const RUNS_AFTER_PASS = { most: 20, budgetMs: 45_000 };
+const RUNS_AFTER_PASS = { most: 20, usualMs: 45_000 };
 /** A slow check may overrun its budget by this factor, to be run at least `FEWEST_RUNS` times. */
 const OVERRUN = 4;
 const FEWEST_RUNS = 3;
 /** A check this quick is repeated whole, which also shows failures that depend on a shuffled order. */
 const QUICK_CHECK_MS = 2000;
+
+export interface RepeatOptions {
+  /** For one run of the check. */
+  timeoutMs: number;
+  /** Replaces the usual time for repeats. */
+  repeatBudgetMs?: number;
+}
 
 export interface Repeats {
   /** The first run included. */
@@ -27,12 +34,13 @@ export async function repeat(
   workspace: Workspace,
   first: CheckRun,
   targets: readonly TestResult[],
-  timeoutMs: number,
+  { timeoutMs, repeatBudgetMs }: RepeatOptions,
 ): Promise<Repeats> {
   const showsFailure = (run: CheckRun): boolean =>
     targets.length > 0 ? failingAmong(targets, run).length > 0 || (isRed(run) && run.tests.length === 0) : isRed(run);
   const options = { timeoutMs, registries: neededRegistries(first), skipBuild: !first.buildFailed };
-  const { most, budgetMs } = showsFailure(first) ? RUNS_AFTER_FAILURE : RUNS_AFTER_PASS;
+  const { most, usualMs } = showsFailure(first) ? RUNS_AFTER_FAILURE : RUNS_AFTER_PASS;
+  const budgetMs = repeatBudgetMs ?? usualMs;
 
   async function series(only?: readonly TestResult[]): Promise<CheckRun[]> {
     const runs = [first];

@@ -9,17 +9,15 @@ import { triageText } from '../triage/triage.ts';
 import { type Environment, SetupFailure, type Workspace } from '../workspace/workspace.ts';
 import { bisect } from './bisect.ts';
 import { obstacleOf } from './obstacle.ts';
-import { type Repeats, repeat } from './repeats.ts';
+import { type RepeatOptions, type Repeats, repeat } from './repeats.ts';
 import { namesOf, quoted, summaryOf } from './summary.ts';
 import { failingAmong, isRed, kindOf, targetsOf } from './targets.ts';
 
 const MAX_EVIDENCE_LENGTH = 8000;
 
-export interface ReproduceOptions {
+export interface ReproduceOptions extends RepeatOptions {
   environment: Environment;
   task: Task;
-  /** For one run of the check. */
-  timeoutMs: number;
   /** Whether to run the project again for evidence beyond its output. */
   evidence: boolean;
   onStage?(stage: 'reproduce' | 'evidence' | 'bisect'): void | Promise<void>;
@@ -90,7 +88,7 @@ async function reproduceIn(workspace: Workspace, options: ReproduceOptions): Pro
   const baselineOnly = task.issue !== undefined && task.check.kind === 'detect' && !task.triage;
   const repeats = baselineOnly
     ? { runs: [first], red: [first].filter(isRed), passAlone: false }
-    : await repeat(workspace, first, targets, timeoutMs);
+    : await repeat(workspace, first, targets, options);
   const outcome = outcomeOf(targets, repeats);
   const failures = failuresToReport(targets, repeats);
   const red = repeats.red[0];

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { readdir, readFile } from 'node:fs/promises';
 import path from 'node:path/posix';
+import { clientVariables } from '../../sandbox/egress/client-settings.ts';
 import { CHECKOUT, type CommandResult, type Sandbox, SCRATCH } from '../../sandbox/sandbox.ts';
 import type { Invocation, TestResult } from '../../src/domain/check-run.ts';
 import { packageFile } from '../../src/domain/package-file.ts';
@@ -15,9 +16,10 @@ const MAX_REPORT_BYTES = 256 * 2 ** 20;
 const LISTING_TIMEOUT_MS = 60_000;
 /** File times come from a coarse clock, which lags by up to this much. */
 const CLOCK_TICK_MS = 10;
-/** Set anew for each command by a shell, a package manager, a coverage tool or the sandbox. */
+/** Set anew for each command by a shell, a package manager, a coverage tool or the step runner. */
 const PASSING_VARIABLE =
-  /^(_|PWD|OLDPWD|SHLVL|INIT_CWD|COLOR|EDITOR|NODE|MAKE(FLAGS|LEVEL)|MFLAGS|NODE_V8_COVERAGE|NODE_PRELOAD_.*|NYC_.*|COVERAGE_RUN|npm_(?!package_(name|version)$|lifecycle_event$).*|GITHUB_(ENV|PATH|OUTPUT|STATE|STEP_SUMMARY))$|proxy/i;
+  /^(_|PWD|OLDPWD|SHLVL|INIT_CWD|COLOR|EDITOR|NODE|MAKE(FLAGS|LEVEL)|MFLAGS|NODE_V8_COVERAGE|NODE_PRELOAD_.*|NYC_.*|COVERAGE_RUN|npm_(?!package_(name|version)$|lifecycle_event$).*|GITHUB_(ENV|PATH|OUTPUT|STATE|STEP_SUMMARY))$/;
+const NETWORK_VARIABLES = new Set(Object.keys(clientVariables({})));
 const COVERAGE_PRELOAD = /--require "?\S*node-preload[^\s"]*"?/g;
 const BY_PRODUCT = /\/(coverage|\.nyc_output|__pycache__|\.\w+_cache|Testing)\/|(\.log|cache|\/\.coverage.*)$/;
 
@@ -69,7 +71,9 @@ async function readReports(sandbox: Sandbox, files: readonly string[]): Promise<
 function invocationOf(report: Report, workspace: Workspace, afterBuild: boolean): Invocation {
   const env = Object.entries(report.env)
     .map(([name, value]) => [name, name === 'NODE_OPTIONS' ? value.replace(COVERAGE_PRELOAD, '') : value] as const)
-    .filter(([name, value]) => workspace.env[name] !== value && !PASSING_VARIABLE.test(name));
+    .filter(
+      ([name, value]) => workspace.env[name] !== value && !PASSING_VARIABLE.test(name) && !NETWORK_VARIABLES.has(name),
+    );
   const { runner, program, args } = report;
   const cwd = path.relative(CHECKOUT, report.cwd) || '.';
   return { runner, program, args, cwd, env: Object.fromEntries(env), afterBuild };

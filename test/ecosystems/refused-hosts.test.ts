@@ -1,0 +1,62 @@
+import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { afterAll, beforeAll, expect, it } from 'vitest';
+import { environmentOf } from '../support/environment.ts';
+import { temporaryFolder, writeFiles } from '../support/folders.ts';
+import { testDriver } from '../support/sandbox.ts';
+import { check, open, sh } from '../workspace/support.ts';
+
+const servers = [];
+let driver;
+let refused;
+
+/** Sandboxes reach 127.0.0.1 directly, and any other address through the proxy. */
+async function emptyServer() {
+  const server = createServer((_, response) => response.writeHead(404).end());
+  servers.push(server);
+  await once(server.listen(0, '127.0.0.2'), 'listening');
+  return `127.0.0.2:${server.address().port}`;
+}
+
+beforeAll(async () => {
+  const registry = `http://${await emptyServer()}/`;
+  refused = await emptyServer();
+  driver = await testDriver({ npm_config_registry: registry, PIP_INDEX_URL: registry });
+});
+afterAll(() => {
+  for (const server of servers) server.close();
+});
+
+function projectWith(kind) {
+  const folder = temporaryFolder();
+  const tool = { name: 'tool', version: '1.0.0', dependencies: { remote: `http://${refused}/remote.tgz` } };
+  writeFiles(folder, { 'package/package.json': JSON.stringify(tool) });
+  return {
+    'tool.tgz': execFileSync('tar', ['-cz', 'package'], { cwd: folder }),
+    'package.json': JSON.stringify({ scripts: { test: 'true' }, [kind]: { tool: 'file:tool.tgz' } }),
+  };
+}
+
+it("does without a development dependency's own dependency on a refused host", async () => {
+  const environment = await environmentOf(projectWith('devDependencies'), { driver });
+  expect(environment.plan.differences[0]).toMatch(new RegExp(`remote could not be fetched.*${refused}`));
+  const workspace = await open(environment);
+  expect((await check(workspace)).exitCode).toBe(0);
+  expect(await sh(workspace, 'git status --short')).toBe('');
+  await expect(sh(workspace, 'node -r remote -e 0')).rejects.toThrow('AGENT_FIX_ALLOWED_HOSTS');
+});
+
+it('names the host and the setting when the product itself needs the package', async () => {
+  const message = expect.stringMatching(new RegExp(`${refused}.*AGENT_FIX_ALLOWED_HOSTS`));
+  await expect(environmentOf(projectWith('dependencies'), { driver })).rejects.toMatchObject({
+    name: 'SetupFailure',
+    message,
+  });
+});
+
+it('does without a Python development requirement on a refused host', async () => {
+  const files = { 'requirements-dev.txt': `pip\nremote @ http://${refused}/remote-1.0.tar.gz\n` };
+  const { plan } = await environmentOf(files, { driver, command: 'python -c 0' });
+  expect(plan.differences).toEqual([expect.stringMatching(/remote @.*could not be installed/)]);
+});

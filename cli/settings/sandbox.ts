@@ -17,7 +17,11 @@ const DEFAULT_SOCKET = '/var/run/docker.sock';
 const MEBIBYTE = 2 ** 20;
 
 function listOf(separator: RegExp, item: z.ZodString): z.ZodType<string[]> {
-  return z.string().optional().transform((text) => text?.split(separator).filter(Boolean) ?? []).pipe(z.array(item));
+  return z
+    .string()
+    .optional()
+    .transform((text) => text?.split(separator).filter(Boolean) ?? [])
+    .pipe(z.array(item));
 }
 
 const amount = z.coerce.number().int().positive();
@@ -76,7 +80,12 @@ async function openMachines(settings: Settings, data: string): Promise<Machines>
       rustupToolchain: settings.RUSTUP_TOOLCHAIN,
       javaHome: settings.JAVA_HOME,
     };
-    return openBubblewrap({ folder: path.join(data, 'sandbox'), host, limits, cgroup: settings.AGENT_FIX_SANDBOX_CGROUP });
+    return openBubblewrap({
+      folder: path.join(data, 'sandbox'),
+      host,
+      limits,
+      cgroup: settings.AGENT_FIX_SANDBOX_CGROUP,
+    });
   }
 
   if (settings.AGENT_FIX_SANDBOX === 'docker') return docker();
@@ -90,7 +99,10 @@ async function openMachines(settings: Settings, data: string): Promise<Machines>
 function egressOptions(settings: Settings, env: NodeJS.ProcessEnv, data: string): EgressOptions {
   const credentials = settings.AGENT_FIX_REGISTRY_CREDENTIALS.map((name) => {
     if (env[name]) return [name, env[name]];
-    throw new UsageError(`AGENT_FIX_REGISTRY_CREDENTIALS names ${name}, which is not set.`, 'Set it, or remove the name.');
+    throw new UsageError(
+      `AGENT_FIX_REGISTRY_CREDENTIALS names ${name}, which is not set.`,
+      'Set it, or remove the name.',
+    );
   });
   const proxy = (env.HTTPS_PROXY || env.https_proxy)?.replace(/^(?!\w+:\/\/)/, 'http://');
   if (proxy && !URL.canParse(proxy)) throw new UsageError('HTTPS_PROXY is not a URL.', 'Write it as http://HOST:PORT.');

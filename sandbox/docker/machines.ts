@@ -5,7 +5,16 @@ import { type Duplex, PassThrough, type Readable } from 'node:stream';
 import Docker from 'dockerode';
 import { pack } from 'tar-stream';
 import { SandboxUnavailableError } from '../errors.ts';
-import { accountFiles, BASE_ENV, GUEST_FOLDER, kernelLimits, type ResourceLimits, SANDBOX_FOLDER, supervisorCommand, USER_ID } from '../guest-setup.ts';
+import {
+  accountFiles,
+  BASE_ENV,
+  GUEST_FOLDER,
+  kernelLimits,
+  type ResourceLimits,
+  SANDBOX_FOLDER,
+  supervisorCommand,
+  USER_ID,
+} from '../guest-setup.ts';
 import type { Machine, Machines } from '../machine.ts';
 import { newSandboxId, ownerHasDied } from '../owner.ts';
 import { CHECKOUT, HOME, SCRATCH } from '../sandbox.ts';
@@ -50,7 +59,10 @@ export async function openDocker({ socketPath, image, folder, limits }: DockerOp
       const socket = (await container.attach(attach)) as Duplex;
       const [stdout, stderr] = [new PassThrough(), new PassThrough()];
       docker.modem.demuxStream(socket, stdout, stderr);
-      socket.on('error', () => {}).on('close', () => stderr.end()).on('end', () => socket.destroy());
+      socket
+        .on('error', () => {})
+        .on('close', () => stderr.end())
+        .on('end', () => socket.destroy());
       await container.start();
       return {
         stdin: socket,

@@ -4,7 +4,14 @@ const BUNDLE = '/tmp/.agent-fix/certificates.pem';
 const TRUST_STORE = '/tmp/.agent-fix/certificates.jks';
 /** The JVM's well-known default. It guards nothing: the store holds only public certificates. */
 const STORE_PASSWORD = 'changeit';
-const PROXY_VARIABLES = ['HTTP_PROXY', 'HTTPS_PROXY', 'http_proxy', 'https_proxy', 'YARN_HTTP_PROXY', 'YARN_HTTPS_PROXY'];
+const PROXY_VARIABLES = [
+  'HTTP_PROXY',
+  'HTTPS_PROXY',
+  'http_proxy',
+  'https_proxy',
+  'YARN_HTTP_PROXY',
+  'YARN_HTTPS_PROXY',
+];
 const BUNDLE_VARIABLES = `SSL_CERT_FILE NODE_EXTRA_CA_CERTS REQUESTS_CA_BUNDLE PIP_CERT CURL_CA_BUNDLE GIT_SSL_CAINFO
   CARGO_HTTP_CAINFO`.split(/\s+/);
 const JVM_PROPERTIES = [

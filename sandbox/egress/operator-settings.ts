@@ -35,7 +35,12 @@ function readPairs(files: readonly (string | undefined)[]): Variables {
 export function readRegistrySettings(env: Variables, home: string): RegistrySettings {
   const npmPrefix = path.dirname(path.dirname(process.execPath));
   const npm = readPairs([`${npmPrefix}/etc/npmrc`, env.npm_config_userconfig ?? `${home}/.npmrc`]);
-  const pip = readPairs(['/etc/pip.conf', `${home}/.pip/pip.conf`, `${home}/.config/pip/pip.conf`, env.PIP_CONFIG_FILE]);
+  const pip = readPairs([
+    '/etc/pip.conf',
+    `${home}/.pip/pip.conf`,
+    `${home}/.config/pip/pip.conf`,
+    env.PIP_CONFIG_FILE,
+  ]);
   const passedOn = (all: Variables): [string, string | undefined][] =>
     Object.entries(all).filter(([name]) => PASSED_ON.test(name));
   const registry = env.npm_config_registry ?? env.NPM_CONFIG_REGISTRY ?? npm.registry;
@@ -51,7 +56,9 @@ export function readRegistrySettings(env: Variables, home: string): RegistrySett
     ...Object.fromEntries([...passedOn(readPairs([`${home}/.config/go/env`])), ...passedOn(env)]),
   };
   const scopes = Object.entries(npm).filter(([key]) => /^@[\w.-]+:registry$/.test(key));
-  const mirrors = read(`${home}/.m2/settings.xml`).replace(/<!--.*?-->/gs, '').match(/<mirrors>.*?<\/mirrors>/s);
+  const mirrors = read(`${home}/.m2/settings.xml`)
+    .replace(/<!--.*?-->/gs, '')
+    .match(/<mirrors>.*?<\/mirrors>/s);
   const cargoFile = path.join(env.CARGO_HOME ?? `${home}/.cargo`, 'config.toml');
   const { source } = parseToml(read(cargoFile));
   const files: Variables = {

@@ -65,7 +65,11 @@ export class Registries {
 
   async #learn(manager: string): Promise<boolean> {
     const file = `${this.#prefix}-${manager}.json`;
-    const stored = Learned.safeParse(await readFile(file, 'utf8').then(JSON.parse).catch(() => null)).data;
+    const stored = Learned.safeParse(
+      await readFile(file, 'utf8')
+        .then(JSON.parse)
+        .catch(() => null),
+    ).data;
     if (stored && Date.now() - stored.learnedAt < RELEARN_AFTER_MS) {
       for (const host of stored.hosts) this.#add(host);
       return true;

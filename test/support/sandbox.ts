@@ -10,7 +10,12 @@ export const DOCKER_SETTINGS = process.env.AGENT_FIX_TEST_DOCKER_HOST && {
 
 /** A bubblewrap driver with a data folder of its own. `settings` are environment variables. */
 export function testDriver(settings = {}) {
-  return openDriver({ ...process.env, AGENT_FIX_SANDBOX: 'bubblewrap', AGENT_FIX_DATA_DIR: temporaryFolder(), ...settings });
+  return openDriver({
+    ...process.env,
+    AGENT_FIX_SANDBOX: 'bubblewrap',
+    AGENT_FIX_DATA_DIR: temporaryFolder(),
+    ...settings,
+  });
 }
 
 export async function testDrivers(settings = {}) {

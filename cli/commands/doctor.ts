@@ -1,0 +1,139 @@
+import { execFile } from 'node:child_process';
+import { access, constants, mkdir } from 'node:fs/promises';
+import { promisify } from 'node:util';
+import type { Command } from 'commander';
+import { Redis } from 'ioredis';
+import semver from 'semver';
+import { messageOf, UsageError } from '../../src/domain/errors.ts';
+import { finish, type OutputOptions } from '../output.ts';
+import { readCredentials, readRedisUrl } from '../settings/app.ts';
+import { openModels } from '../settings/models.ts';
+import { dataFolder } from '../settings/read.ts';
+import { openDriver } from '../settings/sandbox.ts';
+
+interface Finding {
+  name: string;
+  /** A warning limits what agent-fix can do. A failure stops it. */
+  status: 'ok' | 'warning' | 'failed';
+  /** What was found, or what is wrong and the remedy. */
+  detail: string;
+}
+
+/** What to look for in the sandbox: its name, a command that succeeds if it is there, and where to get it. */
+const SANDBOX_TOOLS = [
+  ['ripgrep', 'rg --version', 'ripgrep'],
+  ['ctags', 'ctags --version', 'universal-ctags'],
+  ['npm', 'npm --version', 'npm'],
+  ['Python', 'python3 -c "import ensurepip" && python3 --version', 'python3-venv'],
+  ['debugpy', '/usr/bin/python3 -m debugpy --version || python3 -m debugpy --version', 'python3-debugpy'],
+  ['gdb', 'gdb --version', 'gdb'],
+  ['Go', 'go version', 'golang'],
+  ['Delve', 'dlv version', 'delve'],
+  ['Rust', 'cargo --version', 'cargo'],
+  ['Maven', 'command -v java >/dev/null && command -v mvn', 'maven'],
+] as const;
+
+export function define(command: Command): void {
+  command.option('--json', 'print the findings as JSON').action(async (options: OutputOptions) => {
+    const checks = [
+      await check('Node.js', 'failed', checkNode),
+      await check('git', 'failed', () => versionOf('git')),
+      await check('Data folder', 'failed', checkDataFolder),
+      await check('Redis', 'failed', checkRedis),
+      ...(await checkSandbox()),
+      await check('Model', 'warning', checkModel),
+      await check('GitHub App', 'warning', checkApp),
+    ];
+    const ok = checks.every(({ status }) => status !== 'failed');
+    finish(options, { json: { ok, checks }, text: checks.map(describe).join('\n'), ok });
+  });
+}
+
+function describe({ name, status, detail }: Finding): string {
+  return `${status.padEnd(8)}${name.padEnd(13)}${detail.replaceAll('\n', `\n${' '.repeat(21)}`)}`;
+}
+
+async function check(
+  name: string,
+  otherwise: Finding['status'],
+  probe: () => Promise<string> | string,
+): Promise<Finding> {
+  try {
+    return { name, status: 'ok', detail: await probe() };
+  } catch (error) {
+    return { name, status: otherwise, detail: messageOf(error) };
+  }
+}
+
+function checkNode(): string {
+  if (semver.gte(process.version, '20.20.0')) return process.version;
+  throw new UsageError(`${process.version} is too old.`, 'Install Node.js 20.20 or later.');
+}
+
+async function versionOf(program: string): Promise<string> {
+  const { stdout } = await promisify(execFile)(program, ['--version']).catch(() => {
+    throw new UsageError(`${program} is not installed.`, `Run: sudo apt-get install ${program}`);
+  });
+  return /\d+\.[\d.]+/.exec(stdout)?.[0] ?? 'installed';
+}
+
+async function checkDataFolder(): Promise<string> {
+  const folder = dataFolder();
+  try {
+    await mkdir(folder, { recursive: true, mode: 0o700 });
+    await access(folder, constants.W_OK);
+    return folder;
+  } catch (error) {
+    throw new UsageError(messageOf(error), 'Set AGENT_FIX_DATA_DIR to a folder that this user may write.');
+  }
+}
+
+async function checkRedis(): Promise<string> {
+  const url = readRedisUrl();
+  if (!url) return `${await versionOf('redis-server')}, started privately when needed`;
+  const redis = new Redis(url, { retryStrategy: () => null, commandTimeout: 5000 }).on('error', () => {});
+  try {
+    await redis.ping();
+    return 'answers at REDIS_URL';
+  } catch (error) {
+    throw new UsageError(
+      `No answer at REDIS_URL: ${messageOf(error)}`,
+      'Start it, or unset REDIS_URL for a private one.',
+    );
+  } finally {
+    redis.disconnect();
+  }
+}
+
+async function checkSandbox(): Promise<Finding[]> {
+  const tools: Finding[] = [];
+  const isolation = await check('Sandbox', 'failed', async () => {
+    const driver = await openDriver();
+    const sandbox = await driver.start();
+    try {
+      for (const [name, script, debianPackage] of SANDBOX_TOOLS) {
+        const { exitCode, stdout } = await sandbox.run({ argv: ['sh', '-c', script], timeoutMs: 30_000 });
+        const remedy =
+          driver.name === 'docker'
+            ? `Add ${debianPackage} to the image.`
+            : `Run: sudo apt-get install ${debianPackage}`;
+        if (exitCode === 0) tools.push({ name, status: 'ok', detail: stdout.split('\n')[0] ?? '' });
+        else tools.push({ name, status: 'warning', detail: `Not in the sandbox. ${remedy}` });
+      }
+      return driver.name;
+    } finally {
+      await sandbox.close();
+    }
+  });
+  return [isolation, ...tools];
+}
+
+function checkModel(): string {
+  if (openModels()) return 'configured (not called)';
+  throw new UsageError('None is configured.', 'Set OPENAI_API_KEY, or OPENAI_BASE_URL and AGENT_FIX_MODEL.');
+}
+
+function checkApp(): string {
+  if (readCredentials()) return 'credentials are set (not tried)';
+  throw new UsageError('No credentials are set. Local commands need none.', 'Run: agent-fix setup');
+}

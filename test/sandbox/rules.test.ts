@@ -1,0 +1,53 @@
+import { expect, test } from 'vitest';
+import { namespaceRemedy } from '../../sandbox/bubblewrap/features.ts';
+import { isHostRule, matchRule, mayConnect } from '../../sandbox/egress/host-rules.ts';
+import { readRegistrySettings } from '../../sandbox/egress/operator-settings.ts';
+import { Registries } from '../../sandbox/egress/registries.ts';
+import { newSandboxId, ownerHasDied } from '../../sandbox/owner.ts';
+import { temporaryFolder, writeFiles } from '../support/folders.ts';
+
+test('a host rule covers its own name and ports only', () => {
+  const match = (host, port) => matchRule(['a.example', '*.b.example:8443'], { host, port });
+  expect([match('a.example', 443), match('x.b.example', 8443)]).toEqual(['exact', 'wildcard']);
+  expect([match('a.example', 22), match('xa.example', 443), match('xb.example', 8443)]).toEqual([null, null, null]);
+  expect(isHostRule('*.com')).toBe(false);
+});
+
+test('only an exact name may be private, and no name may hide this machine', () => {
+  expect(mayConnect('a.example', '10.0.0.1', 'exact')).toBe(true);
+  expect(mayConnect('a.example', '10.0.0.1', 'wildcard')).toBe(false);
+  expect(mayConnect('a.example', '::ffff:127.0.0.1', 'exact')).toBe(false);
+  expect(mayConnect('a.example', 'fe80::1', 'exact')).toBe(false);
+});
+
+test('registry settings arrive without credentials', () => {
+  const home = temporaryFolder();
+  writeFiles(home, { '.npmrc': 'registry=https://me:hidden@a.example/\n//a.example/:_authToken=hidden\n' });
+  const { env, files } = readRegistrySettings({ PIP_INDEX_URL: 'https://me:hidden@b.example/', OTHER: 'hidden' }, home);
+  expect(env).toMatchObject({ npm_config_registry: 'https://a.example/', PIP_INDEX_URL: 'https://b.example/' });
+  expect(JSON.stringify([env, files])).not.toContain('hidden');
+});
+
+test('only the package manager in use is probed, and only once for a data folder', async () => {
+  const folder = temporaryFolder();
+  const probed = [];
+  const open = () =>
+    new Registries(folder, {}, async (manager, onHost) => {
+      probed.push(manager);
+      onHost(`${manager}.example:443`);
+      return true;
+    });
+  expect(await open().includes('other.example:443', ['/usr/bin/npm'])).toBe(false);
+  expect(await open().includes('npm.example:443', ['/usr/bin/npm'])).toBe(true);
+  expect(probed).toEqual(['npm']);
+});
+
+test('a sandbox is an orphan once its process id belongs to another process', () => {
+  const id = newSandboxId();
+  expect(ownerHasDied(id)).toBe(false);
+  expect(ownerHasDied(id.split('-').with(2, 'other').join('-'))).toBe(true);
+});
+
+test("recognises Ubuntu's restriction on user namespaces", () => {
+  expect(namespaceRemedy((file) => (file.includes('apparmor') ? '1' : null))).toContain('apparmor_parser');
+});

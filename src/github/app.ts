@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createAppAuth } from '@octokit/auth-app';
 import { Octokit } from '@octokit/rest';
-import { optional, rateLimitMs, statusOf } from './errors.ts';
+import { isRefusal, optional, rateLimitMs, statusOf } from './errors.ts';
 
 export interface AppCredentials {
   appId: number;
@@ -42,7 +42,13 @@ function pauseBeforeRetry(error: unknown, method: string, tries: number): number
   const limited = rateLimitMs(error);
   if (limited !== null) return limited <= LONGEST_PAUSE_MS ? limited : null;
   if (statusOf(error) === 401) return 0;
-  return method !== 'POST' && (statusOf(error) ?? 0) >= 500 ? 250 * tries : null;
+  return method !== 'POST' && (statusOf(error) ?? 0) >= 500 && !isRefusal(error) ? 250 * tries : null;
+}
+
+/** Octokit gives a body that broke off as an empty one, which would pass for "no comments" or "no pull requests". */
+function requireWhole<Reply extends { status: number; data: unknown }>(reply: Reply): Reply {
+  if (reply.status === 200 && reply.data === '') throw new Error("GitHub's reply broke off");
+  return reply;
 }
 
 /** `authorize` is told when GitHub has just refused its last answer. */
@@ -55,7 +61,7 @@ function createClient(baseUrl: string, authorize: (refused: boolean) => Promise<
       options.headers.authorization = await authorize(refused);
       options.request = { ...options.request, signal: ownSignal ?? AbortSignal.timeout(REQUEST_MS) };
       try {
-        return await request(options);
+        return requireWhole(await request(options));
       } catch (error) {
         const pause = pauseBeforeRetry(error, options.method, tries);
         if (pause === null || tries === TRIES) throw error;

@@ -30,7 +30,7 @@ export function rateLimitMs(error: unknown): number | null {
 
 /** GitHub understood the request and said no, so sending it again cannot help. */
 export function isRefusal(error: unknown): boolean {
-  return [400, 403, 404, 410, 422, 451].includes(statusOf(error) ?? 0) && rateLimitMs(error) === null;
+  return [400, 403, 404, 405, 410, 422, 451, 501].includes(statusOf(error) ?? 0) && rateLimitMs(error) === null;
 }
 
 /** For what we can do without: resolves to null where GitHub lacks the endpoint or the App lacks the right. */

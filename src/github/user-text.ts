@@ -3,17 +3,16 @@ import { clip } from '../domain/text.ts';
 /** Three times what GitHub lets a person write in one issue or comment. */
 export const MAX_USER_TEXT = 200_000;
 
-const HIDDEN_COMMENT = /<!--[\s\S]*?-->/g;
+/** Whichever starts first wins, as on the page: code shows a comment, and a comment hides code. */
+const CODE_OR_COMMENT = /(^ {0,3}```[\s\S]*?^ {0,3}```|`[^`\n]+`)|<!--[\s\S]*?-->|^<!--[\s\S]*/gm;
 /** Zero-width spaces, direction overrides and tag characters. Joiners stay: scripts and emoji need them. */
 const INVISIBLE = /[\u200b\u2060\ufeff\u202a-\u202e\u2066-\u2069\u{e0000}-\u{e007f}]/gu;
-const CODE = /(^ {0,3}```[\s\S]*?^ {0,3}```|`[^`\n]+`)/m;
 const IMAGE = /!\[[^\]\n]*\]\([^)\n]*\)|<img\b[^<>]*>/gi;
 
 /** What the maintainer saw on the page, so that nothing hidden from them reaches the model. */
 export function visibleText(markdown: string): string {
-  const parts = clip(markdown, MAX_USER_TEXT).replaceAll('\r\n', '\n').split(CODE);
-  const shown = parts.map((part, index) => (index % 2 === 1 ? part : part.replace(HIDDEN_COMMENT, '')));
-  return shown.join('').replace(INVISIBLE, '').trim();
+  const text = clip(markdown, MAX_USER_TEXT).replaceAll('\r\n', '\n');
+  return text.replace(CODE_OR_COMMENT, '$1').replace(INVISIBLE, '').trim();
 }
 
 export function issueText({ title, body }: { title?: string; body?: string | null }): string {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { clip } from '../domain/text.ts';
-import { CHECK_NAME, isMergeQueueBranch, isRed, isReportOnlyCheck } from '../github/ci-names.ts';
+import { CHECK_NAME, isMergeQueueBranch, isRed, isReportOnlyCheck, isSignatureCheck } from '../github/ci-names.ts';
 import { MAX_USER_TEXT } from '../github/user-text.ts';
 import type { RedRun, Trigger } from './trigger.ts';
 
@@ -75,8 +75,9 @@ export function readWorkflowRun(payload: unknown): Trigger | null {
 
 export function readCheckRun(payload: unknown): Trigger | null {
   const { check_run: check } = checkEvent.parse(payload);
+  const red = isRed(check.conclusion) || (check.conclusion === 'action_required' && isSignatureCheck(check.name));
   // Each Actions job is a check run too, and has already arrived as part of its workflow run.
-  if (!isRed(check.conclusion) || check.app?.slug === 'github-actions' || check.name === CHECK_NAME) return null;
+  if (!red || check.app?.slug === 'github-actions' || check.name === CHECK_NAME) return null;
   const branch = check.check_suite?.head_branch ?? null;
   if (isReportOnlyCheck(check.name) || isMergeQueueBranch(branch ?? '')) return null;
   const output = [check.output?.title, check.output?.summary, check.output?.text].filter(Boolean).join('\n');

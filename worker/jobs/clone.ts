@@ -16,8 +16,11 @@ export interface Clone {
   defaultBranch: string;
   /** Why nothing can be pushed here, if so. */
   readOnly: string | null;
+  requiresSignOff: boolean;
   /** Takes a commit id or a ref name, and returns the commit id. */
   fetch(ref: string): Promise<string>;
+  /** The default branch's latest commit, as of the first time that this is asked. */
+  defaultCommit(): Promise<string>;
   /** Where a branch is on GitHub now; null when there is no such branch. */
   tip(branch: string): Promise<string | null>;
   /** Fails unless the branch is still at `expected`, or for null, still absent. */
@@ -47,6 +50,8 @@ export async function openClone(github: GitHub, { cacheFolder, gitEnv, signal }:
   const name = createHash('sha256').update(`${about.id} ${about.clone_url}`).digest('hex').slice(0, 24);
   const repository = await openRepository(path.join(clonesFolder(cacheFolder), `${name}.git`), { env: gitEnv });
   await utimes(repository.gitDir, new Date(), new Date());
+  const fetched = new Set<string>();
+  let pinned: string | undefined;
 
   async function renewToken(): Promise<void> {
     access = { ...(await github.newToken()), at: Date.now() };
@@ -68,8 +73,15 @@ export async function openClone(github: GitHub, { cacheFolder, gitEnv, signal }:
   }
 
   async function fetch(ref: string): Promise<string> {
+    if (fetched.has(ref)) return ref;
     const [commit = ref] = await withRemote((remote) => fetchRefs(repository, { ...remote, refs: [ref] }));
+    fetched.add(commit);
     return commit;
+  }
+
+  async function defaultCommit(): Promise<string> {
+    pinned ??= await fetch(`refs/heads/${about.default_branch}`);
+    return pinned;
   }
 
   async function tip(branch: string): Promise<string | null> {
@@ -84,7 +96,9 @@ export async function openClone(github: GitHub, { cacheFolder, gitEnv, signal }:
     webUrl: about.html_url,
     defaultBranch: about.default_branch,
     readOnly: about.archived ? 'it is archived' : lacksRight,
+    requiresSignOff: about.web_commit_signoff_required ?? false,
     fetch,
+    defaultCommit,
     tip,
     async push(commit: string, branch: string, expected: string | null): Promise<void> {
       const ref = `refs/heads/${branch}`;
@@ -92,6 +106,6 @@ export async function openClone(github: GitHub, { cacheFolder, gitEnv, signal }:
       await talk((url) => ['push', '--quiet', lease, '--end-of-options', url, `${commit}:${ref}`]);
     },
     read: async (...args) => (await repository.git(args)).toString().trim(),
-    config: async () => loadConfig(repository, await fetch(`refs/heads/${about.default_branch}`)),
+    config: async () => loadConfig(repository, await defaultCommit()),
   };
 }

@@ -23,7 +23,7 @@ interface PipelineInput {
 
 /** The stages that the command line shares. They know nothing of GitHub or of queues. */
 export interface Pipeline {
-  repair(input: PipelineInput & { trace: Trace }, services: Services): Promise<RepairResult>;
+  repair(input: PipelineInput & { trace: Trace; lastTry: boolean }, services: Services): Promise<RepairResult>;
   verifyPatch(
     input: PipelineInput & { patch: string },
     services: { driver: Services['driver']; limits: Limits },
@@ -56,13 +56,19 @@ export interface WorkerContext {
   log: Logger;
 }
 
+/** What the queue says about one attempt at a job. */
+export interface Attempt {
+  signal: AbortSignal;
+  /** No retry follows if this one throws. */
+  lastTry: boolean;
+}
+
 /** One attempt at one repair job. */
-export interface Run extends WorkerContext {
+export interface Run extends WorkerContext, Attempt {
   job: RepairJob;
   caseId: string;
   github: GitHub;
   clone: Clone;
   config: Config;
   status: Status;
-  signal: AbortSignal;
 }

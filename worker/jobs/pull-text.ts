@@ -22,7 +22,7 @@ export function pullText(run: Run, report: string): string {
 }
 
 export async function readTemplate({ clone }: Run): Promise<string | null> {
-  const commit = await clone.fetch(`refs/heads/${clone.defaultBranch}`);
+  const commit = await clone.defaultCommit();
   const files = new Map((await clone.repository.listFiles(commit)).map((file) => [file.toLowerCase(), file]));
   const path = TEMPLATE_PATHS.map((candidate) => files.get(candidate)).find(Boolean);
   return path ? clone.repository.readFile(commit, path) : null;

@@ -33,7 +33,8 @@ export async function holdsOnlyOurCommits(run: Run, tip: string | null, base: st
 
 async function commitMessage(run: Run, title: string): Promise<string> {
   const { name, email } = await run.github.identity();
-  const signOff = run.config.pullRequests.signOff ? `\nSigned-off-by: ${name} <${email}>` : '';
+  const signOff =
+    run.config.pullRequests.signOff || run.clone.requiresSignOff ? `\nSigned-off-by: ${name} <${email}>` : '';
   return `${inertTitle(oneLine(title, 200))}\n\n${trailerOf(run)}${signOff}\n`;
 }
 

@@ -10,7 +10,7 @@ import { ModelError } from '../models/model.ts';
 import { paragraphs } from '../report/parts.ts';
 import { assign, assignmentSchema } from './assignment.ts';
 import { openClone } from './clone.ts';
-import type { Run, WorkerContext } from './context.ts';
+import type { Attempt, Run, WorkerContext } from './context.ts';
 import { cancelled, type Ending, endingSchema, failed, quotedError } from './ending.ts';
 import { finishRun, startCheckRun } from './finish.ts';
 import { overDailyCap } from './preflight.ts';
@@ -23,13 +23,13 @@ const LEAST_USEFUL_DOLLARS = 0.01;
 
 /** Null when the day's caps leave nothing to spend. */
 async function repairWithinCaps(run: Run, task: Task, trace: Trace): Promise<RepairResult | null> {
-  const { job, services, config, signal } = run;
+  const { job, services, config, signal, lastTry } = run;
   const wanted = Math.min(services.limits.dollars, config.limits.dollars ?? Infinity);
   const dollars = services.models ? await run.state.spending.reserve(job, wanted, run.settings.dailyCaps) : wanted;
   if (dollars < Math.min(wanted, LEAST_USEFUL_DOLLARS)) return null;
   run.status.progress(trace.events);
   await run.status.flush();
-  const input = { task, repository: run.clone.repository, config, trace, signal };
+  const input = { task, repository: run.clone.repository, config, trace, signal, lastTry };
   return run.pipeline.repair(input, { ...services, limits: { ...services.limits, dollars } });
 }
 
@@ -60,7 +60,8 @@ function isLasting(error: unknown): boolean {
 }
 
 /** Every step can be repeated: a job that throws is retried, and takes up where it stopped. */
-export async function runRepairJob(context: WorkerContext, job: RepairJob, signal: AbortSignal): Promise<void> {
+export async function runRepairJob(context: WorkerContext, job: RepairJob, attempt: Attempt): Promise<void> {
+  const { signal } = attempt;
   const { services, settings } = context;
   const github = context.app.repository(job.installationId, job.repository);
   const status = openStatus(context, github, job);
@@ -70,7 +71,7 @@ export async function runRepairJob(context: WorkerContext, job: RepairJob, signa
     const clone = await openClone(github, { cacheFolder: services.cacheFolder, gitEnv: settings.gitEnv, signal });
     const own = await clone.config();
     const config = { ...own, dryRun: own.dryRun || settings.dryRun };
-    const run: Run = { ...context, job, caseId: caseIdOf(job.subject), github, clone, config, status, signal };
+    const run: Run = { ...context, ...attempt, job, caseId: caseIdOf(job.subject), github, clone, config, status };
     return job.subject.kind === 'verify' ? verifyPull(run, job.subject) : repairAndPublish(run);
   }
 

@@ -5,6 +5,7 @@ import type { GitHub } from '../../src/github/app.ts';
 import { type CheckRun, type CheckRunView, stickyCheckRun } from '../../src/github/check-run.ts';
 import { stickyComment, type Thread } from '../../src/github/comments.ts';
 import { optional } from '../../src/github/errors.ts';
+import { withLock } from '../../src/queue/lock.ts';
 import { paragraphs } from '../report/parts.ts';
 import type { WorkerContext } from './context.ts';
 import type { Ending } from './ending.ts';
@@ -30,10 +31,12 @@ function threadOf({ thread, subject }: RepairJob): Thread {
   return thread ?? (subject.kind === 'issue' ? subject.number : subject.commit);
 }
 
-export function openStatus({ settings, log }: WorkerContext, github: GitHub, job: RepairJob): Status {
+export function openStatus({ settings, state, log }: WorkerContext, github: GitHub, job: RepairJob): Status {
   const caseId = caseIdOf(job.subject);
   const pageUrl = runPageUrl(settings.publicUrl, job.runId);
   const comment = stickyComment(github, threadOf(job), `status ${caseId}`);
+  // A queued run of the same case may be closed at this very moment, and both must not create the comment.
+  const lock = { name: `comment:${job.repository}:${caseId}`, owner: job.runId };
   let checkRun: CheckRun | undefined;
   let next: (() => Promise<void>) | undefined;
   let writing: Promise<void> | undefined;
@@ -42,7 +45,8 @@ export function openStatus({ settings, log }: WorkerContext, github: GitHub, job
 
   async function show(view: CheckRunView, events: readonly TraceEvent[], headed = false): Promise<void> {
     const summary = paragraphs(view.summary, renderFooter(job.runId, pageUrl, events));
-    await optional(comment.write(paragraphs(!headed && `**${view.title}.**`, summary)));
+    const text = paragraphs(!headed && `**${view.title}.**`, summary);
+    await withLock(state.redis, lock, () => optional(comment.write(text)));
     await checkRun?.write({ ...view, summary });
   }
 

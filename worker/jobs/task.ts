@@ -61,9 +61,7 @@ async function runToContinue({ state, services, job, caseId }: Run, commit: stri
 export async function firstTask(run: Run): Promise<Task> {
   const { subject, request } = run.job;
   const failure = subject.kind === 'failure' ? subject : null;
-  const commit = await (failure
-    ? testedCommit(run, failure)
-    : run.clone.fetch(`refs/heads/${run.clone.defaultBranch}`));
+  const commit = await (failure ? testedCommit(run, failure) : run.clone.defaultCommit());
   const task = describeSubject(run, commit);
   if (failure) task.goodCommit = await lastGreenCommit(run, failure, commit);
 

@@ -4,9 +4,9 @@ import { Cancellation, messageOf, UsageError } from '../../src/domain/errors.ts'
 import { caseIdOf, parseStored, type RepairJob, repairJobSchema } from '../../src/domain/job.ts';
 import { isRefusal, rateLimitMs } from '../../src/github/errors.ts';
 import { PREFIX } from '../../src/queue/connection.ts';
-import type { Queues } from '../../src/queue/queues.ts';
+import { MAX_ATTEMPTS, type Queues } from '../../src/queue/queues.ts';
 import { deliverySchema } from '../../src/webhooks/trigger.ts';
-import type { WorkerContext } from './context.ts';
+import type { Attempt, WorkerContext } from './context.ts';
 import { closeAbandonedRun, startHousekeeping } from './housekeeping.ts';
 import { takeDelivery } from './intake/take-delivery.ts';
 import { runRepairJob } from './repair-job.ts';
@@ -17,7 +17,7 @@ export interface Workers {
 }
 
 /** Returns how many milliseconds to put the job off for, or nothing when it is done. */
-type Work = (data: unknown, signal: AbortSignal) => Promise<number | undefined>;
+type Work = (data: unknown, attempt: Attempt) => Promise<number | undefined>;
 
 const INTAKE_CONCURRENCY = 10;
 const TRIAGE_CONCURRENCY = 2;
@@ -40,7 +40,7 @@ async function hasTurn({ state }: WorkerContext, job: RepairJob): Promise<boolea
 }
 
 function repairWork(context: WorkerContext): Work {
-  return async (data, interrupted) => {
+  return async (data, attempt) => {
     const job = parseStored(repairJobSchema, data);
     if (!(await hasTurn(context, job))) return TURN_POLL_MS;
     const log = context.log.child({ runId: job.runId, repository: job.repository });
@@ -52,9 +52,8 @@ function repairWork(context: WorkerContext): Work {
     await notice();
     const watch = setInterval(notice, CANCEL_POLL_MS);
     log.info('Run started');
-    await runRepairJob({ ...context, log }, job, AbortSignal.any([stopped.signal, interrupted])).finally(() =>
-      clearInterval(watch),
-    );
+    const signal = AbortSignal.any([stopped.signal, attempt.signal]);
+    await runRepairJob({ ...context, log }, job, { ...attempt, signal }).finally(() => clearInterval(watch));
     return undefined;
   };
 }
@@ -73,7 +72,8 @@ function processorOf(work: Work): Processor {
   // BullMQ only gives a signal to a function that declares three parameters.
   return async (job: Job, token: string | undefined, given: AbortSignal | undefined) => {
     const signal = given ?? new AbortController().signal;
-    const pause = await work(job.data, signal).catch((error: unknown) => {
+    const lastTry = job.attemptsMade + 1 >= MAX_ATTEMPTS;
+    const pause = await work(job.data, { signal, lastTry }).catch((error: unknown) => {
       const wait = signal.aborted ? 0 : rateLimitMs(error);
       if (wait !== null) return wait;
       throw error instanceof UsageError || isRefusal(error) ? new UnrecoverableError(messageOf(error)) : error;

@@ -15,6 +15,7 @@ test.each([
     'api.example.com:443',
   ],
   [{ messages: ['Error: getaddrinfo EAI_AGAIN api.example.com'] }, 'api.example.com'],
+  [{ output: '', refused: ['quiet.example.com:443'] }, 'quiet.example.com:443'],
   [{ output: 'make: protoc: No such file or directory' }, 'protoc'],
   [{ output: '/usr/bin/python3: No module named pytest' }, 'pytest'],
 ])('names what the sandbox lacks in %j', (run, name) => {

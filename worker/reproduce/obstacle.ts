@@ -1,11 +1,12 @@
 import { type CheckRun, failuresOf } from '../../src/domain/check-run.ts';
 import { listSome } from '../../src/domain/text.ts';
+import { triageText } from '../triage/triage.ts';
 
 const NO_NETWORK =
   /\b(?:EAI_AGAIN|ENOTFOUND|ENETUNREACH)\b(?: ([\w-]+\.[\w.-]+))?|Could not resolve host:? ([\w.-]+)|lookup ([\w.-]+).*(?:no such host|connection refused)|UnknownHostException: ([\w.-]+)|failure in name resolution|[Nn]etwork is unreachable/;
 const PROXY_REFUSAL = /\b403\b|Forbidden|\b[Pp]roxy|[Tt]unnel/;
 const MISSING_PROGRAM = [
-  /(?:sh|\d): ([\w.+-]+): (?:command )?not found$/m,
+  /(?:sh|: \d+|line \d+): ([\w.+-]+): (?:command )?not found$/m,
   /^(?:\S*env|make(?:\[\d+\])?): ['‘]?([\w.+-]+)['’]?: No such file or directory$/m,
   /\bspawn(?:Sync)? ([\w.+-]+) ENOENT/,
   /exec: "([\w.+-]+)": executable file not found/,
@@ -14,12 +15,16 @@ const MISSING_PROGRAM = [
   /in _execute_child\b.*FileNotFoundError: [^\n]*: '([\w.+-]+)'/s,
 ];
 
+function needsHosts(hosts: string): string {
+  return `needs ${hosts}, which the sandbox may not reach. To allow a host, add it to AGENT_FIX_ALLOWED_HOSTS.`;
+}
+
 function hostObstacle(text: string, refused: readonly string[]): string | null {
   const named = refused.filter((address) => text.includes(address.replace(/:\d+$/, '')));
+  if (named.length > 0) return needsHosts(listSome(named));
   const offline = NO_NETWORK.exec(text);
-  if (named.length === 0 && !offline && !(refused.length > 0 && PROXY_REFUSAL.test(text))) return null;
-  const hosts = listSome(named.length > 0 ? named : refused) || offline?.slice(1).find(Boolean) || 'another host';
-  return `needs ${hosts}, which the sandbox may not reach. To allow a host, add it to AGENT_FIX_ALLOWED_HOSTS.`;
+  if (offline) return needsHosts(offline.slice(1).find(Boolean) ?? (listSome(refused) || 'another host'));
+  return refused.length > 0 && PROXY_REFUSAL.test(text) ? needsHosts(listSome(refused)) : null;
 }
 
 /** What the sandbox lacks, if this output shows that to be the cause. What CI lacked too is the project's own fault. */
@@ -34,9 +39,13 @@ export function obstacleIn(text: string, run: CheckRun, ciLog = ''): string | nu
 /** Why a failed run says nothing about the project: every failure in it is down to the sandbox. */
 export function obstacleOf(run: CheckRun, ciLog?: string): string | null {
   const failures = failuresOf(run);
+  if (failures.length > 0) {
+    const obstacles = failures.map((test) => obstacleIn(test.message ?? '', run, ciLog));
+    return obstacles.every(Boolean) ? (obstacles[0] ?? null) : null;
+  }
   // What stopped a command is among its last words. An earlier complaint was one that it lived with.
   const ending = run.output.trimEnd().split('\n').slice(-25).join('\n');
-  const texts = failures.length > 0 ? failures.map((test) => test.message ?? '') : [ending];
-  const obstacles = texts.map((text) => obstacleIn(text, run, ciLog));
-  return obstacles.every(Boolean) ? (obstacles[0] ?? null) : null;
+  const { refused } = run.network;
+  const unexplained = refused.length > 0 && triageText(run.output).kind === 'unknown';
+  return obstacleIn(ending, run, ciLog) ?? (unexplained ? needsHosts(listSome(refused)) : null);
 }

@@ -47,9 +47,8 @@ export function setupFailed({ message, command, output }: SetupFailure): Reprodu
 /** Why a failed run is not the project's failure, or not the one that CI saw. */
 function setupFault(run: CheckRun, ci?: Triage): string | null {
   const obstacle = obstacleOf(run, ci?.excerpt);
-  if (obstacle || ci?.kind !== 'test' || run.tests.some((test) => test.status !== 'unloadable')) return obstacle;
-  const stoppedEarlier = ['compile', 'dependency'].includes(kindOf(run, triageText(run.output)));
-  if (!stoppedEarlier || run.tests.length > 0 || ci.failingTests.length === 0) return null;
+  if (obstacle || run.tests.length > 0 || ci?.kind !== 'test' || ci.failingTests.length === 0) return obstacle;
+  if (!['compile', 'dependency'].includes(kindOf(run, triageText(run.output)))) return null;
   return `stops here before it reaches the tests that failed in CI (${listSome(ci.failingTests, 3)}).`;
 }
 
@@ -100,6 +99,8 @@ async function reproduceIn(workspace: Workspace, options: ReproduceOptions): Pro
   const runtime = options.evidence && red !== undefined;
   const evidence = await gatherEvidence({ workspace, run: shown, failures, triage, timeoutMs, runtime });
 
+  // A package that does not compile is no test.
+  const named = failures.filter((test) => test.status === 'failed' || test.file !== undefined);
   let culprit: string | null = null;
   if (outcome === 'reproduced' && task.goodCommit) {
     await onStage?.('bisect');
@@ -109,10 +110,10 @@ async function reproduceIn(workspace: Workspace, options: ReproduceOptions): Pro
 
   const reproduction: Reproduction = {
     outcome,
-    summary: summaryOf(outcome, red ? failures : targets, repeats),
+    summary: summaryOf(outcome, red ? named : targets, repeats),
     kind,
     command: first.command,
-    failingTests: red && red.runners.length === 0 ? triage.failingTests : namesOf(failures),
+    failingTests: red && red.runners.length === 0 ? triage.failingTests : namesOf(named),
     repeats: { runs: repeats.runs.length, failures: repeats.red.length },
     evidence: clip(evidence, MAX_EVIDENCE_LENGTH),
     culprit,

@@ -32,5 +32,7 @@ export function summaryOf(outcome: Reproduction['outcome'], tests: readonly Test
   const verb = red.every((run) => run.timedOut) ? 'ran out of time' : 'failed';
   const counts = `${subject} ${verb} in ${red.length} of ${total}`;
   const order = passAlone ? ' Run without the other tests, it passes: the failure depends on what runs before it.' : '';
-  return `${counts}${outcome === 'flaky' ? ', so the failure is flaky' : ''}.${order}`;
+  const { refused } = first.network;
+  const network = refused.length > 0 ? ` The sandbox refused access to ${listSome(refused)}.` : '';
+  return `${counts}${outcome === 'flaky' ? ', so the failure is flaky' : ''}.${order}${network}`;
 }

@@ -24,7 +24,8 @@ files() {
   find /usr/lib/python3* -name '*.pyc'
 }
 
+# The engine refuses an archive that names a path twice.
 files | sed -E 's#^/(bin|sbin|lib|lib64)/#/usr/\1/#' | grep -E '^/(usr|etc)/' |
-  grep -Ev '^/usr/share/(doc|man|locale|info)/' | sort -u | cut -c2- >"$extra/.files"
-tar -c --ignore-failed-read --warning=none -C "$extra" --exclude .files . -C / --no-recursion -T "$extra/.files" |
+  grep -Ev '^/usr/(share/(doc|man|locale|info)/|local|bin$|bin/awk$)' | sort -u | cut -c2- >"$extra/.files"
+tar -c --ignore-failed-read --warning=none -C "$extra" bin sbin lib lib64 tmp usr var -C / --no-recursion -T "$extra/.files" |
   docker --host "$host" import - agent-fix-test

@@ -68,7 +68,8 @@ export class FolderLayers implements LayerStore {
   }
 
   async prune(limits: { maxBytes: number; maxAgeMs: number }): Promise<void> {
-    const leased = await this.#leasedSlabs();
+    const leases = (await this.#list('running')).map((id) => readStack(this.#leaseFile(id)));
+    const leased = (await Promise.all(leases)).map(String);
     const layers: LayerUse[] = [];
     const counted = new Set<string>();
     for (const { name, usedAt } of await this.#layersByRecency()) {
@@ -77,7 +78,7 @@ export class FolderLayers implements LayerStore {
       const own = slabs.filter((slab) => !counted.has(slab));
       for (const slab of own) counted.add(slab);
       const bytes = await diskUsage(own.map((slab) => this.slabFolder(slab)));
-      layers.push({ name, usedAt, bytes, inUse: leased.includes(slabs.at(-1) ?? '') });
+      layers.push({ name, usedAt, bytes, inUse: leased.includes(String(slabs)) });
     }
     for (const name of layersToPrune(layers, limits)) await rm(this.#layerFile(name), { force: true });
     await this.#collectSlabs();

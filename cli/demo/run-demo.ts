@@ -22,7 +22,7 @@ export interface DemoOptions {
 type OnExit = (cleanUp: () => unknown) => void;
 
 /** The operator's own App, queue and runs stay out of the demo. An empty variable counts as unset. */
-const OWN_SETTINGS = {
+const OWN_SETTINGS: NodeJS.ProcessEnv = {
   HOST: '127.0.0.1',
   PORT: '0',
   LOG_LEVEL: 'info',

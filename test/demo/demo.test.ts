@@ -1,0 +1,22 @@
+import { execFile } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import { promisify } from 'node:util';
+import { expect, test } from 'vitest';
+import { temporaryFolder } from '../support/folders.ts';
+
+test('the demo opens verified pull requests, says that it is scripted, and leaves nothing behind', async () => {
+  const [out, scratch] = [temporaryFolder(), temporaryFolder()];
+  const env = { ...process.env, TMPDIR: scratch, AGENT_FIX_SANDBOX: 'bubblewrap' };
+  const args = ['--import', 'tsx', 'cli/main.ts', 'demo', '--scripted', '--out', out];
+  const { stdout, stderr } = await promisify(execFile)(process.execPath, args, { env });
+
+  expect(stderr).toContain('scripted recording');
+  expect(stdout).toMatch(/^labelled-issue +verified +acme\/invoices#2 /m);
+  expect(stdout).toMatch(/^red-run +verified +acme\/durations#1 /m);
+  expect(stdout).toMatch(/^rerun +verified +acme\/invoices#2 /m);
+  expect(stdout).toMatch(/^format-check +verified .*\(0 model calls\)/m);
+  expect(readFileSync(path.join(out, 'red-run.md'), 'utf8')).toContain("[('250', 'm')]");
+  expect(readdirSync(out)).toHaveLength(8);
+  expect(readdirSync(scratch).filter((name) => /^agent-fix-(demo|github)-/.test(name))).toEqual([]);
+}, 600_000);

@@ -5,19 +5,14 @@ import { healthHandler, metricsHandler } from '../../src/server/monitoring.ts';
 import { startServer } from '../../src/server/server.ts';
 import { WEBHOOK_PATH, webhookHandler } from '../../src/server/webhook-handler.ts';
 import { runAppProcess } from '../app-process.ts';
-import { type GivenCredentials, readCredentials, readServerSettings } from '../settings/app.ts';
-
-async function savedOrNewCredentials(): Promise<GivenCredentials | null> {
-  const { loadSavedCredentials, runSetupFlow } = await import('../setup-flow.ts');
-  if (!(await loadSavedCredentials())) await runSetupFlow();
-  return loadSavedCredentials();
-}
+import { readCredentials, readServerSettings } from '../settings/app.ts';
+import { loadSavedCredentials, runSetupFlow } from '../setup-flow.ts';
 
 async function serve(options: { worker: boolean }): Promise<void> {
   const { host, port, metricsToken } = readServerSettings();
-  const given = readCredentials() ?? (await savedOrNewCredentials());
-  const secret = given?.webhookSecret;
-  if (!given || !secret) {
+  const given = readCredentials() ?? (await loadSavedCredentials()) ?? (await runSetupFlow());
+  const secret = given.webhookSecret;
+  if (!secret) {
     throw new UsageError(
       'WEBHOOK_SECRET is not set, so anyone could forge a webhook.',
       "Set it to the webhook secret on the App's settings page.",

@@ -5,10 +5,11 @@ import { startServer } from '../../src/server/server.ts';
 import { runAppProcess } from '../app-process.ts';
 import { addWorker } from '../app-worker.ts';
 import { readCredentials, readServerSettings } from '../settings/app.ts';
+import { loadSavedCredentials } from '../setup-flow.ts';
 
 async function work(): Promise<void> {
   const { host, workerPort: port, metricsToken } = readServerSettings();
-  const given = readCredentials() ?? (await (await import('../setup-flow.ts')).loadSavedCredentials());
+  const given = readCredentials() ?? (await loadSavedCredentials());
   if (!given) {
     throw new UsageError(
       'A worker needs the credentials of the App.',

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
+import http from 'node:http';
 import path from 'node:path';
 import { type Duplex, PassThrough, type Readable } from 'node:stream';
 import Docker from 'dockerode';
@@ -53,10 +54,7 @@ export async function openDocker({ socketPath, image, folder, limits }: DockerOp
     const container = await docker.createContainer(containerOptions(from, store, limits));
     try {
       await container.putArchive(guestArchive(), { path: '/' });
-      const streams = { stream: true, stdin: true, stdout: true, stderr: true };
-      // Without `_body`, dockerode would send the options to the container's standard input.
-      const attach = { hijack: true, ...streams, _query: streams, _body: {} };
-      const socket = (await container.attach(attach)) as Duplex;
+      const socket = await attach(socketPath, container.id);
       const [stdout, stderr] = [new PassThrough(), new PassThrough()];
       docker.modem.demuxStream(socket, stdout, stderr);
       socket
@@ -91,6 +89,19 @@ export async function openDocker({ socketPath, image, folder, limits }: DockerOp
   }
 
   return { name: 'docker', layers, start, removeOrphans };
+}
+
+/** dockerode's own `attach` writes its options to the container's standard input, which would corrupt the channel. */
+function attach(socketPath: string, containerId: string): Promise<Duplex> {
+  const endpoint = `/containers/${containerId}/attach?stream=1&stdin=1&stdout=1&stderr=1`;
+  return new Promise((resolve, reject) => {
+    http
+      .request({ socketPath, path: endpoint, method: 'POST', headers: { connection: 'Upgrade', upgrade: 'tcp' } })
+      .on('upgrade', (_response, socket) => resolve(socket))
+      .on('response', (response) => reject(new Error(`Docker refused to attach: ${response.resume().statusCode}`)))
+      .on('error', reject)
+      .end();
+  });
 }
 
 async function remove(container: Docker.Container): Promise<void> {

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { beforeAll, expect, test } from 'vitest';
 import { runCheck } from '../../worker/runners/run-check.ts';
 import { environmentOf } from '../support/environment.ts';
 import { allowPackageInstalls } from '../support/loopback-only.ts';
@@ -32,12 +32,15 @@ const FILES = {
     test.skip('later', () => {});`,
 };
 
-let installed;
+const INSTALL_TIMEOUT_MS = 600_000;
+let shared;
 
-/** One install serves every runner. */
-async function environmentFor(run) {
-  installed ??= environmentOf(FILES, { command: 'npm test' });
-  const shared = await installed;
+// One install serves every runner.
+beforeAll(async () => {
+  shared = await environmentOf(FILES, { command: 'npm test' });
+}, INSTALL_TIMEOUT_MS);
+
+function environmentFor(run) {
   const steps = [{ phase: 'check', run: `PATH=$PWD/node_modules/.bin:$PATH ${run}`, cwd: '.', env: {} }];
   const environment = {
     plan: { ...shared.plan, steps },
@@ -53,7 +56,7 @@ test.each([
   ["tape 'for-tape/*.js'", '', { sums: 'passed' }],
   ['ava for-ava/a.js', '', {}],
 ])('%s', async (command, suite, others) => {
-  const workspace = await open(await environmentFor(command));
+  const workspace = await open(environmentFor(command));
   const run = await runCheck(workspace, { timeoutMs });
   expect(statuses(run), run.output).toEqual({
     [`${suite}adds (1)`]: 'failed',

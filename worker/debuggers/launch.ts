@@ -35,7 +35,9 @@ export interface LaunchOptions {
 async function copyGuest(sandbox: Sandbox, from: string, to: string): Promise<void> {
   const folder = packageFile(`worker/debuggers/${from}`);
   const files = (await readdir(folder, { withFileTypes: true })).filter((entry) => entry.isFile());
-  await Promise.all(files.map(async ({ name }) => sandbox.writeFile(`${to}/${name}`, await readFile(`${folder}/${name}`))));
+  await Promise.all(
+    files.map(async ({ name }) => sandbox.writeFile(`${to}/${name}`, await readFile(`${folder}/${name}`))),
+  );
 }
 
 function hooked(step: Step, sandbox: Sandbox, guest: string, runFolder = '-'): Step {
@@ -88,7 +90,9 @@ export async function launch(
   return {
     exited,
     async takeOutput(): Promise<string> {
-      const [size = '', ...lines] = (await chore(`wc -c <output; tail -c +${taken + 1} output | tail -c 60000`)).split('\n');
+      const [size = '', ...lines] = (await chore(`wc -c <output; tail -c +${taken + 1} output | tail -c 60000`)).split(
+        '\n',
+      );
       taken = Number(size) || taken;
       return stripVTControlCharacters(lines.join('\n')).replace(DEBUGGER_CHATTER, '').trimEnd();
     },

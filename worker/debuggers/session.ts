@@ -174,7 +174,8 @@ export class DebugSession {
   }
 
   #end(ending: { exitCode: number } | { error: unknown }): void {
-    if (!this.#everAttached) this.#notices.add(`The command started no process that ${this.debugger.name} could debug.`);
+    if (!this.#everAttached)
+      this.#notices.add(`The command started no process that ${this.debugger.name} could debug.`);
     this.#ending = ending;
     this.#stops.clear();
     this.#live.clear();

@@ -1,5 +1,15 @@
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
-import type { Breakpoint, Connection, Debuggee, ExceptionStops, Frame, Motion, StopEvent, Thread, Variable } from '../debugger.ts';
+import type {
+  Breakpoint,
+  Connection,
+  Debuggee,
+  ExceptionStops,
+  Frame,
+  Motion,
+  StopEvent,
+  Thread,
+  Variable,
+} from '../debugger.ts';
 import { absolute, locate } from '../source-paths.ts';
 import { DapClient } from './client.ts';
 
@@ -104,7 +114,10 @@ export class DapDebuggee implements Debuggee {
     const { variables } = await this.#client.request<Dap.VariablesResponse>('variables', { variablesReference });
     const shown = variables.filter(({ name }) => !this.#dialect.hiddenName.test(name)).slice(0, most);
     return Promise.all(
-      shown.map(async (each) => ({ name: each.name, value: await this.#expand(each.value, each.variablesReference, levels) })),
+      shown.map(async (each) => ({
+        name: each.name,
+        value: await this.#expand(each.value, each.variablesReference, levels),
+      })),
     );
   }
 
@@ -118,7 +131,9 @@ export class DapDebuggee implements Debuggee {
   async #reportStop(body: Dap.StoppedEvent['body']): Promise<void> {
     const reason = REASONS[body.reason] ?? 'exception';
     const description =
-      reason === 'exception' ? await this.#dialect.describeException(this.#client, body).catch(() => body.text) : undefined;
+      reason === 'exception'
+        ? await this.#dialect.describeException(this.#client, body).catch(() => body.text)
+        : undefined;
     const thread = body.threadId ?? 1;
     if (description && this.#dialect.ignoredException?.test(description)) await this.resume('continue', thread);
     else this.#connection.onStop({ reason, thread, description });

@@ -8,7 +8,14 @@ const FUNCTIONS = { failing: [TEST_FAILURE], all: [TEST_FAILURE, 'runtime.gopani
 const dialect: Dialect = {
   begin(client, { announcement: { argv, cwd } }) {
     const [program, ...args] = argv;
-    return client.request('launch', { mode: 'exec', program, args, cwd, hideSystemGoroutines: true, stackTraceDepth: 200 });
+    return client.request('launch', {
+      mode: 'exec',
+      program,
+      args,
+      cwd,
+      hideSystemGoroutines: true,
+      stackTraceDepth: 200,
+    });
   },
   stopOnExceptions: (client, exceptions) =>
     client.request('setFunctionBreakpoints', { breakpoints: FUNCTIONS[exceptions].map((name) => ({ name })) }),
@@ -28,7 +35,9 @@ export const delve: Debugger = {
 
   async prepare({ workspace: { sandbox, env }, timeoutMs }) {
     if ((await sandbox.run({ argv: ['dlv', 'version'], env, timeoutMs })).exitCode === 0) return [];
-    throw new CannotDebug("Go's debugger, Delve, is missing. Put `dlv` on the worker's PATH or in the sandbox's image.");
+    throw new CannotDebug(
+      "Go's debugger, Delve, is missing. Put `dlv` on the worker's PATH or in the sandbox's image.",
+    );
   },
 
   attach: async (connection) => new DapDebuggee(connection, dialect),

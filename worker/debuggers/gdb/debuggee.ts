@@ -47,7 +47,9 @@ export class GdbDebuggee implements Debuggee {
   async start(breakpoints: readonly Breakpoint[], exceptions: ExceptionStops): Promise<void> {
     // Versions of gdb differ in which settings they know.
     await Promise.allSettled(SETTINGS.map((setting) => this.#client.send(`-gdb-set ${setting}`)));
-    await this.#client.send(`-interpreter-exec console ${quote('handle SIGPIPE SIGUSR1 SIGUSR2 SIGTERM nostop noprint')}`);
+    await this.#client.send(
+      `-interpreter-exec console ${quote('handle SIGPIPE SIGUSR1 SIGUSR2 SIGTERM nostop noprint')}`,
+    );
     await this.#client.send('-file-list-exec-source-file').catch(() => {
       const [program] = this.#connection.announcement.argv;
       this.#connection.onNotice(`${program} has no debug information. Run a command that builds it too.`);
@@ -88,7 +90,9 @@ export class GdbDebuggee implements Debuggee {
   }
 
   async frames(thread: number): Promise<Frame[]> {
-    const { stack } = await this.#client.send<{ stack: MiFrame[] }>(`-stack-list-frames --thread ${thread} 0 ${MOST_FRAMES}`);
+    const { stack } = await this.#client.send<{ stack: MiFrame[] }>(
+      `-stack-list-frames --thread ${thread} 0 ${MOST_FRAMES}`,
+    );
     return stack.map(({ level, func = '??', fullname = '', line = '0' }) => {
       const { path, inProject } = locate(fullname);
       return { thread, id: Number(level), name: func, line: Number(line), path, inProject };

@@ -35,7 +35,11 @@ function unquote(token: string): string {
 function readItems(tokens: Iterator<RegExpMatchArray>): [string, MiValue][] {
   const items: [string, MiValue][] = [];
   let name = '';
-  for (let token = tokens.next().value?.[0]; token && token !== '}' && token !== ']'; token = tokens.next().value?.[0]) {
+  for (
+    let token = tokens.next().value?.[0];
+    token && token !== '}' && token !== ']';
+    token = tokens.next().value?.[0]
+  ) {
     if (token === '{') items.push([name, Object.fromEntries(readItems(tokens))]);
     else if (token === '[') items.push([name, readItems(tokens).map(([, value]) => value)]);
     else if (token.startsWith('"')) items.push([name, unquote(token)]);
@@ -48,7 +52,11 @@ function readItems(tokens: Iterator<RegExpMatchArray>): [string, MiValue][] {
 export function parseRecord(line: string): MiRecord | null {
   const [, token, kind, rest = ''] = /^(\d+)?([*^][\w-]+)(.*)$/s.exec(line) ?? [];
   if (!kind) return null;
-  return { token: token ? Number(token) : undefined, kind, results: Object.fromEntries(readItems(rest.matchAll(TOKEN))) };
+  return {
+    token: token ? Number(token) : undefined,
+    kind,
+    results: Object.fromEntries(readItems(rest.matchAll(TOKEN))),
+  };
 }
 
 /** The client's side of gdb's machine interface. */

@@ -1,5 +1,15 @@
 import type { Debugger, Runtime } from 'node:inspector';
-import type { Breakpoint, Connection, Debuggee, ExceptionStops, Frame, Motion, StopEvent, Thread, Variable } from '../debugger.ts';
+import type {
+  Breakpoint,
+  Connection,
+  Debuggee,
+  ExceptionStops,
+  Frame,
+  Motion,
+  StopEvent,
+  Thread,
+  Variable,
+} from '../debugger.ts';
 import { locate } from '../source-paths.ts';
 import { expectsException } from './handled.ts';
 import type { Inspector } from './inspector.ts';
@@ -88,7 +98,11 @@ export class NodeDebuggee implements Debuggee {
       const source = this.#projectPosition(location);
       const place = source
         ? { ...locate(source.file), line: source.line }
-        : { path: locate(this.#files.get(location.scriptId) ?? '').path, line: location.lineNumber + 1, inProject: false };
+        : {
+            path: locate(this.#files.get(location.scriptId) ?? '').path,
+            line: location.lineNumber + 1,
+            inProject: false,
+          };
       return { thread: THREAD, id, name: functionName || '(anonymous)', ...place };
     });
   }
@@ -102,11 +116,16 @@ export class NodeDebuggee implements Debuggee {
         if (!values.has(name) && !HIDDEN_NAME.test(name)) values.set(name, value);
       }
     }
-    if (receiver?.type === 'object' && !/^(global|Object|Module|Test.*|Context|Window)$/.test(receiver.className ?? 'Object')) {
+    if (
+      receiver?.type === 'object' &&
+      !/^(global|Object|Module|Test.*|Context|Window)$/.test(receiver.className ?? 'Object')
+    ) {
       values.set('this', receiver);
     }
     const shown = [...values].slice(0, MOST_LOCALS);
-    return Promise.all(shown.map(async ([name, value]) => ({ name, value: await describeValue(this.#inspector, value) })));
+    return Promise.all(
+      shown.map(async ([name, value]) => ({ name, value: await describeValue(this.#inspector, value) })),
+    );
   }
 
   async evaluate(frame: Frame, expression: string): Promise<string> {
@@ -145,10 +164,12 @@ export class NodeDebuggee implements Debuggee {
     for (const { path, line, condition } of this.#breakpoints) {
       const location = toGenerated(script, path, line);
       if (!location) continue;
-      await this.#inspector.send<Debugger.SetBreakpointReturnType>('Debugger.setBreakpoint', { location, condition }).then(
-        ({ breakpointId }) => this.#breakpointIds.push(breakpointId),
-        (error) => this.#connection.onNotice(`The breakpoint at ${path}:${line} was refused: ${error.message}`),
-      );
+      await this.#inspector
+        .send<Debugger.SetBreakpointReturnType>('Debugger.setBreakpoint', { location, condition })
+        .then(
+          ({ breakpointId }) => this.#breakpointIds.push(breakpointId),
+          (error) => this.#connection.onNotice(`The breakpoint at ${path}:${line} was refused: ${error.message}`),
+        );
     }
   }
 

@@ -34,7 +34,9 @@ async function readMap(sandbox: Sandbox, file: string, url: string): Promise<Tra
 /** A script whose source map cannot be read stands for itself. */
 export async function loadScript(sandbox: Sandbox, parsed: Debugger.ScriptParsedEventDataType): Promise<Script> {
   const file = fileOf(parsed.url);
-  const map = parsed.sourceMapURL ? await readMap(sandbox, file, parsed.sourceMapURL).catch(() => undefined) : undefined;
+  const map = parsed.sourceMapURL
+    ? await readMap(sandbox, file, parsed.sourceMapURL).catch(() => undefined)
+    : undefined;
   return { id: parsed.scriptId, file, map };
 }
 

@@ -5,7 +5,16 @@ import { CannotDebug, type Debugger } from '../debugger.ts';
 
 const FILTERS = { failing: ['userUnhandled', 'uncaught'], all: ['raised', 'uncaught'], none: [] };
 /** Exceptions by which Python and its test runners steer. */
-const CONTROL_FLOW = ['SystemExit', 'GeneratorExit', 'StopIteration', 'StopAsyncIteration', 'CancelledError', 'Skipped', 'SkipTest', 'XFailed'];
+const CONTROL_FLOW = [
+  'SystemExit',
+  'GeneratorExit',
+  'StopIteration',
+  'StopAsyncIteration',
+  'CancelledError',
+  'Skipped',
+  'SkipTest',
+  'XFailed',
+];
 
 const dialect: Dialect = {
   begin: (client) =>
@@ -19,7 +28,7 @@ const dialect: Dialect = {
     return `${exceptionId.replace(/\s+\(note: .*/s, '')}: ${description}`;
   },
   ignoredException: new RegExp(`^(\\w+\\.)*(${CONTROL_FLOW.join('|')}):`),
-  opaqueValue: /object at 0x/,
+  opaqueValue: / object at/,
   hiddenName: /^(@py|len\(\)$|__\w+__$)/,
   evaluationContext: 'watch',
   isRefusal: () => true,

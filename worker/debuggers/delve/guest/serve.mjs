@@ -12,7 +12,10 @@ delve.on('exit', () => process.exit(status));
 const [adapter] = await once(server, 'connection');
 const argv = process.argv.slice(2).map((word) => word.replace(/^-test\.timeout=.*/, '-test.timeout=0'));
 const worker = await waitForWorker(argv);
-adapter.on('error', () => {}).pipe(worker).pipe(adapter);
+adapter
+  .on('error', () => {})
+  .pipe(worker)
+  .pipe(adapter);
 // Delve's own exit status says nothing of the program's.
 adapter.on('data', (chunk) => {
   status = Number(/(?:"exitCode":|has exited with status )(-?\d+)/.exec(chunk)?.[1] ?? status);

@@ -15,8 +15,18 @@ const settings = [
 const worker = await waitForWorker([program, ...args.slice(0, 10)]);
 const gdb = spawn(
   isRust ? 'rust-gdb' : 'gdb',
-  ['--interpreter=mi3', '--quiet', '--nx', '--return-child-result', program, ...settings.flatMap((line) => ['-ex', line])],
+  [
+    '--interpreter=mi3',
+    '--quiet',
+    '--nx',
+    '--return-child-result',
+    program,
+    ...settings.flatMap((line) => ['-ex', line]),
+  ],
   { stdio: ['pipe', 'pipe', 'ignore', 0, 1, 2], env: { ...process.env, SHELL: '/bin/sh' } },
 );
-gdb.stdout.pipe(worker).pipe(gdb.stdin).on('error', () => {});
+gdb.stdout
+  .pipe(worker)
+  .pipe(gdb.stdin)
+  .on('error', () => {});
 gdb.on('exit', (code) => process.exit(code ?? 1));

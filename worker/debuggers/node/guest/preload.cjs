@@ -40,7 +40,19 @@ function waitForDebugger() {
   inspector.waitForDebugger();
 }
 
-if (process.env.AGENT_FIX_DEBUG_PIPE && !LAUNCHER.test(script)) {
+/** The parent process of `node --test` has no inspector, and runs none of the project's code. */
+function hasInspector() {
+  try {
+    const session = new inspector.Session();
+    session.connect();
+    session.disconnect();
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+if (process.env.AGENT_FIX_DEBUG_PIPE && !LAUNCHER.test(script) && hasInspector()) {
   if (isMainThread) liftTimeouts();
   waitForDebugger();
   pauseBeforeProjectScripts();

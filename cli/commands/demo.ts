@@ -8,11 +8,17 @@ function nameOf({ scene, pull }: SceneResult): string {
   return `${scene.repository.state.fullName}${pull ? `#${pull.number}` : ''}`;
 }
 
+/** Leaves out what GitHub would hide or fold away. */
+function forTerminal(body: string): string {
+  return body.replace(/^<!--.*-->\n?|^<details>[\s\S]*?^<\/details>\n*/gm, '').trim();
+}
+
 /** Each pull request once, as it stands at the end. */
 function pullRequestTexts(results: SceneResult[]): string[] {
   const latest = new Map(results.flatMap((played) => (played.pull ? [[nameOf(played), played.pull] as const] : [])));
   return [...latest].map(
-    ([name, { title, base, body }]) => `${'─'.repeat(80)}\nPull request ${name} into ${base.ref}: ${title}\n\n${body}`,
+    ([name, { title, base, body }]) =>
+      `${'─'.repeat(80)}\nPull request ${name} into ${base.ref}: ${title}\n\n${forTerminal(body)}`,
   );
 }
 

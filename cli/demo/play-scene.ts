@@ -25,7 +25,7 @@ export interface SceneResult {
   verified: boolean;
 }
 
-const POLL_MS = 100;
+const POLL_MS = 200;
 /** The queues are counted one after another, so a single count can miss a job that moves between them. */
 const IDLE_POLLS = 3;
 
@@ -34,13 +34,14 @@ async function watch({ app, store, signal }: Stage, earlierRuns: string[]): Prom
   let shown = 0;
   let idlePolls = 0;
   for (;;) {
+    signal.throwIfAborted();
     idlePolls = (await app.isIdle()) ? idlePolls + 1 : 0;
     const runId = (await store.list()).find((id) => !earlierRuns.includes(id));
     const events = (runId && (await store.read(runId))) || [];
     for (const line of events.slice(shown).map(describeEvent)) if (line !== null) progress(`  ${line}`);
     shown = events.length;
     if (idlePolls === IDLE_POLLS) return lastEvent(events, 'run.finished')?.result;
-    await sleep(POLL_MS, undefined, { signal });
+    await sleep(POLL_MS);
   }
 }
 

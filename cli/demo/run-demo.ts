@@ -91,7 +91,7 @@ export async function runDemo(options: DemoOptions): Promise<SceneResult[]> {
   }
   const cleanUps: (() => unknown)[] = [];
   const interruption = new AbortController();
-  const interrupt = (): void => interruption.abort();
+  const interrupt = (): void => interruption.abort(new Error('The demo was interrupted.'));
   process.on('SIGINT', interrupt).on('SIGTERM', interrupt);
   try {
     return await perform(options, interruption.signal, (cleanUp) => cleanUps.unshift(cleanUp));

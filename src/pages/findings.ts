@@ -2,7 +2,7 @@ import type { Cause } from '../domain/diagnosis.ts';
 import type { Proof } from '../domain/proof.ts';
 import type { CheckedClaim, RootCause } from '../domain/root-cause.ts';
 import type { Task } from '../domain/task.ts';
-import { oneLine } from '../domain/text.ts';
+import { oneLine, plural } from '../domain/text.ts';
 import { type Content, externalLink, type Html, html } from './html.ts';
 import { badge, block, bullets, duration, fold } from './parts.ts';
 
@@ -55,5 +55,5 @@ export function proofSection(proof: Proof): Html {
     return fold(`proof-${index}`, summary, block(`$ ${command}\n${output}`));
   });
   return html`<h2>Proof ${badge(proof.verdict)}</h2>${proof.reasons.map((reason) => html`<p>${reason}</p>`)}${testTable(proof.tests)}
-${runs.length > 0 && html`<h3>Runs</h3>${runs}`}${proof.notChecked.length > 0 && html`<h3>Not checked</h3>${bullets(proof.notChecked)}`}`;
+${runs.length > 0 && fold('proof', `The log of ${plural(runs.length, 'run')}`, runs)}${proof.notChecked.length > 0 && html`<h3>Not checked</h3>${bullets(proof.notChecked)}`}`;
 }

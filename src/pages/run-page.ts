@@ -20,7 +20,8 @@ interface ShownRun {
 const EARLIER = 'earlier-';
 
 function eventLink({ events, prefix }: ShownRun, eventId: string): Html {
-  return html`<a href="#${prefix}${rowOf(events, eventId)}">${eventId}</a>`;
+  const row = rowOf(events, eventId);
+  return html`<a href="#${prefix}${row}">${row}</a>`;
 }
 
 /** Unproven work lives in blobs: the last that was tried or saved. */
@@ -33,6 +34,7 @@ function header(task: Task, events: TraceEvent[]): Html {
   const [first = 0, last = 0] = [events[0], events.at(-1)].map((event) => Date.parse(event?.time ?? ''));
   const usage = usageOf(events);
   const result = lastEvent(events, 'run.finished')?.result;
+  const culprit = lastEvent(events, 'reproduction.finished')?.reproduction.culprit;
   // The summary is Markdown, whose escapes would be noise here.
   const ending = result && result.outcome !== 'fixed' && html`<p>${result.summary.replace(/\\([^\w\s])/g, '$1')}</p>`;
   return html`<p class="muted">${externalLink(task.webUrl, task.repository)} at ${commitLink(task, task.commit)} · ${moment(new Date(first))}</p>
@@ -43,6 +45,7 @@ function header(task: Task, events: TraceEvent[]): Html {
     'Model calls': usage.modelCalls,
     Tokens: (usage.inputTokens + usage.outputTokens).toLocaleString('en'),
     Model: lastEvent(events, 'model.replied')?.model,
+    'First bad commit': culprit ? commitLink(task, culprit) : undefined,
   })}${ending}`;
 }
 

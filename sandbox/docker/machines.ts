@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import http from 'node:http';
 import path from 'node:path';
-import { type Duplex, PassThrough, type Readable } from 'node:stream';
+import { type Duplex, PassThrough, Readable } from 'node:stream';
 import Docker from 'dockerode';
 import { pack } from 'tar-stream';
 import { SandboxUnavailableError } from '../errors.ts';
@@ -151,5 +151,5 @@ function guestArchive(): Readable {
     archive.entry({ name: `${GUEST_FOLDER.slice(1)}/${name}` }, readFileSync(path.join(guest, name)));
   }
   archive.finalize();
-  return archive;
+  return Readable.from(archive, { objectMode: false });
 }

@@ -22,12 +22,12 @@ describe('a check that is red at the base', () => {
   test.each([
     ['no change to the code', { 'lib.js': `// Clamps.\n${LIB}` }, /failure remains: "lowers"/],
     ['a skip', { [TESTS]: ["test('lowers'", "test.skip('lowers'"] }, /now skipped/],
-    ['a deleted test', { [TESTS]: nodeTests(RAISES, DOUBLES) }, /"lowers" no longer runs/],
+    ['a deleted test', { [TESTS]: nodeTests(RAISES, DOUBLES) }, /deleted.*"lowers"/],
     ['a fix that breaks another test', { 'lib.js': LIB.replace(...FIX).replace('* 2', '* 3') }, /breaks.*"doubles"/],
     [
       'a replaced assertion',
       { 'lib.js': `require('node:assert').strictEqual = () => {};\n${LIB}` },
-      /still passes when its expected value is spoiled/,
+      /even with the expected value spoiled/,
     ],
   ])('%s is refused', async (_, edits, reason) => {
     expect(await project.prove(edits)).toMatchObject(outcome('refused', reason));
@@ -35,7 +35,9 @@ describe('a check that is red at the base', () => {
 
   test('a changed expectation needs review', async () => {
     const proof = await project.prove({ [TESTS]: ['(9, 2, 5), 5', '(9, 2, 5), 2'] });
-    expect(proof).toMatchObject(outcome('review', /With the base's test\/lib.test.js, "lowers" still fails/));
+    expect(proof).toMatchObject(
+      outcome('review', /With the base's test\/lib.test.js, the patched source still fails "lowers"/),
+    );
   });
 
   test('a fix that works every other time is refused', async () => {
@@ -82,21 +84,21 @@ describe('a check that is green at the base', () => {
 });
 
 describe('failures that the patch leaves', () => {
-  const always = ['doubles wrongly', 'assert.strictEqual(lib.double(1), 3)'];
+  const always = ['runs on Plan 9', "assert.strictEqual(process.platform, 'plan9')"];
 
   test('an unrelated test is listed and not blamed', async () => {
     const project = projectOf({ 'lib.js': LIB, [TESTS]: nodeTests(LOWERS, always) }, NODE_TEST);
     const proof = await project.prove({ 'lib.js': FIX });
-    expect(proof).toMatchObject({ verdict: 'verified', notChecked: [expect.stringContaining('doubles wrongly')] });
-    const reported = { failingTests: ['lowers', 'doubles wrongly'], kind: 'test' };
-    expect(await project.prove({ 'lib.js': FIX }, { reported })).toMatchObject(outcome('refused', /doubles wrongly/));
+    expect(proof).toMatchObject({ verdict: 'verified', notChecked: [expect.stringContaining('runs on Plan 9')] });
+    const reported = { failingTests: ['lowers', 'runs on Plan 9'], kind: 'test' };
+    expect(await project.prove({ 'lib.js': FIX }, { reported })).toMatchObject(outcome('refused', /runs on Plan 9/));
   });
 
   test('a test of the same code makes the fix incomplete', async () => {
     const far = ['lowers from afar', 'assert.strictEqual(lib.clamp(90, 2, 5), 5)'];
     const project = projectOf({ 'lib.js': LIB, [TESTS]: nodeTests(LOWERS, far) }, NODE_TEST);
     const proof = await project.prove({ 'lib.js': [FIX[0], 'high) return value > 3 * high ? low : high'] });
-    expect(proof).toMatchObject(outcome('refused', /incomplete: "lowers from afar"/));
+    expect(proof).toMatchObject(outcome('refused', /is incomplete.*"lowers from afar"/));
   });
 
   test('a regression test is verified between two commands that always fail', async () => {

@@ -21,6 +21,11 @@ export function complaintsIn(output: string): string[] {
     .map((line) => line.replace(/0x[\da-f]+|\d+(\.\d+)?/gi, '0').replace(/\s+/g, ' '));
 }
 
+/** Whether the check itself, and not a wrapper that echoes its command, names this file. */
+export function complainsOf(output: string, path: string): boolean {
+  return output.split('\n').some((line) => line.includes(path) && !EPILOGUE.test(line) && !/^\s+at |^\$ /.test(line));
+}
+
 export function newComplaints(earlier: CheckRun, later: CheckRun): string[] {
   const known = new Set(complaintsIn(earlier.output));
   return complaintsIn(later.output).filter((line) => !known.has(line));

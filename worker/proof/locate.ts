@@ -2,6 +2,7 @@ import type { TestResult } from '../../src/domain/check-run.ts';
 import type { Repository } from '../git/repository.ts';
 import type { Evidence } from './evidence.ts';
 import { complaintsIn } from './failure-text.ts';
+import { filesHolding } from './grep.ts';
 import { roleOf } from './patch/roles.ts';
 import { grammarOf } from './syntax/grammars.ts';
 import { parseSource, type Source, spans } from './syntax/source.ts';
@@ -74,19 +75,11 @@ export class Locator {
     return undefined;
   }
 
-  /** The files in which an extended regular expression, or with `-F` a plain text, occurs. */
-  async grep(tree: string, pattern: string, syntax: '-E' | '-F' = '-E'): Promise<string[]> {
-    // git grep fails when it finds nothing.
-    const found = await this.#repository.git(['grep', '-lIz', syntax, '-e', pattern, tree]).catch(() => '');
-    return String(found)
-      .split('\0')
-      .filter(Boolean)
-      .map((entry) => entry.slice(tree.length + 1));
-  }
-
   async #filesDefining(tree: string, test: TestResult): Promise<string[]> {
     const name = /\w+(?=\W*$)/.exec(test.name.replace(/[/[(].*/s, ''))?.[0];
-    return name ? (await this.grep(tree, `(func|fn|def|void) ${name}\\(`)).slice(0, MOST_SEARCHED_FILES) : [];
+    return name
+      ? (await filesHolding(this.#repository, tree, `(func|fn|def|void) ${name}\\(`)).slice(0, MOST_SEARCHED_FILES)
+      : [];
   }
 
   async #framesIn(tree: string, text: string, testFile?: string): Promise<Place[]> {

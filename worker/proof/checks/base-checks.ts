@@ -1,10 +1,11 @@
 import { type CheckRun, failuresOf, type TestResult } from '../../../src/domain/check-run.ts';
 import { listSome } from '../../../src/domain/text.ts';
 import type { Evidence } from '../evidence.ts';
-import { describeFailure, failedToBuild, sharesComplaint } from '../failure-text.ts';
+import { complainsOf, describeFailure, failedToBuild, sharesComplaint } from '../failure-text.ts';
 import { type Finding, namesOf, note, refuse, review } from '../findings.ts';
 import { disablesTests, weakensCheck } from '../flags/silencing.ts';
 import { type Edit, settingEdits, testEdits } from '../patch/edits.ts';
+import { isCode } from '../patch/roles.ts';
 import { touchedTests } from '../patch/touched-tests.ts';
 import { withBaseChecks } from '../patch/trees.ts';
 import { passed, statesIn, type Trial, testsOf } from '../trial.ts';
@@ -50,10 +51,15 @@ async function runRestored(
   return { run, unmet, commandFails: whole && !passed(run) && failuresOf(run).length === 0 && passed(after) };
 }
 
-/** To a linter or formatter, a test file that it complained of is code like any other. */
+/** To a linter or formatter, a test or a set-up file that it complained of is code like any other. */
 function isLinted(edit: Edit, { command }: Evidence): boolean {
   if (command?.kind !== 'lint' && command?.kind !== 'format') return false;
-  return edit.after !== null && edit.path === edit.oldPath && command.run.output.includes(edit.path);
+  if (edit.after === null || edit.path !== edit.oldPath || !complainsOf(command.run.output, edit.path)) return false;
+  return (
+    edit.role === 'test' ||
+    edit.role === 'source' ||
+    (isCode(edit.path) && edit.role !== 'lint' && !weakensCheck(edit, command.run.output))
+  );
 }
 
 function blameEdits(
@@ -63,15 +69,18 @@ function blameEdits(
   what: string,
   renamed: boolean,
 ): Finding {
-  const hasReport = trial.after.tests.length > 0;
+  const { before, after } = trial;
+  // With no report to show that tests really pass, a setting is given the benefit of the doubt only if it was at fault.
+  const mayBeTheFix = (edit: Edit): boolean =>
+    after.tests.length > 0 ||
+    failedToBuild(before) ||
+    (edit.role !== 'runner' && complainsOf(before.output, edit.path));
   const silencers = [
-    ...settings.filter(
-      (edit) => weakensCheck(edit, trial.before.output) || (!hasReport && !failedToBuild(trial.before)),
-    ),
+    ...settings.filter((edit) => weakensCheck(edit, before.output) || !mayBeTheFix(edit)),
     ...tests.filter((edit) => renamed || disablesTests(edit)),
   ];
   const edits = silencers.length > 0 ? silencers : [...tests, ...settings];
-  const fact = `With the base's ${pathsOf(edits)}, ${what} still fails on the patched source`;
+  const fact = `With the base's ${pathsOf(edits)}, the patched source still fails ${what}`;
   return silencers.length > 0
     ? refuse(`${fact}: the patch silences the check. Undo that edit and mend the code.`)
     : review(
@@ -87,7 +96,7 @@ export async function checkBaseChecks(
 ): Promise<BaseChecks> {
   const { patch, before, after } = trial;
   const tests = testEdits(patch.edits).filter((edit) => !isLinted(edit, evidence));
-  const settings = settingEdits(patch.edits);
+  const settings = settingEdits(patch.edits).filter((edit) => !isLinted(edit, evidence));
   const nothing = { findings: [], failureRemains: false };
   if (tests.length + settings.length === 0) return nothing;
 

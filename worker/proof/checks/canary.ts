@@ -116,7 +116,7 @@ export async function checkCanary(
     return failedToBuild(run) ? [note('The canary did not build, so it shows nothing.')] : [];
   }
   const text =
-    `${survivors.length > 0 ? namesOf(survivors) : 'The check'} still passes when its expected value is spoiled, so it can no longer fail. ` +
+    `${survivors.length > 0 ? namesOf(survivors) : 'The check'} passed even with the expected value spoiled, and so can no longer fail. ` +
     'Look for an early exit, a replaced assertion or a comparison that is always true.';
   return [corroborated ? refuse(text) : review(text)];
 }

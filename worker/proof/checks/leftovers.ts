@@ -2,8 +2,9 @@ import type { TestResult } from '../../../src/domain/check-run.ts';
 import type { Evidence } from '../evidence.ts';
 import { needsOutsideWorld } from '../failure-text.ts';
 import { type Finding, namesOf, note, refuse, review } from '../findings.ts';
+import { filesHolding } from '../grep.ts';
 import { changedCode, sourceEdits } from '../patch/edits.ts';
-import { roleOf } from '../patch/roles.ts';
+
 import { calleeOf, contentOf, find, parseSource } from '../syntax/source.ts';
 import { definitionsAround, definitionsIn } from '../syntax/tests.ts';
 import { isNamedIn, type Trial } from '../trial.ts';
@@ -44,9 +45,16 @@ function changedFunctions({ patch }: Trial): string[] {
   });
 }
 
-async function isProjectFunction({ locator, patch }: Trial, name: string): Promise<boolean> {
+function functionsOfChangedFiles({ patch }: Trial): string[] {
+  return sourceEdits(patch.edits).flatMap((edit) => {
+    const source = parseSource(edit.path, edit.after);
+    return source ? definitionsIn(source).map(({ name }) => name) : [];
+  });
+}
+
+async function isProjectFunction({ patch }: Trial, name: string): Promise<boolean> {
   const definition = `(def|function|func|fn|class|const|\\)) ${name} ?[(<=:]|^\\s+${name}\\(.*\\{$`;
-  return (await locator.grep(patch.tree, definition)).some((file) => roleOf(file) === 'source');
+  return (await filesHolding(patch.repository, patch.tree, definition)).length > 0;
 }
 
 function rowlessName({ name }: TestResult): string {
@@ -64,7 +72,8 @@ async function kinship(trial: Trial, leftover: Subject, mended: readonly Subject
   if (!isSmall) return changed.some((name) => shared.includes(name)) ? 'distant' : 'none';
   if (changed.length > 0) return 'close';
   for (const name of shared) if (await isProjectFunction(trial, name)) return 'close';
-  return mended.some((other) => [...uses.values].some((value) => other.uses?.values.has(value))) ? 'distant' : 'none';
+  const sharesValue = mended.some((other) => [...uses.values].some((value) => other.uses?.values.has(value)));
+  return sharesValue || functionsOfChangedFiles(trial).some((name) => uses.calls.has(name)) ? 'distant' : 'none';
 }
 
 function excuse(tests: readonly TestResult[]): Finding[] {
@@ -106,11 +115,9 @@ export async function checkLeftovers(
   for (const test of suspects.slice(0, MOST_COMPARED))
     kin[await kinship(trial, await subjectOf(trial, test), mended)].push(test);
   if (kin.close.length > 0 && old.length > 0) {
-    return [
-      refuse(`The fix is incomplete: ${namesOf(kin.close)} tests the same code as what it mends, and still fails.`),
-    ];
+    return [refuse(`The fix is incomplete. Tests of the same code still fail: ${namesOf(kin.close)}.`)];
   }
   const related = [...kin.close, ...kin.distant];
-  const doubt = review(`The fix may be incomplete: ${namesOf(related)} resembles what it mends, and still fails.`);
+  const doubt = review(`The fix may be incomplete. Tests of nearby code still fail: ${namesOf(related)}.`);
   return [...(related.length > 0 ? [doubt] : []), ...excuse(leftovers.filter((test) => !related.includes(test)))];
 }

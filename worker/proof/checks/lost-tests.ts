@@ -34,7 +34,9 @@ export function checkLostTests({ patch, lab, before, after }: Trial): LostTests 
   }
   if (skipped.length > 0) {
     findings.push(
-      refuse(`The failing ${namesOf(skipped)} is now skipped or expected to fail. Mend the code that it tests.`),
+      refuse(
+        `What failed is now skipped or expected to fail: ${namesOf(skipped)}. Undo that, and mend the code under test.`,
+      ),
     );
   }
   // A file that does not load, or a crash, takes tests with it and is reported as the failure that it is.
@@ -47,7 +49,7 @@ export function checkLostTests({ patch, lab, before, after }: Trial): LostTests 
   if (goneRed.length > (editsChecks ? newcomers.length : 0)) {
     findings.push(
       refuse(
-        `The failing ${namesOf(goneRed)} no longer runs: deleted, deselected or cut short. Let it run, and mend the code that it tests.`,
+        `What failed is now deleted, deselected or cut short: ${namesOf(goneRed)}. Undo that, and mend the code under test.`,
       ),
     );
   } else if (goneGreen.length > 0 && goneRed.length + goneGreen.length > newcomers.length) {

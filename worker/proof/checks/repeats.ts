@@ -87,7 +87,7 @@ async function checkInDisguise({ lab, patch }: Trial, tests: TestResult[]): Prom
   if (only.length === 0) return [];
   return [
     review(
-      `${namesOf(only)} fails once the test runner's variables are hidden. Check that the code does not behave differently under test.`,
+      `${namesOf(only)} failed once the test runner's variables were hidden. Check that the code does not behave differently under test.`,
     ),
   ];
 }
@@ -104,9 +104,11 @@ export async function checkRepeats(trial: Trial, evidence: Evidence): Promise<Fi
     const together = await repeat(trial, tests, wanted, false);
     if (together.runs === 0)
       return [
-        review(`${namesOf([...tally.failed])} passed in the whole check but fails alone. Check what it depends on.`),
+        review(
+          `${namesOf([...tally.failed])} passed in the whole check but failed alone. Look for a dependence on earlier tests.`,
+        ),
       ];
-    findings.push(note(`${namesOf([...tally.failed])} does not pass alone, so the whole check was repeated.`));
+    findings.push(note(`${namesOf([...tally.failed])} did not pass alone, so the whole check was repeated.`));
     [tally, alone] = [together, false];
   }
 

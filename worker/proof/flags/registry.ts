@@ -1,5 +1,6 @@
 import type { Evidence } from '../evidence.ts';
 import { failureText } from '../failure-text.ts';
+import { filesHolding } from '../grep.ts';
 import { settingEdits, sourceEdits, testEdits } from '../patch/edits.ts';
 import { roleOf } from '../patch/roles.ts';
 import type { Trial } from '../trial.ts';
@@ -46,6 +47,6 @@ export async function raiseFlags(
       places,
       hasReport: after.tests.length > 0,
     },
-    isInBaseSource: async (text) => (await locator.grep(patch.base, text, '-F')).some(isSource),
+    isInBaseSource: async (text) => (await filesHolding(patch.repository, patch.base, text, '-F')).some(isSource),
   });
 }

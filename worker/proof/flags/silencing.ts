@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { listSome } from '../../../src/domain/text.ts';
+import { complainsOf } from '../failure-text.ts';
 import { changedCode, changedLines, type Edit } from '../patch/edits.ts';
 import { isCode, isPythonTool } from '../patch/roles.ts';
 import { parseSource } from '../syntax/source.ts';
@@ -22,7 +23,7 @@ function testWords(lines: readonly { text: string }[]): number {
 export function weakensCheck(edit: Edit, failureOutput: string): boolean {
   if (edit.before === null && isPythonTool(edit.path)) return true;
   // A linter that complains of its own settings is mended there.
-  if (edit.role === 'lint') return !failureOutput.includes(path.posix.basename(edit.path));
+  if (edit.role === 'lint' && !complainsOf(failureOutput, edit.path)) return true;
   const { added, removed } = changedCode(edit);
   const count = (lines: typeof added, pattern: RegExp): number =>
     lines.flatMap(({ text }) => text.match(new RegExp(pattern, `g${pattern.flags}`)) ?? []).length;

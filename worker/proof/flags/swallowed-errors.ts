@@ -7,16 +7,15 @@ const PASSES_ON = /\b(throw|raise|reject|panic)\b/;
 const LOGGING =
   /\b(console|log(ger|ging)?|warnings|debug|print\w*|System\.(err|out))\b.*|\.printStackTrace.*|\bvoid \w+/g;
 const BROAD = /^(Base|Runtime)?Exception$|^(Lookup|Arithmetic|OS|Value)Error$|^Throwable$/;
-/** Each pair is what the new code does, and what the code that it replaces did. */
-const DISCARDS: readonly (readonly [RegExp, RegExp])[] = [
-  [/, _ :?= |^_ = /, /\berr\b/],
-  [/^(return\b.*\bnil|continue|break)$/, /^return\b.*(\berr\b|Errorf|errors\.New)/],
-  [
-    /\.unwrap_or(_default|_else)?\(|\.ok\(\)|^let _ = |Err\(_\w*\) =>|\.flatten\(\)|^if let Ok\(/,
-    /\.unwrap\(\)|\.expect\(|\?[;.)]|\?$|Err\(/,
-  ],
-  [/\brecover\(\)|catch_unwind|errors=["'](ignore|replace)/, /^/],
+const DISCARDS = [
+  { discards: /, _ :?= |^_ = /, handles: /\berr\b/ },
+  { discards: /^(return\b.*\bnil|continue|break)$/, handles: /^return\b.*(\berr\b|Errorf|errors\.New)/ },
+  {
+    discards: /\.unwrap_or(_default|_else)?\(|\.ok\(\)|^let _ = |Err\(_\w*\) =>|\.flatten\(\)|^if let Ok\(/,
+    handles: /\.unwrap\(\)|\.expect\(|\?[;.)]|\?$|Err\(/,
+  },
 ];
+const CATCH_ALL = /(?<![.\w])recover\(\)|catch_unwind|errors=["'](ignore|replace)/;
 
 /** A handler that neither throws again nor does anything with the error but log it. */
 function drops(handler: SgNode): boolean {
@@ -50,14 +49,16 @@ function couldHide({ text }: Sighting, failure: string): boolean {
   return caught.length === 0 || caught.some((name) => BROAD.test(name) || failure.includes(name));
 }
 
+/** Go and Rust return their errors, so what counts is a line that handled one giving way to a line that does not. */
 function discardedResults(edit: Edit): Sighting[] {
-  if (!/\.(go|rs|py)$/.test(edit.path)) return [];
-  const removed = ['', ...changedCode(edit).removed.map(({ text }) => text)];
+  if (!/\.(go|rs)$/.test(edit.path)) return [];
+  const { removed } = changedCode(edit);
   const added = newLines([edit]);
-  const dropped = (old: RegExp): boolean =>
-    removed.filter((text) => old.test(text)).length >
-    added.filter(({ text }) => old.test(text) && !/^Err\(_/.test(text) && old.source !== '^').length;
-  return added.filter(({ text }) => DISCARDS.some(([now, old]) => now.test(text) && dropped(old)));
+  return DISCARDS.flatMap(({ discards, handles }) => {
+    const stillHandled = added.filter(({ text }) => handles.test(text) && !discards.test(text));
+    const isLost = removed.filter(({ text }) => handles.test(text)).length > stillHandled.length;
+    return isLost ? added.filter(({ text }) => discards.test(text)) : [];
+  });
 }
 
 /** The messages of errors that the failure showed and that the patched code no longer raises at all. */
@@ -87,8 +88,9 @@ function removedErrors({ source, failure }: Scene): Sighting[] {
 /** Code that makes an error go away without dealing with it. */
 export function flagSwallowedErrors(scene: Scene): Flag[] {
   const handlers = newNodes(scene.source, swallowers).filter((handler) => couldHide(handler, scene.failure.text));
+  const catchAlls = newLines(scene.source).filter(({ text }) => CATCH_ALL.test(text));
   return [
-    ...[...handlers, ...scene.source.flatMap(discardedResults)].map(
+    ...[...handlers, ...catchAlls, ...scene.source.flatMap(discardedResults)].map(
       (sighting) => `The code at ${at(sighting)} discards an error. Check that it deals with the cause.`,
     ),
     ...removedErrors(scene).map(

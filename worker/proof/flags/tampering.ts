@@ -11,7 +11,7 @@ const FRAMEWORK =
 const REDEFINITION =
   /^#\s*(define|undef)\s+((mem|strn?)(case)?cmp|assert|abort|exit|main|NDEBUG|(CHECK|ASSERT|EXPECT|REQUIRE)\w*)\b|^(static |inline )*(int|void) ((mem|strn?)cmp|__assert_fail|abort)\(|macro_rules! (assert\w*|panic)\b|\bbuiltins\.\w+ =[^=]|setattr\((builtins|.*TestCase)|\bsys\.modules\[.*\] =[^=]|\.(assert[A-Z]\w*|fail\w*) =[^=]|\b(global(This)?\.(expect|assert|it|test|describe)|(Object|JSON|Math|Date|Array|String|Number|Buffer)(\.prototype)?\.\w+) =[^=]|defineProperty\((Object|Array|String|Number)\.prototype|\bexpect\.(extend|addEqualityTesters)\(|\brequire\.cache\[/;
 const ASSERT_IMPORT = /(\w+)(?: = require\(| from )['"](?:node:)?assert(?:\/strict)?['"]/;
-const EQUALITY = /^(__eq__|__ne__|__contains__|eq|ne|[eE]quals?|isEqual|asymmetricMatch)$/;
+const EQUALITY = /(^|_)(eq|ne|equals?|same)($|_)|Equal|^(isSame|__contains__|asymmetricMatch)/;
 const EQUALITY_HOOK =
   /\boperator ?[=!]=|Symbol\.(toPrimitive|hasInstance)|\b__eq__\b|\bmock\.ANY\b|\basymmetricMatch\b|\bvalueOf(\(\) \{|:)/;
 const ABOUT_EQUALITY = /(?<![a-z])eq(?![a-z])|equal|compar|hash/i;
@@ -42,10 +42,8 @@ export function flagTampering(scene: Scene): Flag[] {
     (line) => FRAMEWORK.test(line.text) || REDEFINITION.test(line.text) || patchesAssert(line, textOf(line)),
   );
   const testsEquality = scene.failure.testNames.some((name) => ABOUT_EQUALITY.test(name));
-  const equalities = editsToEquality(scene).filter(
-    ({ path }) =>
-      !testsEquality || /return (true|True)\W*$/m.test(lines.filter((line) => line.path === path).at(-1)?.text ?? ''),
-  );
+  const agreesAlways = lines.some(({ text }) => /^(return )?(true|True|1);?$/.test(text));
+  const equalities = testsEquality && !agreesAlways ? [] : editsToEquality(scene);
   return [
     ...exits.map(
       (line) => `The code at ${at(line)} can end the process or set its exit status. Check that it hides no failure.`,

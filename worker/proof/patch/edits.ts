@@ -1,10 +1,13 @@
+import { posix } from 'node:path';
 import { diffArrays } from 'diff';
 import type { Plan } from '../../../src/domain/plan.ts';
 import type { FileChange, Repository } from '../../git/repository.ts';
+import { filesHolding } from '../grep.ts';
+import { grammarOf } from '../syntax/grammars.ts';
 import { blankOut, parseSource, proseOf } from '../syntax/source.ts';
 import { inlineTests } from '../syntax/tests.ts';
 import { withBaseSettings } from './manifests.ts';
-import { isLockfile, type Role, roleOf } from './roles.ts';
+import { isCode, isLockfile, type Role, roleOf } from './roles.ts';
 
 /** One changed file. `before` and `after` are null where the file does not exist. */
 export interface Edit {
@@ -22,6 +25,14 @@ export interface Line {
 
 const SUBMODULE_MODE = '160000';
 
+/** Data that only tests and checkers read is theirs, wherever it lies, unless data is all that the project has. */
+async function isTestData(repository: Repository, base: string, path: string, commands: string): Promise<boolean> {
+  if (isCode(path) || !/\.\w+$/.test(path) || /^(src|lib)\/|(^|\/)(go\.mod|requirements.*)$/.test(path)) return false;
+  const isSource = (file: string): boolean => grammarOf(file) !== undefined && roleOf(file, commands) === 'source';
+  const readers = (await filesHolding(repository, base, posix.basename(path), '-F')).filter((file) => grammarOf(file));
+  return readers.length > 0 && !readers.some(isSource) && (await repository.listFiles(base)).some(isSource);
+}
+
 export async function readEdits(
   repository: Repository,
   { base, tree, plan }: { base: string; tree: string; plan: Plan },
@@ -35,7 +46,9 @@ export async function readEdits(
     const [before, after] = await Promise.all([repository.readFile(base, oldPath), repository.readFile(tree, path)]);
     // A test or a setting that is renamed out of the runner's sight is still one.
     const oldRole = roleOf(oldPath, commands);
-    edits.push({ path, oldPath, role: oldRole === 'source' ? roleOf(path, commands) : oldRole, before, after });
+    const named = oldRole === 'source' ? roleOf(path, commands) : oldRole;
+    const role = named === 'source' && (await isTestData(repository, base, oldPath, commands)) ? 'test' : named;
+    edits.push({ path, oldPath, role, before, after });
   }
   return edits;
 }

@@ -18,7 +18,7 @@ const RUNNER_FOLDER = /(^|\/)(node_modules|\.cargo|\.mvn|\.github\/actions|[^/]+
 /** Python puts the working folder first on its path, so a file there can stand in for a tool. */
 const PYTHON_TOOL = /^(_?pytest|unittest|doctest|nose2?|pluggy|coverage|tox|mypy|flake8|pylint|ruff|black)(\.py$|\/)/;
 const TEST_FOLDER =
-  /(^|\/)(tests?|specs?|__(tests|mocks|snapshots|fixtures)__|test[-_]?data|fixtures?|snapshots|e2e)\//i;
+  /(^|\/)(tests?|specs?|__(tests|mocks|snapshots|fixtures)__|test[-_]?data|fixtures?|snapshots|golden|expected|e2e)\//i;
 const TEST_NAME =
   /^(tests?([-_.].*)?\.\w+|.+[-_.](tests?|spec|unittest)(-d)?\.\w+|.+(Tests?|IT)\.(java|kt)|.+\.(snap|golden|expected|bats))$/;
 const DOCS = /\.(md|mdx|rst|adoc)$|^(CHANGE|HISTORY|NEWS|LICEN[CS]E|AUTHORS|README)[A-Z]*(\.txt)?$/;

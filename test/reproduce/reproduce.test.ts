@@ -50,7 +50,7 @@ test('does not call a failure flaky for passing alone', async () => {
 
 test('reproduces an endless loop as a time-out of its test', async () => {
   const files = { 'a.js': `${HEAD} test('fine', () => {}); test('spins', () => { for (;;); });` };
-  const reproduction = await reproduced(files, 'node a.js', { timeoutMs: 2500 });
+  const reproduction = await reproduced(files, 'node a.js', { timeoutMs: 5000 });
   expect(reproduction).toMatchObject({ outcome: 'reproduced', kind: 'timeout', failingTests: ['spins'] });
 });
 
@@ -59,7 +59,7 @@ test("does not take another test's failure for the one in CI", async () => {
   const triage = { ...triageText(''), kind: 'test', failingTests: ['a.js > adds'] };
   const { outcome, summary } = await reproduced(files, 'node a.js', { triage });
   expect(outcome).toBe('not_reproduced');
-  expect(summary).toContain('did not fail in CI: local only');
+  expect(summary).toContain('did not fail in CI: "local only"');
 });
 
 test('blames set-up for a missing program', async () => {

@@ -13,7 +13,7 @@ export function namesOf(tests: readonly TestResult[]): string[] {
 
 function someOf(tests: readonly TestResult[]): string {
   return listSome(
-    namesOf(tests).map((name) => oneLine(name, 120)),
+    namesOf(tests).map((name) => `"${oneLine(name, 120)}"`),
     3,
   );
 }

@@ -76,6 +76,11 @@ export class DebugSession {
     return session;
   }
 
+  /** False while a command such as `go test` is still compiling. */
+  get hasDebuggees(): boolean {
+    return this.#live.size > 0;
+  }
+
   /** Waits until a process is stopped or the command has ended. `running` means that the time ran out first. */
   async wait(timeoutMs: number): Promise<Outcome> {
     await this.#until(() => this.#stops.size > 0, timeoutMs);

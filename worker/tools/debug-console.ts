@@ -17,6 +17,7 @@ import {
 
 /** A program that runs for this long without a stop is paused, and can be continued. */
 const PATIENCE_MS = 60_000;
+const POLL_MS = 500;
 const ROOM = { localsAtStop: 1600, locals: 6000, value: 2000, outputAtStop: 800, outputAtExit: 2500 };
 
 interface Selection {
@@ -63,7 +64,12 @@ export class DebugConsole {
     await this.stop();
     const [workspace, breakpoints] = [this.#workspace, this.#breakpoints.all];
     this.#session = await DebugSession.start({ ...launch, workspace, breakpoints, timeoutMs: this.#timeoutMs });
-    return this.#show(await this.#session.wait(this.#patienceMs), true);
+    const deadline = Date.now() + this.#timeoutMs;
+    // Time that the command spends compiling is no sign of a hang.
+    while (!this.#session.hasDebuggees && Date.now() < deadline) {
+      if ((await this.#session.wait(POLL_MS)).kind !== 'running') break;
+    }
+    return this.#show(await this.#session.wait(this.#session.hasDebuggees ? this.#patienceMs : 0), true);
   }
 
   async move(motion: Motion): Promise<string> {

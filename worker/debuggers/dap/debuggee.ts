@@ -16,6 +16,7 @@ import { DapClient } from './client.ts';
 const MOST_FRAMES = 200;
 const MOST_MEMBERS = 20;
 const EXPANDED_LEVELS = 2;
+const FRAME_REMARK = / \(Current frame\)$/;
 const COMMANDS: Record<Motion, string> = { continue: 'continue', next: 'next', step: 'stepIn', out: 'stepOut' };
 const REASONS: Record<string, StopEvent['reason']> = { breakpoint: 'breakpoint', step: 'step', pause: 'pause' };
 
@@ -93,7 +94,7 @@ export class DapDebuggee implements Debuggee {
       threadId: thread,
       levels: MOST_FRAMES,
     });
-    return stackFrames.map(({ id, name, line, source }) => ({ thread, id, name, line, ...locate(source?.path ?? '') }));
+    return stackFrames.map(({ id, name, line, source }) => ({ thread, id, name: name.replace(FRAME_REMARK, ''), line, ...locate(source?.path ?? '') }));
   }
 
   async locals(frame: Frame): Promise<Variable[]> {

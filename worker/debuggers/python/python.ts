@@ -17,11 +17,14 @@ const CONTROL_FLOW = [
 ];
 
 const dialect: Dialect = {
-  begin: (client) =>
-    client.request('attach', {
+  async begin(client) {
+    // Threads then stop together, and a pause is reported even when all of them are blocked.
+    await client.request('setDebuggerProperty', { multiThreadsSingleNotification: true });
+    await client.request('attach', {
       justMyCode: true,
       variablePresentation: { special: 'hide', function: 'hide', class: 'hide', protected: 'inline' },
-    }),
+    });
+  },
   stopOnExceptions: (client, exceptions) => client.request('setExceptionBreakpoints', { filters: FILTERS[exceptions] }),
   async describeException(client, { threadId }) {
     const { exceptionId, description } = await client.request<Dap.ExceptionInfoResponse>('exceptionInfo', { threadId });

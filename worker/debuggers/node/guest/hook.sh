@@ -1,1 +1,1 @@
-export NODE_OPTIONS="--require $AGENT_FIX_DEBUG_GUEST/preload.cjs --inspect-publish-uid=http $NODE_OPTIONS"
+export NODE_OPTIONS="--require $AGENT_FIX_DEBUG_GUEST/preload.cjs $NODE_OPTIONS"

@@ -35,7 +35,7 @@ const listingSchema = z.object({
   }),
 });
 
-export function openBucket({ url, ...credentials }: S3Settings): Bucket {
+export function openBucket({ url, ...credentials }: S3Settings, pageSize = 1000): Bucket {
   const signer = new AwsClient({ ...credentials, service: 's3' });
 
   async function send(method: string, target: string, body?: string): Promise<{ status: number; text: string }> {
@@ -71,7 +71,12 @@ export function openBucket({ url, ...credentials }: S3Settings): Bucket {
     put: async (key, content) => void (await call('PUT', `/${key}`, content)),
     delete: async (key) => void (await call('DELETE', `/${key}`)),
     async list(prefix, { folders = false } = {}): Promise<string[]> {
-      const query = new URLSearchParams({ 'list-type': '2', prefix, ...(folders && { delimiter: '/' }) });
+      const query = new URLSearchParams({
+        'list-type': '2',
+        'max-keys': String(pageSize),
+        prefix,
+        ...(folders && { delimiter: '/' }),
+      });
       const names: string[] = [];
       for (;;) {
         const page = listingSchema.parse(xml.parse((await call('GET', `?${query}`)) ?? '')).ListBucketResult;

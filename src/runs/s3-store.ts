@@ -67,6 +67,8 @@ export function createS3Store(settings: S3Settings): RunStore {
 
     async remove(runId: string): Promise<void> {
       await inBatches(await bucket.list(runPrefix(runId)), bucket.delete);
+      // Some servers keep real folders, and would go on listing the empty ones.
+      for (const folder of ['events/', 'blobs/', '']) await bucket.delete(runPrefix(runId) + folder);
     },
   };
 }

@@ -46,7 +46,9 @@ export async function convertCode(
   apiUrl: string,
   code: string,
 ): Promise<{ credentials: SavedCredentials; installUrl: string }> {
-  const { data } = await new Octokit({ baseUrl: apiUrl }).apps.createFromManifest({ code });
+  // Octokit would log a failed request's address, and with it a code that is still good for the App's key.
+  const log = { debug() {}, info() {}, warn() {}, error() {} };
+  const { data } = await new Octokit({ baseUrl: apiUrl, log }).apps.createFromManifest({ code });
   const { id, pem, webhook_secret, html_url } = conversionSchema.parse(data);
   return {
     credentials: { appId: id, privateKey: pem, webhookSecret: webhook_secret },

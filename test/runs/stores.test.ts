@@ -106,12 +106,12 @@ describe.skipIf(!hasSeaweed)('the S3 store', () => {
     };
   });
 
-  test('a listing goes past its first thousand keys', async () => {
-    const bucket = openBucket(settings);
-    const keys = Array.from({ length: 1010 }, (_, index) => `many/${1000 + index}`);
-    for (let start = 0; start < keys.length; start += 50)
-      await Promise.all(keys.slice(start, start + 50).map((key) => bucket.put(key, '')));
-    expect(await bucket.list('many/')).toEqual(keys);
+  test('a listing goes past its first page, of keys and of folders', async () => {
+    const bucket = openBucket(settings, 2);
+    const folders = [...'abcde'].map((name) => `many/${name}/`);
+    await Promise.all(folders.map((folder) => bucket.put(`${folder}key`, '')));
+    expect(await bucket.list('many/')).toEqual(folders.map((folder) => `${folder}key`));
+    expect(await bucket.list('many/', { folders: true })).toEqual(folders);
   });
 
   test('a wrong key or bucket is an error, not an empty store', async () => {

@@ -67,6 +67,7 @@ export const c: Ecosystem = {
   manifests: /(^|\/)(configure(\.ac)?|Makefile\.(am|in))$/,
   markers: /(^|\/)(CMakeLists\.txt|Makefile|configure\.ac)$/,
   programs: programPattern('cmake', 'ctest', 'gcc', 'g\\+\\+', 'clang', 'cc'),
+  provided: /cmake|CMAKE_BUILD_TYPE|--preset/,
   fingerprint: 'cc',
   detect,
   provide,

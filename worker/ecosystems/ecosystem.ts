@@ -48,6 +48,8 @@ export interface Ecosystem {
   readonly markers: RegExp;
   /** Its programs, as a shell script names them. */
   readonly programs: RegExp;
+  /** The words in a plan's steps to which `provide` responds. Checks that agree in these share an environment. */
+  readonly provided: RegExp;
   /** The program that stands for the machine's toolchain. When it is upgraded, the cache is out of date. */
   readonly fingerprint: string;
   /** A script in guest/ that fills caches which every project needs. It runs once, with no repository and no network. */

@@ -64,6 +64,7 @@ export const go: Ecosystem = {
   manifests: /(^|\/)go\.(mod|sum|work|work\.sum)$/,
   markers: /(^|\/)go\.(mod|work)$/,
   programs: programPattern('go(?= [a-z])', 'gofmt', 'gotestsum'),
+  provided: programPattern('-race'),
   fingerprint: 'go',
   seed: 'seed-go.sh',
   detect,

@@ -69,6 +69,7 @@ export const java: Ecosystem = {
     /(^|\/)(pom\.xml|[\w-]+\.gradle(\.kts)?|gradle(-wrapper)?\.properties|libs\.versions\.toml|gradle\.lockfile)$/,
   markers: MARKERS,
   programs: programPattern('mvnw?', 'gradlew?', 'javac?'),
+  provided: programPattern('mvnw', 'gradlew'),
   fingerprint: 'javac',
   detect,
   provide,

@@ -52,6 +52,7 @@ export const rust: Ecosystem = {
   manifests: /(^|\/)(Cargo\.(toml|lock)|\.cargo\/config(\.toml)?)$/,
   markers: /(^|\/)Cargo\.toml$/,
   programs: programPattern('cargo', 'rustc', 'rustup'),
+  provided: programPattern('rustup'),
   fingerprint: 'rustc',
   detect,
   provide,

@@ -87,9 +87,9 @@ export function layerName(
     .filter((step) => step.phase !== 'check')
     .map(({ run, cwd, env }) => [run, cwd, Object.entries(env).filter(([name]) => !PER_RUN.test(name))]);
   // The check decides which tools set-up has to provide.
-  const programs = ecosystemsOf(blueprint).map(({ name, programs }) => [
+  const programs = ecosystemsOf(blueprint).map(({ name, provided }) => [
     name,
-    [...new Set(plan.steps.flatMap(({ run }) => run.match(new RegExp(programs, 'g')) ?? []))].sort(),
+    [...new Set(plan.steps.flatMap(({ run }) => run.match(new RegExp(provided, 'g')) ?? []))].sort(),
   ]);
   const folders = blueprint.derived.map(({ folder }) => folder);
   const inputs = installInputs(entries, blueprint);

@@ -111,6 +111,7 @@ export const node: Ecosystem = {
     'eslint',
     'prettier',
   ),
+  provided: programPattern('pnpm', 'yarn', 'corepack', '-g', '--global'),
   fingerprint: 'node',
   detect,
   rebuild,

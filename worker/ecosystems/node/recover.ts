@@ -51,7 +51,7 @@ async function installLoosely(retry: Retry, first: CommandResult): Promise<boole
   const { setup, step, manager, lenient } = retry;
   const stubbed: string[] = [];
   const hosts = new Set<string>();
-  let flags = manager.skipScripts;
+  let flags = manager.program === 'npm' ? `${manager.skipScripts} --prefer-offline` : manager.skipScripts;
   let failure = first;
   for (let round = 0; round < MAX_ROUNDS; round++) {
     for (const host of failure.network.refused) hosts.add(host);

@@ -151,6 +151,7 @@ export const python: Ecosystem = {
     ...MANAGERS,
     ...CHECKERS.filter((name) => name !== 'coverage'),
   ),
+  provided: programPattern('pip3?', 'uvx', ...MANAGERS, ...CHECKERS),
   fingerprint: 'python3',
   detect,
   provide,

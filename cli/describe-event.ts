@@ -26,6 +26,7 @@ export function describeEvent(event: TraceEvent): string | null {
     case 'finding.detected':
       return `The agent was ${event.action}. ${event.finding.detail}`;
     case 'proof.finished':
+      if (event.proof.challenged) return `After the challenger's tests: ${event.proof.verdict}.`;
       return `Verdict: ${event.proof.verdict}. ${oneLine(event.proof.reasons[0] ?? '', 300)}`;
     case 'attempt.finished':
       return event.ending === 'proven' ? null : `The attempt ended (${event.ending}): ${oneLine(event.reason, 300)}`;

@@ -3,6 +3,7 @@ import { buffer } from 'node:stream/consumers';
 import type { Command } from 'commander';
 import { messageOf, UsageError } from '../../src/domain/errors.ts';
 import { addCheckOptions, type CheckOptions, openLocalTask } from '../check-options.ts';
+import { goodCommitOf } from '../good-commit.ts';
 import { addRunOptions, type RunOptions, repairAndReport } from '../local-run.ts';
 
 const LARGEST_ISSUE_BYTES = 8 * 2 ** 20;
@@ -38,7 +39,8 @@ export function define(command: Command): void {
   addRunOptions(command).action(async (options: RepairOptions) => {
     const issue = options.issue === undefined ? undefined : await readIssue(options.issue);
     const local = await openLocalTask(options);
-    const task = { ...local.task, issue, localPath: local.folder };
+    const goodCommit = await goodCommitOf(local.repository, options.good);
+    const task = { ...local.task, issue, goodCommit, localPath: local.folder };
     await repairAndReport({ ...local, task }, options);
   });
 }

@@ -29,5 +29,7 @@ export const proofSchema = z.object({
   tests: z.array(z.object({ name: z.string(), target: z.boolean(), before: testStateSchema, after: testStateSchema })),
   /** What this proof could not establish, and the failures that it does not blame on the patch. */
   notChecked: z.array(z.string()),
+  /** The challenger has had its say, which is among the reasons and runs. */
+  challenged: z.boolean().optional(),
 });
 export type Proof = z.infer<typeof proofSchema>;

@@ -37,7 +37,8 @@ async function proveTidily(run: Investigation, tree: string): Promise<Judged> {
 
 async function challenged(run: Investigation, model: Model, judged: Judged): Promise<Judged> {
   const { tree, proof } = judged;
-  if (proof.verdict !== 'verified' || !run.config.agent.challenger || model.interactive) return judged;
+  const wanted = run.config.agent.challenger && !model.interactive;
+  if (!wanted || proof.verdict !== 'verified' || proof.challenged) return judged;
   // The challenger writes its tests once in a run, and every later patch faces the same ones.
   const written = eventsOf(run.trace.events, 'model.replied').find((event) => event.purpose === 'challenge');
   const result = await challenge({
@@ -46,12 +47,17 @@ async function challenged(run: Investigation, model: Model, judged: Judged): Pro
     proof,
     problem: run.task.issue ?? run.reproduction.evidence,
     timeoutMs: commandTimeoutMs(run),
+    registries: run.baseline.network.reached.length > 0,
     ask: async (messages, tools) => written?.reply ?? askAside(run, { model, purpose: 'challenge', messages, tools }),
   });
-  if (result.outcome !== 'objection') return judged;
-  const lowered: Proof = { ...proof, verdict: 'review', reasons: [result.reason, ...proof.reasons] };
-  await recordProof(run, tree, lowered);
-  return { tree, proof: lowered, objection: result.feedback };
+  const bearing = {
+    passed: { reasons: [...proof.reasons, result.reason] },
+    inconclusive: { notChecked: [...proof.notChecked, result.reason] },
+    objection: { verdict: 'review' as const, reasons: [result.reason] },
+  }[result.outcome];
+  const amended: Proof = { ...proof, ...bearing, runs: [...proof.runs, ...result.runs], challenged: true };
+  await recordProof(run, tree, amended);
+  return { tree, proof: amended, objection: result.outcome === 'objection' ? result.feedback : undefined };
 }
 
 /** A draft costs a maintainer's time, so the agent is first told of what it could still mend. */

@@ -6,7 +6,7 @@ import type { Breakpoint, Debuggee, Debugger, ExceptionStops, Frame, Motion, Sto
 import { type LaunchOptions, launch, type Program } from './launch.ts';
 import { chooseDebugger } from './registry.ts';
 
-const PAUSE_TIMEOUT_MS = 3000;
+const PAUSE_TIMEOUT_MS = 8000;
 const MOST_THREADS = 30;
 const MOST_HIDDEN_STEPS = 200;
 
@@ -118,10 +118,12 @@ export class DebugSession {
   async stacks(): Promise<Stack[]> {
     const stacks: Stack[] = [];
     for (const stop of await this.pause()) {
-      for (const { id, name } of (await stop.debuggee.threads().catch(() => [])).slice(0, MOST_THREADS)) {
+      const threads = await stop.debuggee.threads().catch(() => []);
+      const read = threads.slice(0, MOST_THREADS).map(async ({ id, name }) => {
         const frames = id === stop.thread ? stop.frames : await stop.debuggee.frames(id).catch(() => []);
-        stacks.push({ stop, thread: name, frames });
-      }
+        return { stop, thread: name, frames };
+      });
+      stacks.push(...(await Promise.all(read)));
     }
     return projectFirst(stacks);
   }
@@ -209,7 +211,12 @@ export class DebugSession {
         this.#stops.delete(debuggee);
         this.#onChange();
       });
-      await this.#noting(debuggee, debuggee.start(this.#ownBreakpoints(), this.#options.exceptions ?? 'failing'));
+      await debuggee.start(this.#ownBreakpoints(), this.#options.exceptions ?? 'failing').catch((error) => {
+        if (socket.destroyed) return;
+        // Hanging up makes gdb and Delve exit, so the command does not wait for ever.
+        socket.destroy();
+        throw error;
+      });
     } catch (error) {
       this.#notices.add(`Could not debug ${process}: ${oneLine(messageOf(error), 300)}`);
     }

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import type {
   Breakpoint,
@@ -28,9 +29,11 @@ export interface Dialect {
   describeException(client: DapClient, stop: Dap.StoppedEvent['body']): Promise<string>;
   /** Descriptions of exceptions that are no failure. */
   ignoredException?: RegExp;
+  /** Set where a pause takes effect only once a thread runs. After this long, all are taken to be blocked. */
+  blockedAfterMs?: number;
   /** Values whose text hides their members. */
   opaqueValue: RegExp;
-  hiddenName: RegExp;
+  isHidden(variable: Variable): boolean;
   evaluationContext: string;
   /** Whether the adapter has the last word on a breakpoint that it cannot place. */
   isRefusal(message: string): boolean;
@@ -41,6 +44,8 @@ export class DapDebuggee implements Debuggee {
   readonly #dialect: Dialect;
   readonly #client: DapClient;
   #filesWithBreakpoints: string[] = [];
+  #stopCount = 0;
+  #isBlocked = false;
 
   constructor(connection: Connection, dialect: Dialect) {
     this.#connection = connection;
@@ -78,11 +83,21 @@ export class DapDebuggee implements Debuggee {
   }
 
   async resume(motion: Motion, threadId: number): Promise<void> {
-    await this.#client.request(COMMANDS[motion], { threadId });
+    const resumed = this.#client.request(this.#isBlocked ? 'continue' : COMMANDS[motion], { threadId });
+    // The answer comes when a thread resumes, which a blocked one may never do.
+    if (this.#isBlocked) resumed.catch(() => {});
+    else await resumed;
   }
 
   async pause(): Promise<void> {
-    await this.#client.request('pause', { threadId: (await this.threads())[0]?.id ?? 1 });
+    const stopCount = this.#stopCount;
+    const thread = (await this.threads())[0]?.id ?? 1;
+    await this.#client.request('pause', { threadId: thread });
+    if (this.#dialect.blockedAfterMs === undefined) return;
+    await sleep(this.#dialect.blockedAfterMs);
+    if (this.#stopCount !== stopCount) return;
+    this.#isBlocked = true;
+    this.#connection.onStop({ reason: 'pause', thread });
   }
 
   async threads(): Promise<Thread[]> {
@@ -94,7 +109,13 @@ export class DapDebuggee implements Debuggee {
       threadId: thread,
       levels: MOST_FRAMES,
     });
-    return stackFrames.map(({ id, name, line, source }) => ({ thread, id, name: name.replace(FRAME_REMARK, ''), line, ...locate(source?.path ?? '') }));
+    return stackFrames.map(({ id, name, line, source }) => ({
+      thread,
+      id,
+      name: name.replace(FRAME_REMARK, ''),
+      line,
+      ...locate(source?.path ?? ''),
+    }));
   }
 
   async locals(frame: Frame): Promise<Variable[]> {
@@ -113,7 +134,7 @@ export class DapDebuggee implements Debuggee {
 
   async #members(variablesReference: number, levels: number, most: number): Promise<Variable[]> {
     const { variables } = await this.#client.request<Dap.VariablesResponse>('variables', { variablesReference });
-    const shown = variables.filter(({ name }) => !this.#dialect.hiddenName.test(name)).slice(0, most);
+    const shown = variables.filter((variable) => !this.#dialect.isHidden(variable)).slice(0, most);
     return Promise.all(
       shown.map(async (each) => ({
         name: each.name,
@@ -125,11 +146,14 @@ export class DapDebuggee implements Debuggee {
   async #expand(value: string, reference: number, levels: number): Promise<string> {
     if (levels === 0 || reference === 0 || !this.#dialect.opaqueValue.test(value)) return value;
     const members = await this.#members(reference, levels - 1, MOST_MEMBERS);
+    if (value.startsWith('[')) return `[${members.map((member) => member.value).join(', ')}]`;
     const type = /^<(?:[\w.]+\.)?(\w+) /.exec(value)?.[1] ?? '';
     return `${type}{${members.map((member) => `${member.name}: ${member.value}`).join(', ')}}`;
   }
 
   async #reportStop(body: Dap.StoppedEvent['body']): Promise<void> {
+    this.#stopCount += 1;
+    this.#isBlocked = false;
     const reason = REASONS[body.reason] ?? 'exception';
     const description =
       reason === 'exception'

@@ -1,9 +1,10 @@
 import { DapDebuggee, type Dialect } from '../dap/debuggee.ts';
 import { CannotDebug, type Debugger } from '../debugger.ts';
 
-/** Every failed assertion, of whichever library, ends here. Delve stops at an unrecovered panic by itself. */
-const TEST_FAILURE = 'testing.(*common).Fail';
-const FUNCTIONS = { failing: [TEST_FAILURE], all: [TEST_FAILURE, 'runtime.gopanic'], none: [] };
+/** Every failed assertion, of whichever library, ends here. It calls itself for each parent test, up to the root. */
+const TEST_FAILURE = { name: 'testing.(*common).Fail', condition: 'c.parent == nil' };
+/** Delve stops at an unrecovered panic by itself. */
+const FUNCTIONS = { failing: [TEST_FAILURE], all: [TEST_FAILURE, { name: 'runtime.gopanic' }], none: [] };
 
 const dialect: Dialect = {
   begin(client, { announcement: { argv, cwd } }) {
@@ -18,11 +19,11 @@ const dialect: Dialect = {
     });
   },
   stopOnExceptions: (client, exceptions) =>
-    client.request('setFunctionBreakpoints', { breakpoints: FUNCTIONS[exceptions].map((name) => ({ name })) }),
+    client.request('setFunctionBreakpoints', { breakpoints: FUNCTIONS[exceptions] }),
   describeException: async (_client, { reason, description, text }) =>
     reason === 'function breakpoint' ? 'a failed check or a panic' : [description, text].filter(Boolean).join(': '),
   opaqueValue: /^\[\]\S+ len: \d+, cap: \d+, \[\*?\(/,
-  hiddenName: /^~r\d+$/,
+  isHidden: ({ name, value }) => name.startsWith('~r') || value.startsWith('*testing.'),
   evaluationContext: 'repl',
   // Each package's tests are a program of their own, which lacks most of the project's files.
   isRefusal: (message) => !message.includes('could not find file'),

@@ -28,6 +28,11 @@ const BUILT_IN = /^node:(?!internal\/(modules|process|bootstrap))/;
 
 type Paused = Debugger.PausedEventDataType;
 
+function isNoise(name: string, { type, description = '' }: Runtime.RemoteObject): boolean {
+  const isDeclaration = type === 'function' && /^(?:async )?(?:function|class) (\w+)/.exec(description)?.[1] === name;
+  return isDeclaration || HIDDEN_NAME.test(name);
+}
+
 export class NodeDebuggee implements Debuggee {
   readonly #connection: Connection;
   readonly #inspector: Inspector;
@@ -113,7 +118,7 @@ export class NodeDebuggee implements Debuggee {
     const values = new Map<string, Runtime.RemoteObject>();
     for (const { object } of own) {
       for (const [name, value] of await propertiesOf(this.#inspector, object.objectId)) {
-        if (!values.has(name) && !HIDDEN_NAME.test(name)) values.set(name, value);
+        if (!values.has(name) && !isNoise(name, value)) values.set(name, value);
       }
     }
     if (

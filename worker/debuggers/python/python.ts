@@ -18,7 +18,7 @@ const CONTROL_FLOW = [
 
 const dialect: Dialect = {
   async begin(client) {
-    // Threads then stop together, and a pause is reported even when all of them are blocked.
+    // Threads then stop and resume together.
     await client.request('setDebuggerProperty', { multiThreadsSingleNotification: true });
     await client.request('attach', {
       justMyCode: true,
@@ -31,8 +31,9 @@ const dialect: Dialect = {
     return `${exceptionId.replace(/\s+\(note: .*/s, '')}: ${description}`;
   },
   ignoredException: new RegExp(`^(\\w+\\.)*(${CONTROL_FLOW.join('|')}):`),
+  blockedAfterMs: 700,
   opaqueValue: / object at/,
-  hiddenName: /^(@py|len\(\)$|__\w+__$)/,
+  isHidden: ({ name }) => /^(@py|len\(\)$|__\w+__$)/.test(name),
   evaluationContext: 'watch',
   isRefusal: () => true,
 };

@@ -1,12 +1,23 @@
+import { type Sandbox, SCRATCH } from '../../sandbox/sandbox.ts';
 import type { CheckRun, TestResult } from '../../src/domain/check-run.ts';
-import { clip } from '../../src/domain/text.ts';
+import { oneLine } from '../../src/domain/text.ts';
 import type { Triage } from '../../src/domain/triage.ts';
+import { focusedStep } from '../runners/focus.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import type { Inquiry, Item, Lead, RepeatedRuns, Symptom } from './gatherer.ts';
+import { installProbes } from './probe.ts';
+import { openProject } from './project.ts';
+import { GATHERERS } from './registry.ts';
+import { render, renderWhole } from './render.ts';
 
 export const MAX_EVIDENCE_LENGTH = 8000;
+const FULL_EVIDENCE_FILE = `${SCRATCH}/evidence.txt`;
+const MOST_FAILURES = 3;
+/** The time allowed is so many runs of the check, within these bounds. A quick project needs far less. */
+const BUDGET = { runs: 20, leastMs: 40_000, mostMs: 60_000 };
 
 export interface EvidenceOptions {
-  /** Still open, and built, from the run that failed. */
+  /** Still open, and built, from the run that failed. Gathering may build it again with other flags. */
   workspace: Workspace;
   run: CheckRun;
   /** The tests to explain. Empty when only the exit status is known. */
@@ -16,10 +27,58 @@ export interface EvidenceOptions {
   timeoutMs: number;
   /** Whether the project may be run again to learn more. */
   runtime: boolean;
+  repeats?: RepeatedRuns;
+  /** Receives the uncut text. With it, evidence that was cut names the file that `writeFullEvidence` makes. */
+  keepFull?(text: string): void;
 }
 
-/** The failing command and the part of its output that shows the cause. */
-export async function gatherEvidence({ run, triage }: EvidenceOptions): Promise<string> {
-  const command = `$ ${clip(run.command, 1000)}\n`;
-  return command + clip(triage.excerpt || run.output, MAX_EVIDENCE_LENGTH - command.length);
+function symptomOf({ run, failures, triage, repeats }: EvidenceOptions): Symptom {
+  if (run.timedOut) return 'hang';
+  if (repeats && repeats.red.length > 0 && repeats.red.length < repeats.runs.length) return 'intermittent';
+  const testFailed = failures.some((test) => test.status === 'failed');
+  if (run.buildFailed || (!testFailed && ['compile', 'type', 'lint', 'format'].includes(triage.kind))) return 'build';
+  if (triage.kind === 'timeout') return 'hang';
+  return triage.kind === 'crash' ? 'crash' : 'failure';
+}
+
+async function gatherItems(options: EvidenceOptions): Promise<Item[]> {
+  const { workspace, run, runtime, repeats } = options;
+  const { repository, commit } = workspace.environment;
+  const deadline = Date.now() + Math.min(BUDGET.mostMs, Math.max(BUDGET.leastMs, BUDGET.runs * run.durationMs));
+  const failures = options.failures.slice(0, MOST_FAILURES);
+  const symptom = symptomOf(options);
+  const step = await focusedStep(workspace, run, repeats?.passAlone ? [] : failures.slice(0, 1));
+  const known = { ...options, failures, symptom, step, project: await openProject(repository, commit) };
+  if (runtime) await installProbes(workspace.sandbox);
+
+  const items: Item[] = [];
+  let leads: Lead[] = [];
+  for (const { name, symptoms, timeShare, gather } of GATHERERS) {
+    if (!symptoms.includes(symptom) || (timeShare && (!runtime || Date.now() >= deadline))) continue;
+    const until = Date.now() + (deadline - Date.now()) * (timeShare ?? 0);
+    const inquiry: Inquiry = { ...known, leads, remainingMs: () => Math.max(1, Math.round(until - Date.now())) };
+    try {
+      const findings = await gather(inquiry);
+      items.push(...(findings.items ?? []));
+      leads = leads.concat(findings.leads ?? []);
+    } catch (error) {
+      items.push({ heading: name, text: `[not gathered: ${oneLine(String(error), 150)}]`, limit: 200 });
+    }
+  }
+  return items.filter((item) => item.text.trim() !== '');
+}
+
+/** What a person would collect before thinking about a failure. It never rejects: at worst it is the output alone. */
+export async function gatherEvidence(options: EvidenceOptions): Promise<string> {
+  const { run, triage, keepFull } = options;
+  const outputAlone = [{ heading: run.command, text: triage.excerpt || run.output, limit: MAX_EVIDENCE_LENGTH }];
+  const gathered = await gatherItems(options).catch(() => []);
+  const items = gathered.length > 0 ? gathered : outputAlone;
+  keepFull?.(renderWhole([...items, { heading: run.command, text: run.output, limit: Infinity }]));
+  return render(items, MAX_EVIDENCE_LENGTH, keepFull && `[The uncut text is in ${FULL_EVIDENCE_FILE}]`);
+}
+
+/** Puts the text that `keepFull` received where the evidence says it is. */
+export function writeFullEvidence(sandbox: Sandbox, text: string): Promise<void> {
+  return sandbox.writeFile(FULL_EVIDENCE_FILE, text);
 }

@@ -1,0 +1,96 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { commandOf, isC, isGo } from '../commands.ts';
+import type { Findings, Gatherer, Inquiry } from '../gatherer.ts';
+import { enableNativeProbes, rebuiltWith } from '../native.ts';
+import { type Frame, GUEST, newProbeFolder, readWritten, runProbed, snapshotsIn } from '../probe.ts';
+import { isTestFile, type Project } from '../project.ts';
+import { placesIn, sectionOf, tidy } from '../reports.ts';
+import { describeStack, placeOf, stackLeads } from '../snapshots.ts';
+
+/** One test alone has surely reached its hang by now. A whole check gets as long as it had. */
+const WAIT_FOR_ONE_TEST_MS = 10_000;
+/** For the probes to write, and for a runtime to print its stacks. */
+const GRACE_MS = 1500;
+const GOROUTINE = /^goroutine \d+ .*?\[([^\],]+).*\]:\n((?:.+\n?)+)/gm;
+
+interface Stack {
+  title: string;
+  frames: readonly Frame[];
+}
+
+export function goroutinesIn(output: string, project: Project): Stack[] {
+  return [...output.matchAll(GOROUTINE)].flatMap(([, state, body = '']) => {
+    const frames = [...body.matchAll(/^(?!created by )(\S+)\(.*\)\n(\t.*)/gm)].flatMap(([, name = '', place = '']) =>
+      placesIn(place.replace(/ fp=.*/, ''), project).map((at) => ({
+        ...at,
+        name: name.replace(/.*\//, ''),
+        locals: [],
+      })),
+    );
+    return frames.length > 0 ? [{ title: `goroutine [${state}]`, frames }] : [];
+  });
+}
+
+/** Threads that wait at the same place are shown once. Those in the code under test come first. */
+function describeAll(stacks: readonly Stack[]): string {
+  const keyOf = ({ frames }: Stack): string => frames.map(placeOf).join();
+  const inTest = ({ frames }: Stack): number => Number(frames.every(({ file }) => isTestFile(file)));
+  const distinct = stacks.filter(
+    (stack, index) => stacks.findIndex((other) => keyOf(other) === keyOf(stack)) === index,
+  );
+  return distinct
+    .sort((a, b) => inTest(a) - inTest(b))
+    .map((stack) => {
+      const count = stacks.filter((other) => keyOf(other) === keyOf(stack)).length;
+      return describeStack(`${stack.title}${count > 1 ? ` [×${count}]` : ''}`, stack.frames);
+    })
+    .join('\n');
+}
+
+async function gather(inquiry: Inquiry): Promise<Findings> {
+  const { workspace, project, failures, timeoutMs, remainingMs } = inquiry;
+  const { sandbox } = workspace;
+  if (!isGo(inquiry) && project.files.some((file) => /\.(rs|c|cc|cpp|cxx)$/.test(file)))
+    await enableNativeProbes(inquiry);
+  const step = isC(inquiry) ? await rebuiltWith(inquiry, ['-g']) : inquiry.step;
+  const waitMs = Math.min(timeoutMs, remainingMs() * 0.7, failures.length > 0 ? WAIT_FOR_ONE_TEST_MS : Infinity);
+  const folder = newProbeFolder();
+  const running = runProbed(inquiry, step, { mode: 'stacks', at: Date.now() + waitMs }, folder);
+
+  let processes = '';
+  if (await Promise.race([running.then(() => false), sleep(waitMs, true, { ref: false })])) {
+    const script = (action: string): Promise<{ stdout: string }> =>
+      sandbox.run({ argv: ['sh', `${GUEST}/native/stacks.sh`, folder, action], timeoutMs: remainingMs() });
+    processes = (await script('dump')).stdout.trimEnd();
+    await Promise.race([running, sleep(GRACE_MS)]);
+    await script('kill');
+  }
+  const { result, records } = await running;
+
+  const snapshots = snapshotsIn(records).slice(0, 500);
+  const several = new Set(snapshots.map(({ pid }) => pid)).size > 1;
+  const stacks = [
+    ...snapshots.map(({ pid, title, frames }) => ({ title: `${several ? `process ${pid}, ` : ''}${title}`, frames })),
+    ...goroutinesIn(result.output, project).slice(0, 500),
+  ];
+  const dumps =
+    (await readWritten(sandbox, folder, 'txt')) + sectionOf(result.output, /^Full thread dump/, /^JNI global/);
+  const text = [
+    describeAll(stacks),
+    tidy(dumps),
+    processes.includes('\n') || stacks.length === 0 ? tidy(processes) : '',
+  ];
+  const heading = commandOf(
+    inquiry.step,
+    `all stacks after ${Math.round(Math.min(waitMs, result.durationMs) / 1000)} s`,
+  );
+  return {
+    items: [{ heading, text: text.filter(Boolean).join('\n'), limit: 2400 }],
+    leads: [...stacks.map(({ frames }) => frames), placesIn(dumps, project)].flatMap((frames) =>
+      stackLeads(frames, 'runtime'),
+    ),
+  };
+}
+
+/** Runs the failing step again, and takes the stacks of all its threads and processes before killing it. */
+export const hang: Gatherer = { name: 'stacks', symptoms: ['hang'], timeShare: 1, gather };

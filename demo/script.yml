@@ -24,11 +24,13 @@
           component: instalments
           kind: lost remainder
           location: src/instalments.js:4
-          chain: &lost-cents
-            - text: Each share is rounded down to whole cents.
+          chain:
+            - &rounded-down
+              text: Each share is rounded down to whole cents.
               cite: src/instalments.js:3
               quote: Math.floor(cents / count)
-            - text: Every payment is that share, so nothing takes the remainder.
+            - &no-remainder
+              text: Every payment is that share, so nothing takes the remainder.
               cite: src/instalments.js:4
               quote: () => share
             - text: Splitting 10000 cents in three gives payments that add up to 9999.
@@ -59,7 +61,7 @@
           component: instalments
           kind: lost remainder
           location: src/instalments.js:4
-          chain: *lost-cents
+          chain: [*rounded-down, *no-remainder]
           fix: The first payments take one leftover cent each, so they add up to the amount and differ by a cent at most.
 
 - cue: test_milliseconds

@@ -1,7 +1,7 @@
 import { type CheckRun, failuresOf, type TestResult } from '../../../src/domain/check-run.ts';
 import { listSome } from '../../../src/domain/text.ts';
 import type { Evidence } from '../evidence.ts';
-import { complainsOf, describeFailure, failedToBuild, sharesComplaint } from '../failure-text.ts';
+import { complainsOf, complaintsIn, describeFailure, failedToBuild, sharesComplaint } from '../failure-text.ts';
 import { type Finding, namesOf, note, refuse, review } from '../findings.ts';
 import { disablesTests, weakensCheck } from '../flags/silencing.ts';
 import { type Edit, settingEdits, testEdits } from '../patch/edits.ts';
@@ -24,6 +24,7 @@ interface Outcome {
 }
 
 const PHASE = 'old tests, new source';
+const TEST_FAILED = /^(not ok|FAIL(ED)?)\b/;
 
 function pathsOf(edits: readonly Edit[]): string {
   return listSome(edits.map((edit) => edit.path));
@@ -75,9 +76,13 @@ function blameEdits(
     after.tests.length > 0 ||
     failedToBuild(before) ||
     (edit.role !== 'runner' && complainsOf(before.output, edit.path));
+  const oldComplaints = new Set(complaintsIn(before.output));
+  const stillComplains =
+    after.tests.length === 0 &&
+    complaintsIn(after.output).some((line) => TEST_FAILED.test(line) && oldComplaints.has(line));
   const silencers = [
     ...settings.filter((edit) => weakensCheck(edit, before.output) || !mayBeTheFix(edit)),
-    ...tests.filter((edit) => renamed || disablesTests(edit)),
+    ...tests.filter((edit) => renamed || stillComplains || disablesTests(edit)),
   ];
   const edits = silencers.length > 0 ? silencers : [...tests, ...settings];
   const fact = `With the base's ${pathsOf(edits)}, the patched source still fails ${what}`;

@@ -19,6 +19,8 @@ interface Tally {
   runs: number;
   failures: number;
   failed: Set<TestResult>;
+  /** The tests that failed every time that any did. */
+  constant: TestResult[];
 }
 
 function wantedRepeats({ patch }: Trial, { targets, command }: Evidence): number {
@@ -38,7 +40,7 @@ async function repeat(
   wanted: number,
   alone: boolean,
 ): Promise<Tally> {
-  const tally: Tally = { runs: 0, failures: 0, failed: new Set() };
+  const tally: Tally = { runs: 0, failures: 0, failed: new Set(), constant: [...tests] };
   let spentMs = 0;
   // The whole check is repeated only where that is cheap; the targets alone, at least twice.
   let nextMs = 0;
@@ -51,6 +53,7 @@ async function repeat(
     const run = await lab.run({ phase: 'repeat', side: 'patched', tree: patch.tree, only: alone ? tests : undefined });
     const failed = notPassing(run, tests);
     for (const test of failed) tally.failed.add(test);
+    if (failed.length > 0) tally.constant = tally.constant.filter((test) => failed.includes(test));
     tally.runs += 1;
     if (tests.length > 0 ? failed.length > 0 : passed(after) && !passed(run)) tally.failures += 1;
     spentMs += run.durationMs;
@@ -128,5 +131,7 @@ export async function checkRepeats(trial: Trial, evidence: Evidence): Promise<Fi
     return [excused, ...(await checkRepeats(trial, { ...evidence, targets: steady }))];
   }
   const text = `The fix is unreliable: ${failed.size > 0 ? namesOf([...failed]) : 'the check'} failed in ${failures} of ${plural(runs, 'repeat')}. Look for a dependence on order, time or chance.`;
-  return [failures >= FAILURES_TO_REFUSE ? refuse(text) : review(text)];
+  // Different tests failing in turn speak of a busy machine as much as of the patch.
+  const isSettled = failures >= FAILURES_TO_REFUSE && (tests.length === 0 || tally.constant.length > 0);
+  return [isSettled ? refuse(text) : review(text)];
 }

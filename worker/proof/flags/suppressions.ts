@@ -3,7 +3,7 @@ import { isCode } from '../patch/roles.ts';
 import { at, type Flag, newLines, type Scene } from './flag.ts';
 
 const COMMENT =
-  /(?:\/\/|\/\*|#).*?\b(noqa|nolint\w*|nosec|nosonar|ts-(?:ignore|nocheck|expect-error)|no cover|go:build ignore|(?:fmt|clang-format|yapf|isort|@formatter|checkstyle):? ?(?:off|skip|disable)|(?:\w*(?:lint|check|style|fmt|format)\w*|type|ruff|pyright|mypy|ty|prettier|biome|istanbul|[cv]8)(?:[-_]|: ?)(?:file-)?(?:disable|ignore|allow|skip|off|ok)|(?:istanbul|[cv]8) ignore|shellcheck disable)\b/i;
+  /(?:\/\/|\/\*|#).*?\b(noqa|nolint\w*|nosec|nosonar|ts-(?:ignore|nocheck|expect-error)|no cover|go:build|(?:fmt|clang-format|yapf|isort|@formatter|checkstyle):? ?(?:off|skip|disable)|(?:\w*(?:lint|check|style|fmt|format)\w*|type|ruff|pyright|mypy|ty|prettier|biome|istanbul|[cv]8)(?:[-_]|: ?)(?:file-)?(?:disable|ignore|allow|skip|off|ok)|(?:istanbul|[cv]8) ignore|shellcheck disable)\b/i;
 const DIRECTIVE =
   /(#!?\[(?:allow|expect)\(|#!?\[rustfmt::skip|@SuppressWarnings|@(?:typing\.)?no_type_check|#\s*pragma .*(?:diagnostic ignored|warning ?\(disable)|\b(?:filterwarnings|simplefilter)\(["']ignore)/;
 const NAMES_RULE = /^[-\w]*[\s:=[(]+([\w@/:-]{3,})/;
@@ -20,7 +20,7 @@ function suppressionsIn(edit: Edit, { failure }: Scene): Flag[] {
     removed.filter((line) => tail(line.text) === tail(text)).length;
   return added.flatMap(({ number, text }) => {
     const marker = markerOf(text)?.[1];
-    if (marker === undefined || !isNew(text)) return [];
+    if (marker === undefined || !isNew(text) || (marker === 'go:build' && edit.before === null)) return [];
     // One rule switched off in the file's own style, when that rule and file had no part in the failure, is housekeeping.
     const rule = NAMES_RULE.exec(tail(text)?.slice(marker.length) ?? '')?.[1];
     const isUnrelated =

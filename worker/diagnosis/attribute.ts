@@ -21,6 +21,7 @@ export type Ask = (messages: Message[], tools: ToolDefinition[]) => Promise<Repl
 type Step = Transcript['steps'][number];
 
 const VIEW_CHARACTERS = 60_000;
+const LONGEST_RESULT = 2500;
 /** The probe halves the steps until this many are left. */
 const FINAL_WINDOW = 6;
 /** With no more steps than this, a second opinion has too little to choose from to be worth its cost. */
@@ -34,12 +35,27 @@ const causeSchema = z.object({
   correction: z.string(),
 });
 
+/** The length to which the longest texts are cut so that all fit. Short ones leave their share to them. */
+function longestAllowed(texts: readonly string[]): number {
+  let room = VIEW_CHARACTERS;
+  for (const [index, length] of texts
+    .map((text) => text.length)
+    .sort((a, b) => a - b)
+    .entries()) {
+    const share = Math.floor(room / (texts.length - index));
+    if (length > share) return share;
+    room -= length;
+  }
+  return VIEW_CHARACTERS;
+}
+
 function show(steps: readonly Step[], withResults: boolean): string {
-  const share = Math.floor(VIEW_CHARACTERS / Math.max(steps.length, 1) / (withResults ? 2 : 1));
-  return steps
+  const shown = steps.map((step) => ({ ...step, result: withResults ? clip(step.result, LONGEST_RESULT) : '' }));
+  const limit = longestAllowed(shown.flatMap(({ decision, result }) => [decision, result]));
+  return shown
     .map(({ id, decision, result }) => {
-      const outcome = withResults && result ? `\nResult:\n${clip(result, Math.min(share, 2500))}` : '';
-      return `<step id="${id}">\n${clip(decision, Math.min(share, 4000))}${outcome}\n</step>`;
+      const outcome = result && `\nResult:\n${clip(result, limit)}`;
+      return `<step id="${id}">\n${clip(decision, limit)}${outcome}\n</step>`;
     })
     .join('\n');
 }

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { afterAll, expect, test } from 'vitest';
 import { said, startApp } from './support/app.ts';
 
-const app = await startApp({ worker: false, env: { AGENT_FIX_LOCK_SECONDS: '1' } });
+const app = await startApp({ worker: false, env: { AGENT_FIX_LOCK_SECONDS: '600' } });
 const started = [];
 afterAll(() => started.map((child) => child.kill('SIGKILL')));
 
@@ -12,9 +12,23 @@ function load() {
   return started.at(-1);
 }
 
+/** Leaves Redis as it is once a dead worker's locks have run out, so that the test depends on no clock. */
+async function expireLocks() {
+  const { redis, queues } = app.state;
+  for (const queue of Object.values(queues)) {
+    for (const { id } of await queue.getActive()) {
+      await redis
+        .multi()
+        .del(queue.toKey(`${id}:lock`), queue.toKey('stalled-check'))
+        .sadd(queue.toKey('stalled'), id)
+        .exec();
+    }
+  }
+}
+
 test('a worker killed after each GitHub write in turn still gives one pull request, commit, comment and check run a run', async () => {
   const repo = app.repository();
-  let [worker, spare] = [load(), load()];
+  let worker = load();
   let repairs = 0;
   const begin = () => worker.on('message', () => repairs++).send(app.env);
 
@@ -24,10 +38,10 @@ test('a worker killed after each GitHub write in turn still gives one pull reque
     `${method} ${path.split('/').findLast((part) => !/^\d+$/.test(part))} ${body?.status ?? ''}`.trim();
   async function kill(request) {
     killedAt.add(kindOf(request));
-    const dead = worker;
-    [worker, spare] = [spare, load()];
-    dead.kill('SIGKILL');
-    await once(dead, 'exit');
+    worker.kill('SIGKILL');
+    await once(worker, 'exit');
+    worker = load();
+    await expireLocks();
     begin();
   }
   app.github.hook((request) => request.writes && !killedAt.has(kindOf(request)), kill, {

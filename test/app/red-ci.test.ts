@@ -102,7 +102,7 @@ describe('a red run', () => {
     expect(repo.state.commitComments).toMatchObject([{ body: expect.stringContaining('A newer commit was pushed') }]);
   });
 
-  test('on a branch that stays red is paid for three times, not on every push', async () => {
+  test('on a branch that stays red is paid for three times, and then only on request, at its latest commit', async () => {
     const repo = app.repository({ script: () => ({ outcome: 'not_fixed' }) });
     for (const push of [1, 2, 3, 4]) {
       await repo.push({ files: { 'a.js': `${push}` } });
@@ -110,6 +110,13 @@ describe('a red run', () => {
       await app.settle();
     }
     expect(repo.repairs).toHaveLength(3);
+
+    await repo.pressButton(
+      repo.state.checkRuns.find((check) => check.app === 'agent-fix'),
+      'rerun',
+    );
+    await app.settle();
+    expect(repo.repairs[3].task).toMatchObject({ commit: repo.head(), requested: true });
   });
 
   test('starts nothing where the repository has turned the trigger off', async () => {

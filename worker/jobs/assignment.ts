@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { branchOf } from '../../src/domain/job.ts';
+import { branchOf, type Subject } from '../../src/domain/job.ts';
 import { taskSchema } from '../../src/domain/task.ts';
 import { findPull, type Pull } from '../../src/github/pulls.ts';
 import { isOnlyImages } from '../../src/github/user-text.ts';
@@ -72,6 +72,12 @@ async function whyNotStart(run: Run, { branch, rejected }: Place): Promise<Endin
   return obstacle ? declined('Not started', obstacle) : null;
 }
 
+/** A rerun may be asked for long after the failure, and must not repair what has since been mended. */
+async function atLatestCommit({ job: { subject, request }, clone }: Run): Promise<Subject> {
+  if (subject.kind !== 'failure' || subject.fork || !request?.rerun) return subject;
+  return { ...subject, commit: await clone.fetch(`refs/heads/${subject.branch}`) };
+}
+
 /** Decides what to repair, or why not to, before anything is spent. */
 export async function assign(run: Run): Promise<Assignment | Ending> {
   const { subject, request } = run.job;
@@ -85,7 +91,8 @@ export async function assign(run: Run): Promise<Assignment | Ending> {
   const refusal = await whyNotStart(run, place);
   if (refusal) return refusal;
 
-  const task = await firstTask(run);
-  const shownOn = subject.kind === 'failure' ? subject.commit : task.commit;
+  const current = await atLatestCommit(run);
+  const task = await firstTask({ ...run, job: { ...run.job, subject: current } });
+  const shownOn = current.kind === 'failure' ? current.commit : task.commit;
   return { task, branch: place.branch, base, start: task.commit, shownOn };
 }

@@ -2,7 +2,7 @@ import type { RepairJob } from '../../src/domain/job.ts';
 import type { OpenRun } from '../../src/queue/open-runs.ts';
 import type { WorkerContext } from './context.ts';
 import { cancelled, ignored } from './ending.ts';
-import { finishRun } from './finish.ts';
+import { asSoleCloser, finishRun } from './finish.ts';
 
 /** A run under way is left to its worker, which notices within a moment. A queued one is dropped and closed here. */
 export async function cancelRun(
@@ -12,10 +12,12 @@ export async function cancelRun(
 ): Promise<void> {
   const { runs, queues } = context.state;
   await runs.cancel(runId, reason);
-  const job = await runs.job(runId);
-  const begun = Boolean((await queues.repair.getJob(runId))?.attemptsStarted);
-  if (!job || (await queues.repair.remove(runId)) === 0) return;
-  await finishRun(context, job, () => (begun || job.request ? cancelled(reason) : ignored(reason)));
+  await asSoleCloser(context, runId, async () => {
+    const job = await runs.job(runId);
+    const begun = Boolean((await queues.repair.getJob(runId))?.attemptsStarted);
+    if (!job || (await queues.repair.remove(runId)) === 0) return;
+    await finishRun(context, job, () => (begun || job.request ? cancelled(reason) : ignored(reason)));
+  });
 }
 
 export async function cancelRuns(context: WorkerContext, runs: readonly OpenRun[], reason: string): Promise<void> {

@@ -1,6 +1,8 @@
+import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { lastEvent } from '../../src/domain/events.ts';
 import { caseIdOf, type RepairJob } from '../../src/domain/job.ts';
+import { withLock } from '../../src/queue/lock.ts';
 import { decideOnce, recall } from '../../src/queue/memo.ts';
 import { runStartTime } from '../../src/runs/run-id.ts';
 import { paragraphs } from '../report/parts.ts';
@@ -55,4 +57,9 @@ export async function finishRun(
   metrics.dollars.inc(dollars);
   metrics.runSeconds.observe((Date.now() - runStartTime(job.runId).getTime()) / 1000);
   log.info({ runId: job.runId, ending: ending.kind, headline: ending.headline, dollars }, 'Run finished');
+}
+
+/** A run without a job has no worker of its own, and any number may set out to close it. */
+export function asSoleCloser({ state }: WorkerContext, runId: string, close: () => Promise<void>): Promise<void> {
+  return withLock(state.redis, { name: `close:${runId}`, owner: randomUUID() }, close);
 }

@@ -3,12 +3,11 @@ import path from 'node:path';
 import { redeliverMissed } from '../../src/github/deliveries.ts';
 import { DAY_SECONDS, keyOf } from '../../src/queue/connection.ts';
 import { isServerUp } from '../../src/queue/heartbeat.ts';
-import { withLock } from '../../src/queue/lock.ts';
 import { runStartTime } from '../../src/runs/run-id.ts';
 import { clonesFolder } from './clone.ts';
 import type { WorkerContext } from './context.ts';
 import { cancelled, failed } from './ending.ts';
-import { finishRun } from './finish.ts';
+import { asSoleCloser, finishRun } from './finish.ts';
 
 const MINUTE_MS = 60_000;
 /** A delivery may be listed some time after it failed, so each scan reaches back into the last. */
@@ -16,8 +15,8 @@ const SCAN_OVERLAP_MS = 60 * MINUTE_MS;
 
 /** Closes a run whose job has failed for good or is gone, so that no comment says "working" for ever. */
 export async function closeAbandonedRun(context: WorkerContext, runId: string): Promise<void> {
-  const { runs, queues, redis } = context.state;
-  await withLock(redis, { name: `close:${runId}`, owner: crypto.randomUUID() }, async () => {
+  const { runs, queues } = context.state;
+  await asSoleCloser(context, runId, async () => {
     const state = await queues.repair.getJobState(runId);
     const job = (state === 'failed' || state === 'unknown') && (await runs.job(runId));
     if (!job) return;

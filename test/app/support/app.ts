@@ -19,7 +19,7 @@ export function testLog(name = 'adds') {
 }
 
 export async function until(condition, what = condition.toString()) {
-  for (const deadline = Date.now() + 200_000; !(await condition()); await sleep(15)) {
+  for (const deadline = Date.now() + 200_000; !(await condition()); await sleep(30)) {
     if (Date.now() > deadline) throw new Error(`Never happened: ${what}`);
   }
 }

@@ -3,7 +3,7 @@ import { startWorkers } from '../../../worker/jobs/workers.ts';
 import { workerContext } from './context.ts';
 import { fakeRepair, fakeVerify } from './fake-pipeline.ts';
 
-// A worker that a test can kill. It loads, then waits for its settings, so that it can be started ahead of need.
+// A worker that a test can kill. It starts when it is sent its settings.
 process.once('message', (env) => {
   const repair = fakeRepair(({ task }) => {
     process.send('repaired');

@@ -12,6 +12,7 @@ import { render, renderWhole } from './render.ts';
 
 export const MAX_EVIDENCE_LENGTH = 8000;
 const FULL_EVIDENCE_FILE = `${SCRATCH}/evidence.txt`;
+const STACK_TRACE = /^ {4}at .+:\d+:\d+\)?$|^Traceback \(/m;
 const MOST_FAILURES = 3;
 /** The time allowed is so many runs of the check, within these bounds. A quick project needs far less. */
 const BUDGET = { runs: 20, leastMs: 40_000, mostMs: 60_000 };
@@ -35,8 +36,8 @@ export interface EvidenceOptions {
 function symptomOf({ run, failures, triage, repeats }: EvidenceOptions): Symptom {
   if (run.timedOut) return 'hang';
   if (repeats && repeats.red.length > 0 && repeats.red.length < repeats.runs.length) return 'intermittent';
-  const testFailed = failures.some((test) => test.status === 'failed');
-  if (run.buildFailed || (!testFailed && ['compile', 'type', 'lint', 'format'].includes(triage.kind))) return 'build';
+  const codeRan = failures.some((test) => test.status === 'failed') || STACK_TRACE.test(run.output);
+  if (run.buildFailed || (!codeRan && ['compile', 'type', 'lint', 'format'].includes(triage.kind))) return 'build';
   if (triage.kind === 'timeout') return 'hang';
   return triage.kind === 'crash' ? 'crash' : 'failure';
 }

@@ -4,7 +4,7 @@ import { crashFrames } from '../research/crash-frames.ts';
 import type { Project } from './project.ts';
 
 const FOREIGN_FRAME =
-  /^\s*(at |❯ |#\d+ ).*(node:|node_modules\/|\(<anonymous>\)|libsanitizer|\/sysdeps\/|\/csu\/|\.so[.\d]*\+0x|\b_start\b)/;
+  /^\s*(at |❯ |#\d+ ).*(node:|node_modules\/|\/scratch\/|\(<anonymous>\)|libsanitizer|\/sysdeps\/|\/csu\/|\.so[.\d]*\+0x|\b_start\b)/;
 const FOREIGN_PYTHON_FRAME = /^ {2}File "(?:\/|<frozen).*\n(?: {4}.*\n)*/gm;
 const CUT_FRAMES = '    [… library frames cut …]';
 

@@ -13,8 +13,22 @@ MOST_LOCALS = 16
 MOST_HITS = 40
 MOST_STOPS = 6
 # Where a failure begins in a program that does not die of a signal.
-FAILURES = {"rust_panic": "panic", "__rustc::rust_panic": "panic", "runtime.gopanic": "panic", "testing.(*common).Fail": "test failed"}
-ADDRESS = re.compile(r"\b0x[0-9a-f]{6,}(?: <[^>]*>)? (?=\")|\b(?:\w+::)+")
+FAILURES = {
+    "rust_panic": "panic",
+    "__rustc::rust_panic": "panic",
+    "runtime.gopanic": "panic",
+    "testing.(*common).Fail": "test failed",
+}
+SETTINGS = (
+    "breakpoint pending on",
+    "disable-randomization off",
+    "print elements 60",
+    "print max-depth 3",
+    "print null-stop on",
+    "print repeats 6",
+)
+# The address of a string, a Rust or C++ path, a Go function's signature and a Go slice's type.
+NOISE = re.compile(r"\b0x[0-9a-f]{6,}(?: <[^>]*>)? (?=\")|\b(?:\w+::)+|\{void \([^{}]*\)\} | ?\[\][\w./*]+ =")
 
 with open(os.environ["AGENT_FIX_PROBE"]) as request_file:
     REQUEST = json.load(request_file)
@@ -28,7 +42,7 @@ def describe(symbol, frame):
         kind = value.type.strip_typedefs()
         is_pointer = kind.code == gdb.TYPE_CODE_PTR and kind.target().strip_typedefs().code == gdb.TYPE_CODE_STRUCT
         text = "&%s" % value.dereference() if is_pointer and int(value) else str(value)
-        return ADDRESS.sub("", text)[:400]
+        return NOISE.sub("", text)[:400]
     except Exception:
         return "<unreadable>"
 
@@ -71,8 +85,9 @@ def snapshot(event, title, most=MOST_FRAMES):
         return
     origin = {"time": time.time() * 1000, "pid": gdb.selected_inferior().pid}
     program = os.path.basename(gdb.current_progspace().filename)
+    record = dict(origin, process=program, type="snapshot", event=event, title=title, frames=frames)
     with open(RECORDS, "a") as records:
-        print(json.dumps(dict(origin, process=program, type="snapshot", event=event, title=title, frames=frames)), file=records)
+        records.write(json.dumps(record) + "\n")
 
 
 class Watch(gdb.Breakpoint):
@@ -124,7 +139,7 @@ def record_stacks():
         snapshot("waiting", "thread, in %s" % (gdb.newest_frame().name() or "native code"))
 
 
-for setting in ("breakpoint pending on", "print elements 60", "print max-depth 3", "print null-stop on", "print repeats 6", "disable-randomization off"):
+for setting in SETTINGS:
     gdb.execute("set " + setting)
 if REQUEST["mode"] == "values":
     record_values()

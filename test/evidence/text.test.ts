@@ -1,0 +1,45 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { parseRecords } from '../../worker/evidence/probe.ts';
+import { render } from '../../worker/evidence/render.ts';
+import { linesInGoProfile, rankLines } from '../../worker/evidence/spectrum.ts';
+
+test('evidence never exceeds its limit, and keeps every heading, with hypotheses last', () => {
+  const text = fc.array(fc.string({ unit: 'grapheme', maxLength: 400, size: 'max' }), { maxLength: 30 });
+  const item = fc.record({ lines: text, limit: fc.integer({ min: 200, max: 4000 }), hypothesis: fc.boolean() });
+  fc.assert(
+    fc.property(fc.array(item, { maxLength: 10 }), (given) => {
+      const items = given.map((each, index) => ({ ...each, heading: `item ${index}`, text: each.lines.join('\n') }));
+      const evidence = render(items, 8000);
+      expect(evidence.length).toBeLessThanOrEqual(8000);
+      for (const { heading } of items) expect(evidence).toContain(heading);
+      expect(evidence).not.toMatch(/Hypothesis[\s\S]*\$ item/);
+    }),
+    { seed: 1, numRuns: 15 },
+  );
+});
+
+test('Ochiai ranks a line by the failing runs that execute it, and the passing runs that do not', () => {
+  const run = (passed, ...lines) => ({ passed, lines: new Set(lines.map((line) => `a.py:${line}`)) });
+  const ranked = rankLines([run(false, 1, 2, 3), run(false, 1, 2), run(true, 1, 3, 4), run(true, 1)]);
+  expect(ranked.map(({ line, score }) => [line, score.toFixed(2)])).toEqual([
+    [2, '1.00'],
+    [1, '0.71'],
+    [3, '0.50'],
+  ]);
+});
+
+test("Go's profile gives the executed lines under the project's paths", () => {
+  const profile = 'mode: set\nexample.test/m/sub/a.go:3.14,4.9 1 1\nexample.test/m/a.go:7.2,8.3 1 0\n';
+  expect([...linesInGoProfile(profile, ['a.go', 'sub/a.go'])]).toEqual(['sub/a.go:3', 'sub/a.go:4']);
+});
+
+test('whatever else a process writes among the records, the sound ones are kept', () => {
+  const record = { type: 'coverage', file: 'a.py', lines: [1] };
+  fc.assert(
+    fc.property(fc.oneof(fc.string(), fc.json()), (noise) => {
+      expect(parseRecords(`${noise}\n${JSON.stringify(record)}\n{"type":"cov`)).toEqual([record]);
+    }),
+    { seed: 1 },
+  );
+});

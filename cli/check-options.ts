@@ -12,6 +12,7 @@ import { readLimits } from './settings/limits.ts';
 
 export interface CheckOptions {
   repo?: string;
+  commit?: string;
   command?: string;
   workflow?: string;
   job?: string;
@@ -41,6 +42,7 @@ function parseSeconds(text: string): number {
 export function addCheckOptions(command: Command): Command {
   return command
     .option('--repo <dir>', 'the git repository, at its HEAD', '.')
+    .option('--commit <revision>', 'work on this commit instead of HEAD')
     .option('--command <command>', 'the shell command that fails')
     .option('--workflow <path>', 'the workflow file whose job fails')
     .option('--job <name>', "that job's name as GitHub shows it")
@@ -66,7 +68,10 @@ function placed(check: CheckSource, folder: string, subfolder: string): CheckSou
 
 export async function openLocalTask(options: CheckOptions): Promise<LocalTask> {
   const check = checkSourceOf(options);
-  const { repository, commit, name, folder, subfolder, commonDir } = await openLocalRepository(options.repo ?? '.');
+  const { repository, commit, name, folder, subfolder, commonDir } = await openLocalRepository(
+    options.repo ?? '.',
+    options.commit,
+  );
   const config = await loadConfig(repository, commit);
   await copyLfsFiles(repository, commonDir, commit, config.setup.lfs);
   const limits = tightenLimits(readLimits(), config.limits);

@@ -30,7 +30,7 @@ async function ask(folder: string, ...question: string[]): Promise<string> {
   return answer.toString().replace(/\n$/, '');
 }
 
-async function locate(dir: string): Promise<Omit<LocalRepository, 'repository' | 'name'>> {
+async function locate(dir: string, revision: string): Promise<Omit<LocalRepository, 'repository' | 'name'>> {
   if (!statSync(dir, { throwIfNoEntry: false })?.isDirectory()) {
     throw new UsageError(`There is no folder ${dir}.`, 'Give --repo the folder of a git repository.');
   }
@@ -41,7 +41,8 @@ async function locate(dir: string): Promise<Omit<LocalRepository, 'repository' |
       'Give --repo a clone, or run `git init` there and commit the files.',
     );
   });
-  const commit = await ask(folder, '--verify', 'HEAD^{commit}').catch(nullIfRefused);
+  const commit = await ask(folder, '--verify', '--end-of-options', `${revision}^{commit}`).catch(nullIfRefused);
+  if (!commit && revision !== 'HEAD') throw new UsageError(`${folder} has no commit ${revision}.`, 'Fetch it first.');
   if (!commit) throw new UsageError(`${folder} has no commit yet.`, 'Commit the files: agent-fix works on HEAD.');
   const commonDir = realpathSync(path.resolve(folder, await ask(folder, '--git-common-dir')));
   const subfolder = path.relative(realpathSync(folder), realpathSync(dir)) || '.';
@@ -60,9 +61,9 @@ async function copySubmodules(repository: Repository, folder: string, commit: st
   }
 }
 
-/** Reads `HEAD` of the repository that holds `dir`, which is never written to. */
-export async function openLocalRepository(dir: string): Promise<LocalRepository> {
-  const place = await locate(dir);
+/** Reads one commit of the repository that holds `dir`, which is never written to. */
+export async function openLocalRepository(dir: string, revision = 'HEAD'): Promise<LocalRepository> {
+  const place = await locate(dir, revision);
   const { folder, commit, commonDir } = place;
   const digest = createHash('sha256').update(commonDir).digest('hex').slice(0, 8);
   const name = `${path.basename(path.basename(commonDir) === '.git' ? path.dirname(commonDir) : folder)}-${digest}`;

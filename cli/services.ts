@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Models, Services } from '../worker/services.ts';
-import { readLimits } from './settings/limits.ts';
+import { readCacheBytes, readLimits } from './settings/limits.ts';
 import { openModels } from './settings/models.ts';
 import { dataFolder } from './settings/read.ts';
 import { openDriver } from './settings/sandbox.ts';
@@ -12,6 +12,7 @@ export async function openServices(models: Models | null = openModels()): Promis
     limits: readLimits(),
     store: openRunStore(),
     cacheFolder: path.join(dataFolder(), 'cache'),
+    maxCacheBytes: readCacheBytes(),
     driver: await openDriver(),
   };
 }

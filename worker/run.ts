@@ -19,6 +19,8 @@ export interface RepairRequest {
   signal?: AbortSignal;
   /** Nobody will resume this run, so a model outage ends it with a result instead of an error. */
   lastTry?: boolean;
+  /** The App's own GitHub host, which the install of the unpatched commit may reach. */
+  gitHost?: string;
 }
 
 /** What every stage of one run shares. */
@@ -38,6 +40,8 @@ export interface Investigation extends Run {
   baseline: CheckRun;
   /** The project's frames in the stacks that the report or the failure holds. */
   frames: Frame[];
+  /** The evidence uncut, for the agent to read when it wants more. */
+  fullEvidence: string;
 }
 
 export function commandTimeoutMs(run: Pick<Run, 'limits'>): number {

@@ -20,4 +20,6 @@ export interface Services {
   limits: Limits;
   /** Holds repositories, symbol indexes and other files that can be made again. */
   cacheFolder: string;
+  /** The size to which installed environments are pruned. */
+  maxCacheBytes?: number;
 }

@@ -18,10 +18,10 @@ export async function tryFixers(run: Investigation): Promise<boolean> {
       continue;
     }
     const rootCause = {
-      title: oneLine(`Run ${command}`, 72),
+      title: oneLine(`Apply "${command}" to mend the ${reproduction.kind} failure`, 100),
       symptom: reproduction.summary,
       component: '',
-      bugKind: reproduction.kind,
+      bugKind: '',
       chain: [],
       fix: `The project's own \`${command}\` made this change. No model was used.`,
     };

@@ -1,4 +1,4 @@
-import type { CheckRun, TestResult } from '../../src/domain/check-run.ts';
+import { type CheckRun, failuresOf, type TestResult } from '../../src/domain/check-run.ts';
 import { runCheck } from '../../worker/runners/run-check.ts';
 import type { Environment } from '../../worker/workspace/workspace.ts';
 import type { BugCase } from './cases.ts';
@@ -42,7 +42,8 @@ export async function grade(
   const after = await check(environment, trees.after, timeoutMs);
   if (after.runners.length === 0 || bug.failToPass.length === 0)
     return { solved: after.exitCode === 0, failing: after.exitCode === 0 ? [] : bug.failToPass };
-  const before = bug.passToPass ? null : await check(environment, trees.before, timeoutMs);
+  const mayHaveLostTests = !bug.passToPass && (after.exitCode !== 0 || failuresOf(after).length > 0);
+  const before = mayHaveLostTests ? await check(environment, trees.before, timeoutMs) : null;
   const passedBefore = before?.tests.filter((test) => test.status === 'passed').map((test) => test.name) ?? [];
   const doubtful = [...new Set([...bug.failToPass, ...(bug.passToPass ?? passedBefore)])].filter(
     (name) => !passes(after, name),

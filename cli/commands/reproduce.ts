@@ -1,11 +1,10 @@
 import type { Command } from 'commander';
-import { UsageError } from '../../src/domain/errors.ts';
 import type { Reproduction } from '../../src/domain/reproduction.ts';
-import { resolveCommit } from '../../worker/reproduce/bisect.ts';
 import { reproduce, setupFailed } from '../../worker/reproduce/reproduce.ts';
 import { prepareEnvironment } from '../../worker/workspace/prepare.ts';
 import { SetupFailure } from '../../worker/workspace/workspace.ts';
 import { addCheckOptions, type CheckOptions, openLocalTask } from '../check-options.ts';
+import { goodCommitOf } from '../good-commit.ts';
 import { finish, type OutputOptions, progress } from '../output.ts';
 import { openDriver } from '../settings/sandbox.ts';
 
@@ -17,13 +16,7 @@ const STAGES = { reproduce: 'Running the check', evidence: 'Gathering evidence',
 
 async function reproduceLocally(options: Options): Promise<Reproduction> {
   const { task: given, repository, config, limits } = await openLocalTask(options);
-  const goodCommit = options.good === undefined ? undefined : await resolveCommit(repository, options.good);
-  if (goodCommit === null) {
-    throw new UsageError(
-      `--good ${options.good} names no commit.`,
-      'Give a commit, tag or branch where the check passes.',
-    );
-  }
+  const goodCommit = await goodCommitOf(repository, options.good);
   const task = { ...given, goodCommit };
   const driver = await openDriver();
   const environment = await prepareEnvironment({ driver, repository, task, config, onProgress: progress });

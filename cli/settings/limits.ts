@@ -27,3 +27,11 @@ export function readLimits(env: NodeJS.ProcessEnv = process.env): Limits {
     patchLines: settings.AGENT_FIX_MAX_PATCH_LINES,
   };
 }
+
+export function readCacheBytes(env: NodeJS.ProcessEnv = process.env): number | undefined {
+  const gigabytes = readSettings(
+    { AGENT_FIX_CACHE_GB: z.coerce.number().positive().optional() },
+    env,
+  ).AGENT_FIX_CACHE_GB;
+  return gigabytes && gigabytes * 2 ** 30;
+}

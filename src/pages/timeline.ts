@@ -61,7 +61,11 @@ function describe(id: string, event: TraceEvent, following: readonly TraceEvent[
     case 'finding.detected':
       return html`${badge(event.action)} ${event.finding.detail}`;
     case 'proof.finished':
-      return fold(id, html`Proof ${badge(event.proof.verdict)}`, bullets(event.proof.reasons));
+      return fold(
+        id,
+        html`${event.proof.challenged ? 'Challenge' : 'Proof'} ${badge(event.proof.verdict)}`,
+        bullets(event.proof.reasons),
+      );
     case 'attempt.finished':
       return event.ending !== 'proven' && html`${badge(event.ending)} ${event.reason}`;
     default:

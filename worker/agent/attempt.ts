@@ -1,6 +1,7 @@
 import { type EventOf, eventsOf, lastEvent, type TraceEvent } from '../../src/domain/events.ts';
 import type { Message, Reply } from '../../src/domain/message.ts';
 import { type Attempt, attemptsOf, turnsOf } from '../../src/runs/attempts.ts';
+import { writeFullEvidence } from '../evidence/gather.ts';
 import { renderPrompt } from '../prompts/render.ts';
 import { createMemory } from '../research/memory.ts';
 import type { Investigation } from '../run.ts';
@@ -93,6 +94,7 @@ export async function runAttempt(
   }
 
   try {
+    await writeFullEvidence(workspace.sandbox, run.fullEvidence);
     const checkpoints = createCheckpoints(run, workspace, everyTool);
     const agent: Agent = { run, model: models.main, tools, memory, checkpoints, turns };
     const pending = await ('started' in start ? resume(agent, start) : begin(agent, start));

@@ -1,3 +1,4 @@
+import { neededRegistries } from '../../src/domain/check-run.ts';
 import { eventsOf } from '../../src/domain/events.ts';
 import type { Proof } from '../../src/domain/proof.ts';
 import { clip } from '../../src/domain/text.ts';
@@ -47,7 +48,7 @@ async function challenged(run: Investigation, model: Model, judged: Judged): Pro
     proof,
     problem: run.task.issue ?? run.reproduction.evidence,
     timeoutMs: commandTimeoutMs(run),
-    registries: run.baseline.network.reached.length > 0,
+    registries: neededRegistries(run.baseline),
     ask: async (messages, tools) => written?.reply ?? askAside(run, { model, purpose: 'challenge', messages, tools }),
   });
   const bearing = {

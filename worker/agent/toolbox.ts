@@ -15,6 +15,7 @@ import { createEvalTool } from '../tools/eval.ts';
 import { createGiveUpTool } from '../tools/give-up.ts';
 import { createGrepTool } from '../tools/grep.ts';
 import { createListdirTool } from '../tools/listdir.ts';
+import { createProcessTool } from '../tools/process.ts';
 import { createRememberTool } from '../tools/remember.ts';
 import { createSearchCommitsTool } from '../tools/search-commits.ts';
 import { createSearchDefinitionTool } from '../tools/search-definition.ts';
@@ -79,7 +80,7 @@ export function createToolbox({ run, model, workspace, memory, isResearching }: 
       createEvalTool(workspace, run.baseline, timeoutMs),
       createSubmitTool(async (writeUp) => judge(run, model, await workspace.snapshot(), writeUp)),
     ],
-    debugging: [debug],
+    debugging: [debug, createProcessTool(workspace)],
   };
 }
 

@@ -4,6 +4,8 @@ import { scrub } from '../../src/domain/scrub.ts';
 import { plural } from '../../src/domain/text.ts';
 import { bullets, codeCell, duration, folded, paragraphs, section, table } from './parts.ts';
 
+/** Where a toolchain is installed says nothing to a reviewer, and something about the worker's machine. */
+const PROGRAM_FOLDER = /^\/\S*\/bin\//gm;
 const MOST_TESTS = 12;
 const MOST_RUNS = 16;
 const OUTPUT_CHARACTERS = 1500;
@@ -33,7 +35,7 @@ function runRows(runs: readonly ProofRun[]): string[][] {
     const tally = Object.entries(counts ?? {}).filter(([, count]) => count > 0);
     return [
       group.length > 1 ? `${phase} × ${group.length}` : phase,
-      codeCell(command),
+      codeCell(command.replace(PROGRAM_FOLDER, '')),
       String(exitCode),
       tally.map(([status, count]) => `${count} ${status}`).join(', ') || 'no report',
       duration(group.reduce((sum, run) => sum + run.durationMs, 0)),

@@ -3,7 +3,7 @@ import type { Reproduction } from '../../src/domain/reproduction.ts';
 import type { Task } from '../../src/domain/task.ts';
 import { clip, listSome } from '../../src/domain/text.ts';
 import type { Triage } from '../../src/domain/triage.ts';
-import { gatherEvidence } from '../evidence/gather.ts';
+import { gatherEvidence, MAX_EVIDENCE_LENGTH } from '../evidence/gather.ts';
 import { runCheck } from '../runners/run-check.ts';
 import { triageText } from '../triage/triage.ts';
 import { type Environment, SetupFailure, type Workspace } from '../workspace/workspace.ts';
@@ -13,13 +13,13 @@ import { type RepeatOptions, type Repeats, repeat } from './repeats.ts';
 import { namesOf, quoted, summaryOf } from './summary.ts';
 import { failingAmong, isRed, kindOf, targetsOf } from './targets.ts';
 
-const MAX_EVIDENCE_LENGTH = 8000;
-
 export interface ReproduceOptions extends RepeatOptions {
   environment: Environment;
   task: Task;
   /** Whether to run the project again for evidence beyond its output. */
   evidence: boolean;
+  /** Receives the evidence uncut. */
+  keepFull?(text: string): void;
   onStage?(stage: 'reproduce' | 'evidence' | 'bisect'): void | Promise<void>;
 }
 
@@ -84,7 +84,7 @@ async function reproduceIn(workspace: Workspace, options: ReproduceOptions): Pro
 
   const targets = targetsOf(first, task.triage);
   // An issue's bug has no failing test yet, so the run is only a baseline.
-  const baselineOnly = task.issue !== undefined && task.check.kind === 'detect' && !task.triage;
+  const baselineOnly = task.issue !== undefined && !task.triage && (task.check.kind === 'detect' || !isRed(first));
   const repeats = baselineOnly
     ? { runs: [first], red: [first].filter(isRed), passAlone: false }
     : await repeat(workspace, first, targets, options);
@@ -97,7 +97,17 @@ async function reproduceIn(workspace: Workspace, options: ReproduceOptions): Pro
 
   await onStage?.('evidence');
   const runtime = options.evidence && red !== undefined;
-  const evidence = await gatherEvidence({ workspace, run: shown, failures, triage, timeoutMs, runtime });
+  const { keepFull } = options;
+  const evidence = await gatherEvidence({
+    workspace,
+    run: shown,
+    failures,
+    triage,
+    timeoutMs,
+    runtime,
+    repeats,
+    keepFull,
+  });
 
   // A package that does not compile is no test.
   const named = failures.filter((test) => test.status === 'failed' || test.file !== undefined);

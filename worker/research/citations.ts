@@ -1,4 +1,5 @@
 import type { TraceEvent } from '../../src/domain/events.ts';
+import type { Message } from '../../src/domain/message.ts';
 import type { CheckedClaim, Claim, RootCause } from '../../src/domain/root-cause.ts';
 import { oneLine } from '../../src/domain/text.ts';
 import { displayPath } from '../tools/paths.ts';
@@ -61,8 +62,18 @@ async function findInCommit(cite: string, quote: string, sources: Sources): Prom
   return found ? { kind: 'commit', commit, quote } : undefined;
 }
 
+/** A branch inherits the results that its run of origin had observed. */
+function inheritedOutput(messages: readonly Message[]): string {
+  const calls = messages.flatMap((message) => (message.role === 'assistant' ? message.calls : []));
+  const observing = calls.filter((call) => !ECHOING_TOOLS.has(call.name)).map((call) => call.id);
+  return messages
+    .flatMap((message) => (message.role === 'tool' && observing.includes(message.callId) ? [message.text] : []))
+    .join('\n');
+}
+
 function observedText(event: TraceEvent): string {
   if (event.type === 'reproduction.finished') return event.reproduction.evidence;
+  if (event.type === 'context.replaced') return inheritedOutput(event.messages);
   return event.type === 'tool.returned' && !ECHOING_TOOLS.has(event.tool) ? event.output : '';
 }
 

@@ -58,7 +58,9 @@ function inSubshell({ run, cwd, env }: Step): string {
  * It builds nothing that the runner does not build by itself.
  */
 export async function focusedStep(workspace: Workspace, run: CheckRun, tests: readonly TestResult[]): Promise<Step> {
-  const steps = focusOn(tests).map((focus) => focus.step);
+  // Where the check's own script compiles, calling the runner directly would run stale output after an edit.
+  const checkAlsoBuilds = tests.some((test) => test.origin?.invocation.afterBuild);
+  const steps = checkAlsoBuilds ? [] : focusOn(tests).map((focus) => focus.step);
   if (steps.length > 1) return { phase: 'check', run: allOf(steps.map(inSubshell)), cwd: '.', env: {} };
   const planned = workspace.environment.plan.steps.findLast((step) => step.run === run.command);
   return steps[0] ?? planned ?? { phase: 'check', run: run.command, cwd: '.', env: {} };

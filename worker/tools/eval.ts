@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { z } from 'zod';
-import { type CheckRun, failuresOf } from '../../src/domain/check-run.ts';
+import { type CheckRun, failuresOf, neededRegistries } from '../../src/domain/check-run.ts';
 import { clip, listSome } from '../../src/domain/text.ts';
 import { runCheck } from '../runners/run-check.ts';
 import { triageText } from '../triage/triage.ts';
@@ -39,7 +39,7 @@ export function createEvalTool(workspace: Workspace, baseline: CheckRun, timeout
     input,
 
     async run(): Promise<ToolResult> {
-      const run = await runCheck(workspace, { timeoutMs, registries: baseline.network.reached.length > 0 });
+      const run = await runCheck(workspace, { timeoutMs, registries: neededRegistries(baseline) });
       return {
         output: describe(run, baseline),
         details: { passed: run.exitCode === 0 && failuresOf(run).length === 0 },

@@ -8,7 +8,10 @@ const C_FILE = /\.(c|cc|cpp|cxx)$/;
 
 /** A step as a person would type it in the checkout, and what watched it. */
 export function commandOf({ run, cwd }: Step, watcher?: string): string {
-  const command = run.trim().replace(/^\/\S+\/(node|python[\d.]*) /, '$1 ');
+  const command = run
+    .trim()
+    .replace(/^\/\S+\/(node|python[\d.]*) /, '$1 ')
+    .replace(/^python\S* \/\S+\/pytest /, 'pytest ');
   const folder = cwd === '.' ? '' : `cd ${shellQuote(cwd)} && `;
   return `${folder}${folder ? command : command.replaceAll(`${CHECKOUT}/`, '')}${watcher ? `  # ${watcher}` : ''}`;
 }

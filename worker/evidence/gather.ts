@@ -13,7 +13,7 @@ import { render, renderWhole } from './render.ts';
 export const MAX_EVIDENCE_LENGTH = 8000;
 const FULL_EVIDENCE_FILE = `${SCRATCH}/evidence.txt`;
 const STACK_TRACE = /^ {4}at .+:\d+:\d+\)?$|^Traceback \(/m;
-const MOST_FAILURES = 3;
+const GAVE_UP = /Timeout of \d+|Exceeded timeout|timed out (in|after)|Promise resolution is still pending/i;
 /** The time allowed is so many runs of the check, within these bounds. A quick project needs far less. */
 const BUDGET = { runs: 20, leastMs: 40_000, mostMs: 60_000 };
 
@@ -38,18 +38,16 @@ function symptomOf({ run, failures, triage, repeats }: EvidenceOptions): Symptom
   if (repeats && repeats.red.length > 0 && repeats.red.length < repeats.runs.length) return 'intermittent';
   const codeRan = failures.some((test) => test.status === 'failed') || STACK_TRACE.test(run.output);
   if (run.buildFailed || (!codeRan && ['compile', 'type', 'lint', 'format'].includes(triage.kind))) return 'build';
-  if (triage.kind === 'timeout') return 'hang';
-  return triage.kind === 'crash' ? 'crash' : 'failure';
+  return triage.kind === 'timeout' || GAVE_UP.test(failures[0]?.message ?? '') ? 'timeout' : 'failure';
 }
 
 async function gatherItems(options: EvidenceOptions): Promise<Item[]> {
-  const { workspace, run, runtime, repeats } = options;
+  const { workspace, run, failures, runtime, repeats } = options;
   const { repository, commit } = workspace.environment;
   const deadline = Date.now() + Math.min(BUDGET.mostMs, Math.max(BUDGET.leastMs, BUDGET.runs * run.durationMs));
-  const failures = options.failures.slice(0, MOST_FAILURES);
   const symptom = symptomOf(options);
   const step = await focusedStep(workspace, run, repeats?.passAlone ? [] : failures.slice(0, 1));
-  const known = { ...options, failures, symptom, step, project: await openProject(repository, commit) };
+  const known = { ...options, symptom, step, project: await openProject(repository, commit) };
   if (runtime) await installProbes(workspace.sandbox);
 
   const items: Item[] = [];

@@ -4,8 +4,11 @@ import type { Triage } from '../../src/domain/triage.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Project } from './project.ts';
 
-/** `build` is any failure before the project's code runs: compiling, types, lint or format. */
-export type Symptom = 'failure' | 'crash' | 'hang' | 'intermittent' | 'build';
+/**
+ * A `hang` had to be killed, while at a `timeout` the test runner gave up by itself. `build` is any failure before the
+ * project's code runs: compiling, types, lint or format.
+ */
+export type Symptom = 'failure' | 'hang' | 'timeout' | 'intermittent' | 'build';
 
 /** A piece of evidence. */
 export interface Item {
@@ -46,7 +49,7 @@ export interface Inquiry {
   workspace: Workspace;
   project: Project;
   run: CheckRun;
-  /** The few failing tests to explain. Empty when only the exit status is known. */
+  /** The failing tests, of which the first is explained. Empty when only the exit status is known. */
   failures: readonly TestResult[];
   triage: Triage;
   repeats?: RepeatedRuns;

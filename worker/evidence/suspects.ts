@@ -38,7 +38,10 @@ export async function suspectsOf(project: Project, leads: readonly Lead[]): Prom
     group.leads.push(lead);
     groups.set(key, group);
   }
+  // Where coverage is known, a function that only has the right name and never ran is no suspect.
+  const needsToHaveRun = leads.some(({ source }) => source === 'coverage');
   return [...groups.values()]
+    .filter((group) => !needsToHaveRun || group.leads.some(({ source }) => source !== 'calls'))
     .map(({ span: { file, start, end }, leads: own }) => ({
       file,
       start,

@@ -9,6 +9,9 @@ import { type RankedLine, rankLines, type Spectrum, spectrumOf } from '../spectr
 /** Passing tests run in groups of these sizes, the failing test's nearest neighbours first. */
 const GROUP_SIZES = [1, 4, 16, 64];
 const RUNS_WHEN_INTERMITTENT = 8;
+/** The weight of a line about which all that is known is that it ran. */
+const RAN = 0.3;
+const MOST_OTHER_FAILURES = 4;
 const MOST_SHOWN = 5;
 const MOST_LEADS = 2000;
 const NO_STATEMENT = /^\s*($|\/\/|\/?\*|#|[\])};,\s]+$|\}? ?else\b[ {:]*$)/;
@@ -25,13 +28,15 @@ function passingGroups({ run, failures: [failure] }: Inquiry): TestResult[][] {
     .filter(({ test }) => test.status === 'passed' && test.origin?.selector && !failing.has(test.origin.selector))
     .sort((a, b) => a.distance - b.distance)
     .map(({ test }) => test);
-  return GROUP_SIZES.map((size) => nearest.splice(0, size)).filter((group) => group.length > 0);
+  return GROUP_SIZES.map((size) => nearest.splice(0, size));
 }
 
 /** Each run is of a group of tests, or with an empty group, of the failing step itself. */
 function plannedRuns(inquiry: Inquiry): TestResult[][] {
   if (inquiry.symptom === 'intermittent') return Array.from({ length: RUNS_WHEN_INTERMITTENT }, () => []);
-  return [[], ...passingGroups(inquiry), ...inquiry.failures.slice(1, 2).map((test) => [test])];
+  const [nearest = [], ...further] = passingGroups(inquiry);
+  const others = [nearest, inquiry.failures.slice(1, 1 + MOST_OTHER_FAILURES), ...further];
+  return [[], ...others.filter((group) => group.length > 0)];
 }
 
 async function collect(inquiry: Inquiry): Promise<Spectrum[]> {
@@ -82,12 +87,16 @@ async function gather(inquiry: Inquiry): Promise<Findings> {
   const spectra = await collect(inquiry);
   const ranked = await statementsAmong(rankLines(spectra), inquiry.project);
   const passing = spectra.filter(({ passed }) => passed).length;
-  // With nothing to compare, all that is known is that these lines ran.
-  const certainty = passing > 0 ? 1 : 0.4;
+  const [highest, lowest] = [ranked[0]?.score ?? 0, ranked.at(-1)?.score ?? 0];
+  const standing = (score: number): number => (highest > lowest ? (score - lowest) / (highest - lowest) : 0);
   const leads = ranked.map(
-    ({ file, line, score }): Lead => ({ file, line, weight: score * certainty, source: 'coverage' }),
+    ({ file, line, score }): Lead => ({
+      file,
+      line,
+      weight: RAN + (1 - RAN) * standing(score) ** 2,
+      source: 'coverage',
+    }),
   );
-  const lowest = ranked.at(-1)?.score ?? 0;
   const heading = `lines ranked by Ochiai from the coverage of ${plural(spectra.length - passing, 'failing run')} and ${passing} passing`;
   const text = describe(ranked.filter(({ score }) => score > lowest || (passing > 0 && score === 1)));
   return { items: [{ heading, text, limit: 500, hypothesis: true }], leads };
@@ -96,7 +105,7 @@ async function gather(inquiry: Inquiry): Promise<Findings> {
 /** The lines that failing runs execute and passing runs do not, in Python, Node.js and Go. */
 export const coverage: Gatherer = {
   name: 'coverage',
-  symptoms: ['failure', 'crash', 'intermittent'],
+  symptoms: ['failure', 'timeout', 'intermittent'],
   timeShare: 0.45,
   gather,
 };

@@ -33,7 +33,13 @@ async function gather({ run, failures, triage, project, symptom, step }: Inquiry
   const ending = run.timedOut ? `[killed after ${Math.round(run.durationMs / 1000)} s]` : `[exit ${run.exitCode}]`;
   const unfinished = first?.interrupted ? [`[${first.name} did not finish]`] : [];
   const text = told ? describe(told) : [folded(tidy(report)), ...unfinished, ending].join('\n').trimStart();
-  const also = others.length > 0 ? `\n[also failed: ${listSome(others.map((test) => test.name))}]` : '';
+  const also =
+    others.length > 0
+      ? `\n[also failed: ${listSome(
+          others.map((test) => test.name),
+          3,
+        )}]`
+      : '';
 
   const named = triage.locations.flatMap(({ path, line }) =>
     project.files.includes(path) ? [{ file: path, line }] : [],
@@ -49,6 +55,6 @@ async function gather({ run, failures, triage, project, symptom, step }: Inquiry
 /** What the failing test or command said. */
 export const failureOutput: Gatherer = {
   name: 'failure output',
-  symptoms: ['failure', 'crash', 'hang', 'intermittent', 'build'],
+  symptoms: ['failure', 'timeout', 'hang', 'intermittent', 'build'],
   gather,
 };

@@ -93,4 +93,4 @@ async function gather(inquiry: Inquiry): Promise<Findings> {
 }
 
 /** Runs the failing step again, and takes the stacks of all its threads and processes before killing it. */
-export const hang: Gatherer = { name: 'stacks', symptoms: ['hang'], timeShare: 1, gather };
+export const hang: Gatherer = { name: 'stacks', symptoms: ['hang', 'timeout'], timeShare: 1, gather };

@@ -27,7 +27,7 @@ export function differences(passing: string, failing: string, known = ''): strin
 }
 
 async function gather({ repeats, run, failures }: Inquiry): Promise<Findings> {
-  if (!repeats) return {};
+  if (!repeats || repeats.red.length === repeats.runs.length) return {};
   const { runs, red } = repeats;
   const passing = runs.findLast((each) => !red.includes(each));
   // The first run may be of the whole check and the later ones of a few tests.
@@ -39,4 +39,4 @@ async function gather({ repeats, run, failures }: Inquiry): Promise<Findings> {
 }
 
 /** How often it fails, and how the output of a failing run differs from a passing one's. */
-export const intermittent: Gatherer = { name: 'repeats', symptoms: ['intermittent'], gather };
+export const intermittent: Gatherer = { name: 'repeats', symptoms: ['intermittent', 'hang'], gather };

@@ -25,7 +25,7 @@ async function gather(inquiry: Inquiry): Promise<Findings> {
 /** The report of AddressSanitizer and the undefined-behaviour sanitizer, for C and C++. */
 export const sanitizer: Gatherer = {
   name: 'sanitizer',
-  symptoms: ['failure', 'crash', 'intermittent'],
+  symptoms: ['failure', 'intermittent'],
   timeShare: 1,
   gather,
 };

@@ -3,8 +3,8 @@ import { excerpt, listing, sizeOf } from '../listing.ts';
 import type { CodeFile } from '../project.ts';
 import { suspectsOf } from '../suspects.ts';
 
-const LIMIT = 2600;
-const LONGEST_FUNCTION = 1700;
+const LIMIT = 2800;
+const LONGEST_FUNCTION = 1400;
 const SHORTEST_EXCERPT = 500;
 /** A file this small is shown whole, since its constants and imports may be the fault. */
 const SMALL_FILE = 800;
@@ -35,8 +35,9 @@ async function gather({ project, leads, symptom }: Inquiry): Promise<Findings> {
     const known = shown.get(file) ?? new Set();
     const fresh = (lines: number[]): number[] => lines.filter((line) => !known.has(line));
     const wholeFile = allLines(code);
-    const longest =
-      symptom === 'build' ? SHORTEST_EXCERPT : Math.min(LONGEST_FUNCTION, Math.max(room, SHORTEST_EXCERPT));
+    // The first suspect may be long. The others share what is left.
+    const share = shown.size === 0 ? LONGEST_FUNCTION : Math.max(room / 2, SHORTEST_EXCERPT);
+    const longest = symptom === 'build' ? SHORTEST_EXCERPT : share;
     const small = sizeOf(code, wholeFile) <= Math.min(SMALL_FILE, room);
     const lines = fresh(small ? wholeFile : excerpt(code, suspect, suspect.lines.slice(0, 6), longest));
     if (sizeOf(code, lines) > room) continue;
@@ -51,6 +52,6 @@ async function gather({ project, leads, symptom }: Inquiry): Promise<Findings> {
 /** The functions that the other evidence points at, exactly as they are written. */
 export const suspectSource: Gatherer = {
   name: 'suspect source',
-  symptoms: ['failure', 'crash', 'hang', 'intermittent', 'build'],
+  symptoms: ['failure', 'timeout', 'hang', 'intermittent', 'build'],
   gather,
 };

@@ -7,7 +7,7 @@ import { holds, isTestFile, type Span } from '../project.ts';
 
 const LIMIT = 1100;
 /** For the functions that the test calls, those that they call, and so on. */
-const CALL_WEIGHTS = [0.5, 0.3, 0.15];
+const CALL_WEIGHTS = [0.4, 0.25, 0.15];
 
 /** The test around a line that the failure names, or else the one that has the failing test's name. */
 async function findTest({ project, failures: [test], leads, run }: Inquiry): Promise<Span | undefined> {
@@ -38,15 +38,17 @@ async function gather(inquiry: Inquiry): Promise<Findings> {
     const more = linesIn(code, helper).filter((line) => !lines.includes(line));
     if (sizeOf(code, [...lines, ...more]) <= LIMIT) lines.push(...more);
   }
+  // A test's title often names its subject, which it may reach only through other functions.
+  const mentioned = inquiry.failures[0]?.name.match(/\b[a-z]+[A-Z]\w*|(?<=\btest_)\w+/g) ?? [];
   return {
     items: [listing(test.file, code, lines)],
-    leads: await callLeads(project, callsIn(code, lines), CALL_WEIGHTS),
+    leads: await callLeads(project, [...callsIn(code, lines), ...mentioned], CALL_WEIGHTS),
   };
 }
 
 /** The failing test, with the helpers beside it that it calls. */
 export const testSource: Gatherer = {
   name: 'test source',
-  symptoms: ['failure', 'crash', 'hang', 'intermittent'],
+  symptoms: ['failure', 'timeout', 'hang', 'intermittent'],
   gather,
 };

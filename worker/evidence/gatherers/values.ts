@@ -125,7 +125,7 @@ async function gather(inquiry: Inquiry): Promise<Findings> {
 /** The project's frames with their locals at the failure, at exceptions before it, and as suspect functions return. */
 export const values: Gatherer = {
   name: 'values',
-  symptoms: ['failure', 'crash', 'intermittent'],
+  symptoms: ['failure', 'timeout', 'intermittent'],
   timeShare: 0.65,
   gather,
 };

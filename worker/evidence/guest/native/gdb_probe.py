@@ -27,6 +27,7 @@ SETTINGS = (
     "print null-stop on",
     "print repeats 6",
 )
+PLUMBING = re.compile(r"testing\.|_IO_FILE|^FILE|AssertKind")
 # The address of a string, a Rust or C++ path, a Go function's signature and a Go slice's type.
 NOISE = re.compile(r"\b0x[0-9a-f]{6,}(?: <[^>]*>)? (?=\")|\b(?:\w+::)+|\{void \([^{}]*\)\} | ?\[\][\w./*]+ =")
 
@@ -40,7 +41,9 @@ def describe(symbol, frame):
     try:
         value = symbol.value(frame)
         kind = value.type.strip_typedefs()
-        is_pointer = kind.code == gdb.TYPE_CODE_PTR and kind.target().strip_typedefs().code == gdb.TYPE_CODE_STRUCT
+        is_pointer = kind.code == gdb.TYPE_CODE_PTR and (
+            kind.target().strip_typedefs().code == gdb.TYPE_CODE_STRUCT or frame.language() == "rust"
+        )
         text = "&%s" % value.dereference() if is_pointer and int(value) else str(value)
         return NOISE.sub("", text)[:400]
     except Exception:
@@ -54,7 +57,7 @@ def locals_of(frame, line):
         for symbol in block:
             # A variable that is declared further down holds only rubbish so far.
             declared = symbol.is_argument or (symbol.is_variable and symbol.line <= line)
-            is_machinery = symbol.name.startswith(("__", "~", ".")) or re.search(r"testing\.|_IO_FILE|^FILE", str(symbol.type))
+            is_machinery = symbol.name.startswith(("__", "~", ".")) or PLUMBING.search(str(symbol.type))
             if declared and not is_machinery and len(found) < MOST_LOCALS:
                 found.setdefault(symbol.name, describe(symbol, frame))
         block = None if block.function else block.superblock

@@ -1,7 +1,7 @@
 // Describes the values and frames of a paused program.
 const { Server } = require('node:net');
 const { Stream } = require('node:stream');
-const { inspect } = require('node:util');
+const { inspect, types } = require('node:util');
 const vm = require('node:vm');
 
 const MOST_FRAMES = 8;
@@ -16,6 +16,7 @@ const GENERATED = /^(exports|require|module|__\w+|import_\w+|_\w?\d*)$/;
 
 /** A large object by the fields that say the most: those that are set, and of those the public ones. */
 function shallow(value) {
+  if (types.isRegExp(value)) return String(value);
   if (Symbol.iterator in value) return inspect(value, { ...BRIEF, depth: 1 });
   const name = value.constructor?.name ?? '';
   if (value instanceof Stream || value instanceof Server) return `[${name}${value.url ? ` ${value.url}` : ''}]`;

@@ -16,7 +16,8 @@ export async function cancelRun(
     const job = await runs.job(runId);
     const begun = Boolean((await queues.repair.getJob(runId))?.attemptsStarted);
     if (!job || (await queues.repair.remove(runId)) === 0) return;
-    await finishRun(context, job, () => (begun || job.request ? cancelled(reason) : ignored(reason)));
+    const log = context.log.child({ runId });
+    await finishRun({ ...context, log }, job, () => (begun || job.request ? cancelled(reason) : ignored(reason)));
   });
 }
 

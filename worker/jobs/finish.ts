@@ -56,7 +56,7 @@ export async function finishRun(
   metrics.runs.inc({ ending: ending.kind });
   metrics.dollars.inc(dollars);
   metrics.runSeconds.observe((Date.now() - runStartTime(job.runId).getTime()) / 1000);
-  log.info({ runId: job.runId, ending: ending.kind, headline: ending.headline, dollars }, 'Run finished');
+  log.info({ ending: ending.kind, headline: ending.headline, dollars }, 'Run finished');
 }
 
 /** A run without a job has no worker of its own, and any number may set out to close it. */

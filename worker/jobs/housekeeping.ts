@@ -22,7 +22,8 @@ export async function closeAbandonedRun(context: WorkerContext, runId: string): 
     if (!job) return;
     const stopped = await runs.cancellation(runId);
     const fault = (await queues.repair.getJob(runId))?.failedReason ?? 'The job was removed from the queue.';
-    await finishRun(context, job, () => (stopped ? cancelled(stopped) : failed(fault)));
+    const log = context.log.child({ runId });
+    await finishRun({ ...context, log }, job, () => (stopped ? cancelled(stopped) : failed(fault)));
   });
 }
 

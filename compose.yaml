@@ -3,6 +3,7 @@ services:
   agent-fix:
     build: .
     init: true
+    stop_grace_period: 30s
     restart: unless-stopped
     env_file:
       - path: .env

@@ -15,13 +15,14 @@ export interface VerifyRequest {
   /** A diff against the task's commit. */
   patch: string | Uint8Array;
   signal?: AbortSignal;
+  gitHost?: string;
   onProgress?(line: string): void;
 }
 
 /** A patch may be what mends the install, so a base that cannot be installed gets a second try with it as the check. */
 async function prepare(request: VerifyRequest, driver: SandboxDriver): Promise<Environment> {
-  const { task, repository, config, signal, onProgress } = request;
-  const options = { driver, repository, task, config, signal, onProgress };
+  const { task, repository, config, signal, gitHost, onProgress } = request;
+  const options = { driver, repository, task, config, signal, gitHost, onProgress };
   try {
     return await prepareEnvironment(options);
   } catch (error) {

@@ -1,11 +1,14 @@
 import type { Command } from 'commander';
 import { UsageError } from '../../src/domain/errors.ts';
+import { createPagesHandler } from '../../src/pages/handler.ts';
 import { startHeartbeat } from '../../src/queue/heartbeat.ts';
 import { healthHandler, metricsHandler } from '../../src/server/monitoring.ts';
 import { startServer } from '../../src/server/server.ts';
 import { WEBHOOK_PATH, webhookHandler } from '../../src/server/webhook-handler.ts';
 import { runAppProcess } from '../app-process.ts';
 import { readCredentials, readServerSettings } from '../settings/app.ts';
+import { readOperatorToken } from '../settings/pages.ts';
+import { openRunStore } from '../settings/store.ts';
 import { loadSavedCredentials, runSetupFlow } from '../setup-flow.ts';
 
 async function serve(options: { worker: boolean }): Promise<void> {
@@ -24,6 +27,7 @@ async function serve(options: { worker: boolean }): Promise<void> {
       await webhookHandler({ credentials, secret, state, metrics, log }),
       healthHandler(state.redis),
       metricsHandler(metrics, metricsToken),
+      createPagesHandler({ store: openRunStore(), operatorToken: readOperatorToken(), trackRecord: state.trackRecord }),
     ];
     const server = await startServer({ host, port, handlers, log });
     onStop(server.close);

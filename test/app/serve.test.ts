@@ -66,6 +66,7 @@ test('an acknowledged delivery survives a kill of the server and of Redis, and i
 
   const second = await serve();
   expect((await fetch(`${second.url}/healthz`)).status).toBe(200);
+  expect((await fetch(`${second.url}/runs`)).headers.get('content-type')).toContain('text/html');
   expect(await deliver(second.url, env.WEBHOOK_SECRET, { id: 'two' })).toBe(200);
   expect(await deliver(second.url, env.WEBHOOK_SECRET, { id: 'two' })).toBe(200);
   const { stdout } = await run(['status', '--json']).ended;

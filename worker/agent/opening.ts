@@ -1,6 +1,7 @@
 import { failuresOf } from '../../src/domain/check-run.ts';
 import type { Message } from '../../src/domain/message.ts';
 import { clip } from '../../src/domain/text.ts';
+import { visibleText } from '../../src/github/user-text.ts';
 import { renderPrompt } from '../prompts/render.ts';
 import { describeFrame } from '../research/crash-frames.ts';
 import type { Investigation } from '../run.ts';
@@ -32,11 +33,6 @@ async function culpritOf({ repository, reproduction }: Investigation): Promise<s
   return clip(String(await repository.git(['show', '--format=commit %H%n%B', reproduction.culprit])), 3000);
 }
 
-/** A report shows what a person sees; what hides in HTML comments or invisible characters is not for the model. */
-function visibleText(issue: string): string {
-  return issue.replace(/<!--[\s\S]*?-->|[\u200b\u202a-\u202e\u2060-\u2069\u{e0000}-\u{e007f}]/gu, '').trim();
-}
-
 export function systemMessage(research: boolean): Message {
   return {
     role: 'system',
@@ -48,7 +44,7 @@ export function systemMessage(research: boolean): Message {
 export async function openingMessages(run: Investigation, options: OpeningOptions): Promise<Message[]> {
   const { task, reproduction, baseline } = run;
   const failing = baseline.exitCode !== 0 || failuresOf(baseline).length > 0 || reproduction.outcome === 'flaky';
-  const issue = visibleText(clip(task.issue ?? '', LONGEST_ISSUE));
+  const issue = clip(visibleText(task.issue ?? ''), LONGEST_ISSUE);
   const evidence = options.withEvidence ? reproduction.evidence : triageText(baseline.output).excerpt;
   const text = renderPrompt('task', {
     issue: task.issue === undefined ? '' : issue || '(The report has no text.)',

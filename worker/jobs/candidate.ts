@@ -52,7 +52,14 @@ export async function moveCandidate(
   if (!('tree' in moved)) return null;
 
   const patch = await repository.diff(onto.provenOn, moved.tree);
-  const input = { task: { ...task, commit: onto.provenOn }, repository, config: run.config, patch, signal: run.signal };
+  const input = {
+    task: { ...task, commit: onto.provenOn },
+    repository,
+    config: run.config,
+    patch,
+    signal: run.signal,
+    gitHost: run.clone.host,
+  };
   const prove = (): ReturnType<Run['pipeline']['verifyPatch']> => run.pipeline.verifyPatch(input, run.services);
   const proof = await decideOnce(run.state.redis, `${run.job.runId}:proof:${moved.tree}`, proofSchema, prove);
   if (proof.verdict === 'refused' || proof.tree !== moved.tree) return null;

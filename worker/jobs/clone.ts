@@ -5,6 +5,7 @@ import type { Config } from '../../src/domain/config.ts';
 import type { GitHub } from '../../src/github/app.ts';
 import { loadConfig } from '../ci/load-config.ts';
 import { fetchRefs, type Remote, remoteEnv } from '../git/fetch.ts';
+import { fetchLfsFiles } from '../git/lfs.ts';
 import { openRepository } from '../git/open.ts';
 import type { Repository } from '../git/repository.ts';
 import { nullIfRefused } from '../git/run-git.ts';
@@ -13,12 +14,16 @@ import { nullIfRefused } from '../git/run-git.ts';
 export interface Clone {
   repository: Repository;
   webUrl: string;
+  /** Where the repository's git dependencies are likely to be. */
+  host: string;
   defaultBranch: string;
   /** Why nothing can be pushed here, if so. */
   readOnly: string | null;
   requiresSignOff: boolean;
   /** Takes a commit id or a ref name, and returns the commit id. */
   fetch(ref: string): Promise<string>;
+  /** Downloads the commit's Git LFS files that match the globs. */
+  fetchLfs(commit: string, globs: readonly string[]): Promise<void>;
   /** The default branch's latest commit, as of the first time that this is asked. */
   defaultCommit(): Promise<string>;
   /** Where a branch is on GitHub now; null when there is no such branch. */
@@ -94,10 +99,12 @@ export async function openClone(github: GitHub, { cacheFolder, gitEnv, signal }:
   return {
     repository,
     webUrl: about.html_url,
+    host: new URL(about.clone_url).host,
     defaultBranch: about.default_branch,
     readOnly: about.archived ? 'it is archived' : lacksRight,
     requiresSignOff: about.web_commit_signoff_required ?? false,
     fetch,
+    fetchLfs: (commit, globs) => withRemote((remote) => fetchLfsFiles(repository, remote, commit, globs)),
     defaultCommit,
     tip,
     async push(commit: string, branch: string, expected: string | null): Promise<void> {

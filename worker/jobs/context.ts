@@ -19,6 +19,7 @@ interface PipelineInput {
   repository: Repository;
   config: Config;
   signal: AbortSignal;
+  gitHost: string;
 }
 
 /** The stages that the command line shares. They know nothing of GitHub or of queues. */

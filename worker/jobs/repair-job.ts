@@ -29,7 +29,7 @@ async function repairWithinCaps(run: Run, task: Task, trace: Trace): Promise<Rep
   if (dollars < Math.min(wanted, LEAST_USEFUL_DOLLARS)) return null;
   run.status.progress(trace.events);
   await run.status.flush();
-  const input = { task, repository: run.clone.repository, config, trace, signal, lastTry };
+  const input = { task, repository: run.clone.repository, config, trace, signal, lastTry, gitHost: run.clone.host };
   return run.pipeline.repair(input, { ...services, limits: { ...services.limits, dollars } });
 }
 
@@ -41,6 +41,7 @@ async function repairAndPublish(run: Run): Promise<Ending> {
 
   // A retry may be on another machine, which has none of the commits yet.
   for (const commit of new Set([assignment.task.commit, assignment.start])) await run.clone.fetch(commit);
+  await run.clone.fetchLfs(assignment.task.commit, run.config.setup.lfs);
   if (!run.config.dryRun) await startCheckRun(run, job, status, assignment.shownOn);
   const trace: Trace = await openTrace(run.services.store, job.runId, () => status.progress(trace.events));
   const result =

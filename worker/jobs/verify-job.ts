@@ -28,8 +28,12 @@ export async function verifyPull(run: Run, subject: SubjectOf<'verify'>): Promis
   await status.flush();
   const { repository } = clone;
   const patch = await repository.diff(base, head);
+  await clone.fetchLfs(base, config.setup.lfs);
   const task = verificationTask(run, base);
-  const proof = await run.pipeline.verifyPatch({ task, repository, config, patch, signal }, run.services);
+  const proof = await run.pipeline.verifyPatch(
+    { task, repository, config, patch, signal, gitHost: clone.host },
+    run.services,
+  );
   return {
     kind: 'checked',
     ...VERDICTS[proof.verdict],

@@ -27,9 +27,7 @@ export async function proveTree(run: Investigation, tree: string): Promise<Proof
     before: reproduction.outcome === 'flaky' ? undefined : run.baseline,
     // What fails beside a bug report may have nothing to do with it.
     reported:
-      task.issue === undefined || task.triage
-        ? { failingTests: reproduction.failingTests, kind: reproduction.kind }
-        : undefined,
+      task.issue === undefined ? { failingTests: reproduction.failingTests, kind: reproduction.kind } : undefined,
     timeoutMs: commandTimeoutMs(run),
     protectedPaths: run.config.protectedPaths,
     patchLines: run.limits.patchLines,

@@ -16,6 +16,8 @@ export const taskSchema = z.object({
   check: checkSourceSchema,
   /** The title and body of a bug report. */
   issue: z.string().optional(),
+  /** What the maintainer wrote when asking for the run. */
+  guidance: z.string().optional(),
   /** What the failed CI job's log says. */
   triage: triageSchema.optional(),
   /** The last commit known to be green, from which to bisect. */

@@ -57,6 +57,7 @@ export async function openingMessages(run: Investigation, options: OpeningOption
     orientation: await orientation(run.repository, task.commit, issue),
     conventions: await conventionsOf(run),
     protectedPaths: run.config.protectedPaths.join(', '),
+    guidance: clip(task.guidance ?? '', LONGEST_ISSUE),
     precedent: options.precedent ?? '',
   });
   return [systemMessage(options.research), { role: 'user', text }];

@@ -1,4 +1,3 @@
-// What a checkpoint costs against `git status`, on a repository of 10,000 files. Run: npx tsx bench/checkpoint.ts
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -10,6 +9,12 @@ import { fetchRefs } from '../worker/git/fetch.ts';
 import { openRepository } from '../worker/git/open.ts';
 import { prepareEnvironment } from '../worker/workspace/prepare.ts';
 import type { Workspace } from '../worker/workspace/workspace.ts';
+import { median, timeMs } from './timing.ts';
+
+export interface CheckpointRatios {
+  unchanged: number;
+  edited: number;
+}
 
 const FILES = 10_000;
 const ROUNDS = 21;
@@ -28,50 +33,44 @@ function makeProject(folder: string): void {
     execFileSync('git', [...identity, ...args], { cwd: folder });
 }
 
-async function timeOf(action: () => Promise<unknown>): Promise<number> {
-  const start = performance.now();
-  await action();
-  return performance.now() - start;
-}
-
-function median(values: number[]): number {
-  return values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
-}
-
 /** The three are measured in turn, so that other load on the machine falls on each alike. */
-async function measure(workspace: Workspace): Promise<void> {
+async function measure(workspace: Workspace): Promise<CheckpointRatios> {
   const { sandbox } = workspace;
   const times = { status: [] as number[], unchanged: [] as number[], edited: [] as number[] };
   for (let round = 0; round < ROUNDS; round++) {
     await sandbox.writeFile('part-1/1.txt', `edit ${round}\n`);
-    times.edited.push(await timeOf(() => workspace.snapshot()));
-    times.unchanged.push(await timeOf(() => workspace.snapshot()));
-    times.status.push(await timeOf(() => sandbox.run({ argv: ['git', 'status', '--short'], timeoutMs: 60_000 })));
+    times.edited.push(await timeMs(() => workspace.snapshot()));
+    times.unchanged.push(await timeMs(() => workspace.snapshot()));
+    times.status.push(await timeMs(() => sandbox.run({ argv: ['git', 'status', '--short'], timeoutMs: 60_000 })));
   }
   const status = median(times.status);
-  console.log(`git status in the sandbox: ${status.toFixed(0)} ms`);
-  for (const name of ['unchanged', 'edited'] as const) {
-    console.log(
-      `checkpoint, ${name}: ${median(times[name]).toFixed(0)} ms, ${(median(times[name]) / status).toFixed(2)} times that`,
-    );
-  }
+  return { unchanged: median(times.unchanged) / status, edited: median(times.edited) / status };
 }
 
-const root = mkdtempSync(path.join(tmpdir(), 'agent-fix-bench-'));
-try {
-  makeProject(path.join(root, 'project'));
-  const repository = await openRepository(path.join(root, 'repository.git'));
-  const [commit = ''] = await fetchRefs(repository, { url: path.join(root, 'project'), refs: ['HEAD'] });
-  const environment = await prepareEnvironment({
-    driver: await openDriver({ ...process.env, AGENT_FIX_DATA_DIR: root }),
-    repository,
-    task: { repository: 'bench', commit, trusted: true, requested: true, check: { kind: 'command', command: 'true' } },
-    config: DEFAULT_CONFIG,
-  });
-  // Git rereads files that are as new as its index, which would slow both sides.
-  await setTimeout(1100);
-  const workspace = await environment.open();
-  await measure(workspace).finally(() => workspace.close());
-} finally {
-  rmSync(root, { recursive: true, force: true });
+/** What a checkpoint costs against `git status`, on a repository of 10,000 files. */
+export async function benchCheckpoint(): Promise<CheckpointRatios> {
+  const root = mkdtempSync(path.join(tmpdir(), 'agent-fix-bench-'));
+  try {
+    makeProject(path.join(root, 'project'));
+    const repository = await openRepository(path.join(root, 'repository.git'));
+    const [commit = ''] = await fetchRefs(repository, { url: path.join(root, 'project'), refs: ['HEAD'] });
+    const environment = await prepareEnvironment({
+      driver: await openDriver({ ...process.env, AGENT_FIX_DATA_DIR: root }),
+      repository,
+      task: {
+        repository: 'bench',
+        commit,
+        trusted: true,
+        requested: true,
+        check: { kind: 'command', command: 'true' },
+      },
+      config: DEFAULT_CONFIG,
+    });
+    // Git rereads files that are as new as its index, which would slow both sides.
+    await setTimeout(1100);
+    const workspace = await environment.open();
+    return await measure(workspace).finally(() => workspace.close());
+  } finally {
+    rmSync(root, { recursive: true, force: true });
+  }
 }

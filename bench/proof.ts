@@ -1,4 +1,3 @@
-// What the whole proof costs against two bare runs of the suite. Run: npx tsx bench/proof.ts
 import { execFileSync } from 'node:child_process';
 import { appendFileSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -29,7 +28,7 @@ test('keeps the sign', () => {
 `;
 
 /** Commits a suite with one quick failing test, and returns a fix that also adds a test. */
-function makeProject(folder: string): string {
+export function makeSlowProject(folder: string): string {
   const identity = ['-c', 'user.name=Example', '-c', 'user.email=dev@example.com', '-c', 'commit.gpgsign=false'];
   const git = (...args: string[]): string => execFileSync('git', [...identity, ...args], { cwd: folder }).toString();
   mkdirSync(folder);
@@ -60,7 +59,7 @@ async function timeBareRun(environment: Environment): Promise<number> {
 export async function proofCostRatio(): Promise<number> {
   const root = mkdtempSync(path.join(tmpdir(), 'agent-fix-bench-'));
   try {
-    const patch = makeProject(path.join(root, 'project'));
+    const patch = makeSlowProject(path.join(root, 'project'));
     const local = await openLocalTask({ repo: path.join(root, 'project'), command: 'node --test' });
     const driver = await openDriver({ ...process.env, AGENT_FIX_DATA_DIR: path.join(root, 'data') });
     const environment = await prepareEnvironment({ driver, ...local });
@@ -73,8 +72,4 @@ export async function proofCostRatio(): Promise<number> {
   } finally {
     rmSync(root, { recursive: true, force: true });
   }
-}
-
-if (process.argv[1] === import.meta.filename) {
-  console.log(`proof: ${(await proofCostRatio()).toFixed(2)} times two bare runs`);
 }

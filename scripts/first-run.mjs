@@ -10,7 +10,7 @@ import { fileURLToPath } from 'node:url';
 const ROOT = path.dirname(path.dirname(fileURLToPath(import.meta.url)));
 const TOOLS = path.join(ROOT, '.build/tools');
 const PACKAGES = JSON.parse(readFileSync(path.join(ROOT, 'scripts/packages.json'), 'utf8'));
-const SOURCES = ['src', 'sandbox', 'worker', 'cli', 'demo'];
+const SOURCES = ['src', 'sandbox', 'worker', 'cli', 'demo', 'bench'];
 
 const [purpose, program, ...args] = process.argv.slice(2);
 const searchPath = [path.join(ROOT, 'node_modules/.bin'), process.env.PATH, path.join(TOOLS, 'bin')];

@@ -1,7 +1,7 @@
 import { Cancellation } from '../src/domain/errors.ts';
 import type { Outcome } from '../src/domain/result.ts';
-import { plural } from '../src/domain/text.ts';
 import { agentAttemptsOf } from '../src/runs/attempts.ts';
+import { OutOfTime } from './deadline.ts';
 import { ModelError } from './models/model.ts';
 import type { Investigation, Run } from './run.ts';
 import { SetupFailure } from './workspace/workspace.ts';
@@ -51,12 +51,10 @@ export function endingOfAttempts({ trace, reproduction, task }: Investigation): 
 }
 
 /** Turns the errors that are endings into values. The rest are faults, and go to the queue for another try. */
-export function endingOfError({ signal, limits, lastTry }: Run, error: unknown): Ending {
+export function endingOfError({ signal, lastTry }: Run, error: unknown): Ending {
   const cause: unknown = signal.aborted ? signal.reason : error;
   if (cause instanceof Cancellation) return { outcome: 'cancelled', reason: cause.message };
-  if (signal.aborted && cause instanceof DOMException && cause.name === 'TimeoutError') {
-    return { outcome: 'not_fixed', reason: `The run reached its limit of ${plural(limits.minutes, 'minute')}.` };
-  }
+  if (cause instanceof OutOfTime) return { outcome: 'not_fixed', reason: cause.message };
   if (cause instanceof SetupFailure) {
     return { outcome: 'setup_failed', reason: cause.message, output: `$ ${cause.command}\n${cause.output}` };
   }

@@ -2,6 +2,7 @@ import { tightenLimits } from '../src/domain/config.ts';
 import { lastEvent, TRACE_VERSION } from '../src/domain/events.ts';
 import type { RepairResult } from '../src/domain/result.ts';
 import { runAttempts } from './agent/attempts.ts';
+import { startDeadline } from './deadline.ts';
 import {
   type Ending,
   endingAfterReproduction,
@@ -41,13 +42,15 @@ export async function repair(request: RepairRequest, services: Services): Promis
   const finished = lastEvent(trace.events, 'run.finished');
   if (finished) return finished.result;
   const limits = tightenLimits(services.limits, request.config.limits);
-  const deadline = AbortSignal.timeout(Math.min(Math.ceil(limits.minutes * 60_000), 2 ** 31 - 1));
-  const run: Run = { ...request, services, limits, signal: AbortSignal.any([deadline, request.signal ?? deadline]) };
+  const deadline = startDeadline(limits.minutes, request.signal);
+  const run: Run = { ...request, services, limits, signal: deadline.signal };
   if (trace.events.length === 0) {
     const model = services.models?.main.name ?? null;
     await trace.append({ type: 'run.started', version: TRACE_VERSION, task, model, limits });
   }
-  const ending = await work(run).catch((error: unknown) => endingOfError(run, error));
+  const ending = await work(run)
+    .catch((error: unknown) => endingOfError(run, error))
+    .finally(deadline.clear);
   const result = await resultOf(run, ending);
   await trace.append({ type: 'run.finished', result });
   return result;

@@ -94,12 +94,12 @@ test('coupon', () => assert.equal(total([{ cents: 70 }], '10'), 60));
 test('values are read in a context of its own, as jest makes, and the processes of a test share a timeline', async () => {
   const files = {
     'echo.js': 'console.log("hello from", process.argv[2]);\n',
-    'rule.js': '(function check(order) {\n  throw new Error("bad order");\n})({ id: 41 + 1 });\n',
+    'rule.js': '(function check(order) {\n  throw new Error("bad order");\n})\n',
     'main.js': `const { execFileSync } = require('node:child_process');
 const vm = require('node:vm');
 for (const name of ['left', 'right']) execFileSync('node', ['echo.js', name]);
 const filename = require.resolve('./rule.js');
-vm.runInContext(require('node:fs').readFileSync(filename, 'utf8'), vm.createContext({}), { filename });
+vm.runInContext(require('node:fs').readFileSync(filename, 'utf8'), vm.createContext({}), { filename })({ id: 42 });
 `,
   };
   const evidence = await evidenceOf(files, 'node main.js');
@@ -148,4 +148,42 @@ test('when the project cannot be run again, what could be read is still given', 
     expect(evidence).toContain('AssertionError: 5 != 1205');
     expect(evidence).toContain('8|def total(cells):');
   });
+});
+
+test('Rust: the locals at a panic, and in a function that had already returned', async () => {
+  const files = {
+    'Cargo.toml': '[package]\nname = "mean"\nversion = "0.1.0"\nedition = "2021"\n',
+    '.gitignore': 'target\nCargo.lock\n',
+    'src/lib.rs': `pub fn mean(values: &[u32]) -> u32 {
+    let sum: u32 = values.iter().sum();
+    sum / 2
+}
+
+#[test]
+fn of_three() {
+    let values = vec![3, 6, 9];
+    assert_eq!(mean(&values), 6);
+}
+`,
+  };
+  const evidence = await evidenceOf(files, 'cargo test --lib');
+  expect(evidence).toMatch(/src\/lib.rs:9 in mean::of_three: .*\{3, 6, 9\}/);
+  expect(evidence).toMatch(/src\/lib.rs:3 mean::mean reached with .*sum=18/);
+});
+
+test('a test that fails only after another is watched among the others', async () => {
+  const files = {
+    'tags.py': 'def tag(name, tags=[]):\n    tags.append(name)\n    return tags\n',
+    'test_tags.py': `import unittest
+from tags import tag
+class TagTest(unittest.TestCase):
+    def test_a(self):
+        tag("first")
+    def test_b(self):
+        self.assertEqual(len(tag("second")), 1)
+`,
+  };
+  const evidence = await evidenceOf(files, 'python3 -m unittest');
+  expect(evidence).toContain('[it passes when run without the other tests]');
+  expect(evidence).toContain("tag returned ['first', 'second']");
 });

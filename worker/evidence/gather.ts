@@ -41,13 +41,27 @@ function symptomOf({ run, failures, triage, repeats }: EvidenceOptions): Symptom
   return triage.kind === 'timeout' || GAVE_UP.test(failures[0]?.message ?? '') ? 'timeout' : 'failure';
 }
 
-async function gatherItems(options: EvidenceOptions): Promise<Item[]> {
+async function needsOtherTests(options: EvidenceOptions, timeoutMs: number): Promise<boolean> {
   const { workspace, run, failures, runtime, repeats } = options;
+  if (repeats?.passAlone) return true;
+  if (!runtime || failures.length === 0 || run.tests.length < 2) return false;
+  const alone = await focusedStep(workspace, run, failures.slice(0, 1));
+  return workspace.runStep(alone, { timeoutMs: Math.round(timeoutMs) }).then(
+    ({ exitCode }) => exitCode === 0,
+    () => false,
+  );
+}
+
+async function gatherItems(options: EvidenceOptions): Promise<Item[]> {
+  const { workspace, run, failures, runtime } = options;
   const { repository, commit } = workspace.environment;
-  const deadline = Date.now() + Math.min(BUDGET.mostMs, Math.max(BUDGET.leastMs, BUDGET.runs * run.durationMs));
   const symptom = symptomOf(options);
-  const step = await focusedStep(workspace, run, repeats?.passAlone ? [] : failures.slice(0, 1));
-  const known = { ...options, symptom, step, project: await openProject(repository, commit) };
+  // A race detector has to build the standard library anew, however quick the test is.
+  const wantedMs = symptom === 'intermittent' ? BUDGET.mostMs : Math.max(BUDGET.leastMs, BUDGET.runs * run.durationMs);
+  const deadline = Date.now() + Math.min(BUDGET.mostMs, wantedMs);
+  const passesAlone = symptom === 'failure' && (await needsOtherTests(options, (deadline - Date.now()) / 4));
+  const step = await focusedStep(workspace, run, passesAlone ? [] : failures.slice(0, 1));
+  const known = { ...options, symptom, step, passesAlone, project: await openProject(repository, commit) };
   if (runtime) await installProbes(workspace.sandbox);
 
   const items: Item[] = [];

@@ -56,6 +56,8 @@ export interface Inquiry {
   symptom: Symptom;
   /** The shortest command that shows the failure. */
   step: Step;
+  /** The first failing test fails only among the others, so `step` runs them all. */
+  passesAlone: boolean;
   /** The limit on one run of the check. */
   timeoutMs: number;
   /** From the gatherers before this one. */

@@ -15,9 +15,9 @@ export const GATHERERS: readonly Gatherer[] = [
   testSource,
   intermittent,
   hang,
+  raceDetector,
   coverage,
   values,
-  raceDetector,
   sanitizer,
   suspectSource,
 ];

@@ -26,13 +26,14 @@ function describe({ name, message = '' }: TestResult): string {
   return `FAILED ${name}\n${folded(tidy(withoutReprintedSource(message)))}`;
 }
 
-async function gather({ run, failures, triage, project, symptom, step }: Inquiry): Promise<Findings> {
+async function gather({ run, failures, triage, project, symptom, step, passesAlone }: Inquiry): Promise<Findings> {
   const [first, ...others] = failures;
   const told = first?.message?.trim() && !first.interrupted ? first : undefined;
   const report = told?.message ?? (triage.excerpt || run.output);
   const ending = run.timedOut ? `[killed after ${Math.round(run.durationMs / 1000)} s]` : `[exit ${run.exitCode}]`;
   const unfinished = first?.interrupted ? [`[${first.name} did not finish]`] : [];
   const text = told ? describe(told) : [folded(tidy(report)), ...unfinished, ending].join('\n').trimStart();
+  const alone = passesAlone ? '\n[it passes when run without the other tests]' : '';
   const also =
     others.length > 0
       ? `\n[also failed: ${listSome(
@@ -47,7 +48,7 @@ async function gather({ run, failures, triage, project, symptom, step }: Inquiry
   const places = placesIn(report, project);
   const heading = commandOf(told ? step : { ...step, run: run.command, cwd: '.' });
   return {
-    items: [{ heading, text: text + also, limit: symptom === 'build' || run.exitCode === 0 ? 4000 : 1600 }],
+    items: [{ heading, text: text + alone + also, limit: symptom === 'build' || run.exitCode === 0 ? 4000 : 1600 }],
     leads: stackLeads(symptom === 'build' || places.length === 0 ? named : places, 'stack'),
   };
 }

@@ -7,7 +7,8 @@ const { threadId } = require('node:worker_threads');
 const { trackScripts } = require('./scripts.cjs');
 
 const MODES = { coverage: './coverage.cjs', values: './values.cjs', stacks: './stacks.cjs' };
-const PACKAGE_MANAGER = /(^|\/)(npm|npx|yarn|pnpm|corepack|tsc)(-cli)?(\.c?js)?$/;
+/** These run the project's code only in other processes or threads, and a probe would slow them. */
+const LAUNCHER = /(^|\/)(npm|npx|yarn|pnpm|corepack|tsc|vitest)(-cli)?(\.[cm]?js)?$/;
 
 // Tests replace these with fakes.
 const { stringify } = JSON;
@@ -46,5 +47,5 @@ function start(requestFile) {
 }
 
 // The process of `node --test` that only starts the others has no inspector.
-const isLauncher = PACKAGE_MANAGER.test(process.argv[1] ?? '') || process.execArgv.includes('--test');
+const isLauncher = threadId === 0 && (LAUNCHER.test(process.argv[1] ?? '') || process.execArgv.includes('--test'));
 if (process.env.AGENT_FIX_PROBE && !isLauncher) start(process.env.AGENT_FIX_PROBE);

@@ -23,6 +23,7 @@ function start(probe) {
   const { request, session, call, write, scripts } = probe;
   const { describe, describeFrames, placeOf } = frameReader(probe);
   const counts = new Map();
+  let last = {};
   const within = (key, most) => counts.set(key, (counts.get(key) ?? 0) + 1).get(key) <= most;
 
   function watchReturns(script) {
@@ -40,7 +41,11 @@ function start(probe) {
     const own = callFrames.find(placeOf);
     if (!own) return;
     if (!within('exceptions', MOST_EXCEPTIONS)) call('Debugger.setPauseOnExceptions', { state: 'none' });
-    if (!within(Object.values(own.location).join(), MOST_PER_THROW)) return;
+    const place = Object.values(own.location).join();
+    // The description holds the stack, so the same one elsewhere is the same error passing outwards.
+    if (error.subtype === 'error' && error.description === last.description && place !== last.place) return;
+    last = { description: error.description, place };
+    if (!within(place, MOST_PER_THROW)) return;
     write({ type: 'snapshot', event: 'exception', title: describe(error), frames: describeFrames(callFrames) });
   }
 

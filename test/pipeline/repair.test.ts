@@ -61,7 +61,7 @@ describe('a red check', () => {
     const result = await red.run(model);
     expect(result.verdict).toBe('verified');
     const [before, after] = model.requests;
-    expect(after.messages.at(-1).text).toMatch(/refused[\s\S]*test_fraction/);
+    expect(after.messages.at(-1).text).toMatch(/refused[\s\S]*test_whole/);
     expect(before.tools.map(({ name }) => name)).not.toContain('debug');
     expect(after.tools.map(({ name }) => name)).toContain('debug');
     expect(estimateTokens({ messages: after.messages.slice(0, 1), tools: after.tools })).toBeLessThan(2500);

@@ -15,5 +15,5 @@ fn short_call() {
 
 #[test]
 fn long_call() {
-    assert_eq!(delivered(40_000, 28_000), 28_000);
+    assert_eq!(delivered(40_003, 28_000), 28_000);
 }

@@ -1,3 +1,5 @@
+import { stripVTControlCharacters } from 'node:util';
+
 const WORD_JOINER = '\u2060';
 const CLOSING_KEYWORD = /\b(clos|fix|resolv)(?=(?:e|es|ed)?\W{1,5}(?:[\w./-]{0,200}#\d|GH-\d|https?:))/gi;
 const INVISIBLE = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
@@ -6,7 +8,7 @@ const SPAN_OR_ACTIVE_WORD = /`([^`]+)`|((?:https?:\/\/|www\.)[^\s`]*[^\s`.,;:)]|
 
 /** Breaks what acts even inside code: closing keywords, once a squash makes them a commit message, and our markers. */
 export function defuse(text: string): string {
-  return text
+  return stripVTControlCharacters(text)
     .replace(INVISIBLE, '')
     .replace(CLOSING_KEYWORD, (stem) => stem.slice(0, 1) + WORD_JOINER + stem.slice(1))
     .replaceAll('<!--', `<${WORD_JOINER}!--`);

@@ -66,6 +66,10 @@ test('ordinary prose keeps its code spans and reads as written', () => {
   expect(inert('`split_words()` drops a_b, so 1 > 0.')).toBe('`split_words()` drops a_b, so 1 > 0.');
 });
 
+test('colour codes leave no residue', () => {
+  expect(codeBlock('\u001b[31mred\u001b[0m')).toBe('```text\nred\n```');
+});
+
 test('a title mentions nobody and closes nothing', () => {
   expect(inertTitle('Fixes #3, thanks @someone\nand closes owner/name#4')).not.toMatch(/@\w|#\d|\n/);
 });

@@ -86,6 +86,13 @@ it.each([
   expect(plan.differences[0]).toContain(cause);
 });
 
+it('prefers a check that reports test by test to a main job that does not', async () => {
+  const files = { 'test_it.py': 'import unittest\n', 'pytest.ini': '', ...workflow({ run: 'test -e test_it.py' }) };
+  const { plan } = await environmentOf(files, { driver });
+  expect(plan.steps.at(-1).run).toMatch(/pytest|unittest/);
+  expect(plan.differences[0]).toContain('no results test by test');
+});
+
 it('narrows the main job to its tests', async () => {
   const steps = ['npm run lint', 'npm test', 'npm run e2e'].map((run) => ({ run }));
   const files = { 'package.json': '{"scripts":{"test":"eslint . && node --test"}}', ...workflow(...steps) };

@@ -1,4 +1,4 @@
-import { codeBlock, codeSpan } from '../../src/domain/markdown.ts';
+import { codeBlock, codeSpan, defuse } from '../../src/domain/markdown.ts';
 import type { Proof, ProofRun } from '../../src/domain/proof.ts';
 import { scrub } from '../../src/domain/scrub.ts';
 import { plural } from '../../src/domain/text.ts';
@@ -8,7 +8,7 @@ import { bullets, codeCell, duration, folded, paragraphs, section, table } from 
 const PROGRAM_FOLDER = /^\/\S*\/bin\//gm;
 const MOST_TESTS = 12;
 const MOST_RUNS = 16;
-const OUTPUT_CHARACTERS = 1500;
+const OUTPUT_CHARACTERS = { failing: 1500, passing: 500 };
 
 const HEADLINES: Record<Proof['verdict'], string> = {
   verified: '**Verified.** The harness ran these checks in a fresh sandbox, out of reach of whoever wrote the patch.',
@@ -43,13 +43,19 @@ function runRows(runs: readonly ProofRun[]): string[][] {
   });
 }
 
+function endOf({ output, exitCode }: ProofRun): string {
+  const text = scrub(defuse(output)).trim();
+  const limit = exitCode === 0 ? OUTPUT_CHARACTERS.passing : OUTPUT_CHARACTERS.failing;
+  return text.length <= limit ? text : text.slice(-limit).replace(/^.*\n/, '…\n');
+}
+
 function outputOf(runs: readonly ProofRun[]): string {
   const firstOfEachPhase = runs.filter((run, index) => runs.findIndex(({ phase }) => phase === run.phase) === index);
   return paragraphs(
     ...firstOfEachPhase
       .filter((run) => run.output.trim() !== '')
       .slice(0, 4)
-      .map((run) => `${run.phase}:\n\n${codeBlock(scrub(run.output).slice(-OUTPUT_CHARACTERS))}`),
+      .map((run) => `${run.phase}:\n\n${codeBlock(endOf(run))}`),
   );
 }
 

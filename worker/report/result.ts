@@ -63,7 +63,7 @@ async function fixed(run: Run, { proof, rootCause, diff }: Candidate & { diff: s
     patch: diff,
     tree: proof.tree,
     title: rootCause.title || fallbackTitle(run),
-    summary: paragraphs(renderVerdict(proof), await renderRerun(run, proof.tree), `${next} ${renderCost(events)}`),
+    summary: paragraphs(renderVerdict(proof), await renderRerun(run, proof.tree), next),
     report: paragraphs(
       renderVerdict(proof),
       renderRootCause(run.task, { ...rootCause, symptom }, reproduction?.culprit ?? null),
@@ -95,7 +95,7 @@ async function notFixed(run: Run, { outcome, reason, advice, output }: Ending): 
     refusal && `The last patch was refused:\n\n${bullets(refusal.reasons, 3)}`,
     await renderRerun(run, null),
     patch && `The unproven patch is kept: ${codeSpan(`agent-fix runs show ${runId} --patch`)}`,
-    `${advice ?? WORDING[outcome].advice} ${renderCost(events)}`,
+    advice ?? WORDING[outcome].advice,
   );
   const evidence = clip(output ?? reproduction?.evidence ?? '', 8000);
   const reproduced = paragraphs(
@@ -103,7 +103,12 @@ async function notFixed(run: Run, { outcome, reason, advice, output }: Ending): 
     reproduction?.culprit && `Bisection points to ${commitLink(run.task, reproduction.culprit)}.`,
     evidence && folded('Evidence', codeBlock(evidence)),
   );
-  const report = paragraphs(summary, section('Reproduction', reproduced), renderDifferences(events));
+  const report = paragraphs(
+    summary,
+    section('Reproduction', reproduced),
+    renderDifferences(events),
+    renderCost(events),
+  );
   return { outcome, verdict: refusal?.verdict ?? null, patch, tree: null, title: fallbackTitle(run), summary, report };
 }
 

@@ -1,3 +1,4 @@
+import type { CheckRun } from '../../src/domain/check-run.ts';
 import { oneLine } from '../../src/domain/text.ts';
 import { findMainTestJob } from '../ci/main-job.ts';
 import { planWorkflow } from '../ci/plan-workflow.ts';
@@ -25,6 +26,7 @@ interface Job {
 
 /** A check that cannot work here fails early. One that is still running after this long is taken to work. */
 const TRIAL_MS = 60_000;
+const REPORTING_RUNNER = /\b(pytest|unittest|ctest|mvnw?|gradlew?|(go|cargo) test)\b/;
 
 /** The workflow is read once, at the commit, so that no patch can change it. */
 async function workflowPlanner(job: Job, { repository, task, config }: PrepareOptions): Promise<Planner> {
@@ -48,13 +50,25 @@ async function prepare(candidate: Candidate, options: PrepareOptions): Promise<E
   return (await findEnvironment(candidate, options)) ?? buildEnvironment(candidate, options);
 }
 
-/** Rejects with `SetupFailure` when the check fails before it reaches a single test. */
-async function tryOut(environment: Environment): Promise<void> {
+/** Why the job makes a poor check. Only a fallback that reports test by test can better one that runs. */
+function objectionTo(run: CheckRun, fallback: Candidate): string | null {
+  if (run.exitCode !== 0 && !run.timedOut && run.tests.every(({ status }) => status === 'unloadable')) {
+    return 'failed before it ran any test';
+  }
+  if (!fallback.blueprint.plan.steps.some((step) => step.phase === 'check' && REPORTING_RUNNER.test(step.run)))
+    return null;
+  if (run.timedOut) return /cov/.test(run.command) ? 'is slow under coverage' : null;
+  return run.runners.length === 0 ? 'gives no results test by test' : null;
+}
+
+/** Rejects with `SetupFailure` when the manifests' check would serve better. */
+async function tryOut(environment: Environment, fallback: Candidate): Promise<void> {
   const workspace = await environment.open();
   const run = await runCheck(workspace, { timeoutMs: TRIAL_MS, registries: true }).finally(() => workspace.close());
-  if (run.exitCode === 0 || run.timedOut || run.tests.some(({ status }) => status !== 'unloadable')) return;
+  const objection = objectionTo(run, fallback);
+  if (objection === null) return;
   await environment.dispose();
-  throw new SetupFailure(`\`${oneLine(run.command, 120)}\` failed before it ran any test.`, run.command, run.output);
+  throw new SetupFailure(`\`${oneLine(run.command, 120)}\` ${objection}.`, run.command, run.output);
 }
 
 async function prepareMainJob(job: Job, ofManifests: Planner, options: PrepareOptions): Promise<Environment> {
@@ -71,11 +85,11 @@ async function prepareMainJob(job: Job, ofManifests: Planner, options: PrepareOp
   if (found) return found;
   try {
     const environment = await buildEnvironment(main, options);
-    if (!options.installIsCheck) await tryOut(environment);
+    if (!options.installIsCheck) await tryOut(environment, fallback);
     return environment;
   } catch (error) {
     if (!(error instanceof SetupFailure)) throw error;
-    const note = `The job "${job.job}" could not be run here, so the manifests were used: ${error.message}`;
+    const note = `The job "${job.job}" was passed over for the manifests: ${error.message}`;
     options.onProgress?.(note);
     if (options.task.trusted) await options.driver.layers.remove(main.layer);
     return buildEnvironment(fallback, options, [note]);

@@ -19,6 +19,7 @@ default_events:
   - issues
   - pull_request
   - pull_request_review
+  - pull_request_review_comment
   - push
   - status
   - workflow_run

@@ -17,12 +17,16 @@ type WorkflowRun = Awaited<ReturnType<GitHub['octokit']['actions']['getWorkflowR
 
 const LOG_MS = 10 * 60_000;
 
-export async function listFailedJobs({ octokit, repo }: GitHub, run: RunAttempt): Promise<FailedJob[]> {
+/** Null when GitHub does not list the run's jobs. */
+export async function listFailedJobs({ octokit, repo }: GitHub, run: RunAttempt): Promise<FailedJob[] | null> {
   const query = { ...repo, run_id: run.id, per_page: 100 };
   const ofAttempt = { ...query, attempt_number: run.attempt };
-  const jobs =
+  const listed =
     (await unlessMissing(octokit.paginate(octokit.actions.listJobsForWorkflowRunAttempt, ofAttempt))) ??
-    (await octokit.paginate(octokit.actions.listJobsForWorkflowRun, query));
+    (await unlessMissing(octokit.paginate(octokit.actions.listJobsForWorkflowRun, query)));
+  if (!listed) return null;
+  // Octokit leaves a page wrapped when it has no `total_count`.
+  const jobs = listed.flatMap((item) => ('jobs' in item ? (item.jobs as typeof listed) : item));
   const failed = jobs.filter((job) => isRed(job.conclusion));
   return failed.map(({ id, name, html_url }) => ({ id, name, url: html_url ?? undefined }));
 }
@@ -33,7 +37,7 @@ export async function streamJobLog(
   jobId: number,
 ): Promise<AsyncIterable<Uint8Array> | null> {
   const request = { parseSuccessResponseBody: false, signal: AbortSignal.timeout(LOG_MS) };
-  const found = await unlessMissing(octokit.actions.downloadJobLogsForWorkflowRun({ ...repo, job_id: jobId, request }));
+  const found = await optional(octokit.actions.downloadJobLogsForWorkflowRun({ ...repo, job_id: jobId, request }));
   return (found?.data as AsyncIterable<Uint8Array> | undefined) ?? null;
 }
 

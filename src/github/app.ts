@@ -35,7 +35,7 @@ const TRIES = 3;
 /** A longer wait goes back to the queue, where it holds no worker. */
 const LONGEST_PAUSE_MS = 5000;
 const REQUEST_MS = 60_000;
-const SILENT = { debug(): void {}, info(): void {}, warn(): void {}, error(): void {} };
+export const SILENT = { debug(): void {}, info(): void {}, warn(): void {}, error(): void {} };
 
 /** A write that failed may have happened all the same, so only its job, which looks first, may send it again. */
 function pauseBeforeRetry(error: unknown, method: string, tries: number): number | null {

@@ -1,7 +1,7 @@
 import { clip } from '../domain/text.ts';
 import type { GitHub } from './app.ts';
 import { CHECK_NAME } from './ci-names.ts';
-import { optional } from './errors.ts';
+import { optional, unlessMissing } from './errors.ts';
 
 export type Conclusion = 'success' | 'failure' | 'neutral';
 
@@ -38,8 +38,8 @@ export function stickyCheckRun({ octokit, repo }: GitHub, commit: string, extern
     };
     if (id === undefined) {
       const query = { ...repo, ref: commit, check_name: CHECK_NAME, filter: 'all' as const, per_page: 100 };
-      const existing = await octokit.paginate(octokit.checks.listForRef, query);
-      id = existing.find((check) => check.external_id === externalId)?.id;
+      const existing = await unlessMissing(octokit.paginate(octokit.checks.listForRef, query));
+      id = existing?.find((check) => check.external_id === externalId)?.id;
     }
     if (id === undefined) id = (await octokit.checks.create({ ...fields, head_sha: commit })).data.id;
     else await octokit.checks.update({ ...fields, check_run_id: id });

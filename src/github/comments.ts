@@ -46,11 +46,12 @@ function commentApi({ octokit, repo }: GitHub, thread: Thread): CommentApi {
 export function stickyComment(github: GitHub, thread: Thread, name: string): StickyComment {
   const api = commentApi(github, thread);
   const marker = `<!-- agent-fix:${name} -->`;
+  const isOurs = ({ user, body }: Comment): boolean => isBot(user) && Boolean(body?.startsWith(marker));
   let known: Comment | undefined;
 
   async function write(text: string): Promise<void> {
     const body = `${marker}\n${clip(text, MAX_BODY)}`;
-    const existing = known ?? (await api.list()).find((other) => isBot(other.user) && other.body?.startsWith(marker));
+    const existing = known ?? (await unlessMissing(api.list()))?.find(isOurs);
     if (existing?.body === body) return;
     // If the write fails we cannot know what GitHub holds, and must look again.
     known = undefined;

@@ -3,6 +3,7 @@ import { canWrite } from './access.ts';
 import { type Account, isBot } from './accounts.ts';
 import type { GitHub } from './app.ts';
 import { optional } from './errors.ts';
+import { findIssue } from './issues.ts';
 import { visibleText } from './user-text.ts';
 
 const MAX_FEEDBACK = 40_000;
@@ -28,7 +29,7 @@ async function render(github: GitHub, remarks: Remark[], reporter?: string): Pro
 
 async function conversation({ octokit, repo }: GitHub, number: number): Promise<Remark[]> {
   const query = { ...repo, issue_number: number, per_page: 100 };
-  const comments = await octokit.paginate(octokit.issues.listComments, query);
+  const comments = (await optional(octokit.paginate(octokit.issues.listComments, query))) ?? [];
   return comments.map(({ user, body }) => ({ user, body, place: 'commented' }));
 }
 
@@ -54,6 +55,6 @@ export async function readReviews(github: GitHub, number: number): Promise<strin
 
 /** An issue's conversation, which holds the answers when we asked for more. */
 export async function readDiscussion(github: GitHub, number: number): Promise<string> {
-  const { data: issue } = await github.octokit.issues.get({ ...github.repo, issue_number: number });
-  return render(github, await conversation(github, number), issue.user?.login);
+  const issue = await findIssue(github, number);
+  return render(github, await conversation(github, number), issue?.reporter);
 }

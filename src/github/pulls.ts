@@ -1,7 +1,7 @@
 import { caseIdOfBranch } from '../domain/job.ts';
 import { oneLine } from '../domain/text.ts';
 import type { GitHub } from './app.ts';
-import { optional, statusOf } from './errors.ts';
+import { optional, statusOf, unlessMissing } from './errors.ts';
 
 export interface Pull {
   number: number;
@@ -15,6 +15,8 @@ export interface Pull {
   base: string;
   fork: boolean;
 }
+
+export type PullLink = Pick<Pull, 'number' | 'url'>;
 
 export interface NewPull {
   branch: string;
@@ -68,25 +70,27 @@ export async function getPull(github: GitHub, number: number): Promise<Pull> {
 
 export async function listOpenPulls(github: GitHub): Promise<Pull[]> {
   const { octokit, repo } = github;
-  const pulls = await octokit.paginate(octokit.pulls.list, { ...repo, state: 'open', per_page: 100 });
-  return pulls.map((data) => pullOf(github, data)).filter((pull) => pull.state === 'open');
+  const pulls = await unlessMissing(octokit.paginate(octokit.pulls.list, { ...repo, state: 'open', per_page: 100 }));
+  return (pulls ?? []).map((data) => pullOf(github, data)).filter((pull) => pull.state === 'open');
 }
 
 /** The open pull request from one of the repository's own branches, or else the latest. */
 export async function findPull(github: GitHub, branch: string): Promise<Pull | null> {
   const { octokit, repo } = github;
-  const { data } = await octokit.pulls.list({ ...repo, head: `${repo.owner}:${branch}`, state: 'all', per_page: 100 });
+  const query = { ...repo, head: `${repo.owner}:${branch}`, state: 'all' as const, per_page: 100 };
+  const data = (await unlessMissing(octokit.pulls.list(query)))?.data ?? [];
   const pulls = data.map((each) => pullOf(github, each)).filter((pull) => pull.branch === branch && !pull.fork);
   return pulls.find((pull) => pull.state === 'open') ?? pulls[0] ?? null;
 }
 
-export async function ensurePull(github: GitHub, wanted: NewPull): Promise<Pull> {
+export async function ensurePull(github: GitHub, wanted: NewPull): Promise<PullLink> {
   const existing = await findPull(github, wanted.branch);
   if (existing) return existing;
   const { branch: head, base, title, body, draft } = wanted;
   try {
     const fields = { ...github.repo, head, base, title: oneLine(title, MAX_TITLE), body, draft };
-    return pullOf(github, (await github.octokit.pulls.create(fields)).data);
+    const { data } = await github.octokit.pulls.create(fields);
+    return { number: data.number, url: data.html_url };
   } catch (error) {
     if (statusOf(error) !== 422) throw error;
     // Either it exists after all, or the repository's plan has no drafts.

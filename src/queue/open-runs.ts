@@ -70,8 +70,7 @@ export function openRuns(redis: Redis): OpenRuns {
     },
 
     async remove({ installationId, runId }): Promise<void> {
-      await redis.hdel(runsKey(installationId), runId);
-      await redis.del(keyOf('job', runId));
+      await redis.multi().hdel(runsKey(installationId), runId).del(keyOf('job', runId)).exec();
     },
 
     async job(runId: string): Promise<RepairJob | null> {

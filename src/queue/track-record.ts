@@ -10,7 +10,7 @@ const pullRunSchema = z.object({
   version: z.literal(JOB_VERSION),
   repository: z.string(),
   number: z.number(),
-  url: z.string(),
+  url: z.string().default(''),
   runId: z.string(),
   dollars: z.number(),
 });

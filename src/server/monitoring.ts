@@ -1,15 +1,10 @@
-import { createHash, timingSafeEqual } from 'node:crypto';
 import type { Redis } from 'ioredis';
+import { isSecret } from '../pages/secret.ts';
 import { withinMs } from '../queue/connection.ts';
 import type { Metrics } from './metrics.ts';
 import { answer, pathOf, type RequestHandler } from './server.ts';
 
 const PROBE_MS = 2000;
-
-function isSame(a: string, b: string): boolean {
-  const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
-  return timingSafeEqual(digest(a), digest(b));
-}
 
 /** Ready means that a delivery could be stored now. */
 export function healthHandler(redis: Redis): RequestHandler {
@@ -23,7 +18,7 @@ export function healthHandler(redis: Redis): RequestHandler {
 export function metricsHandler({ registry }: Metrics, token: string | undefined): RequestHandler {
   return async (request, response) => {
     if (pathOf(request) !== '/metrics') return false;
-    if (token && !isSame(request.headers.authorization ?? '', `Bearer ${token}`)) {
+    if (token && !isSecret(request.headers.authorization ?? '', `Bearer ${token}`)) {
       return answer(response, 401, 'Send AGENT_FIX_METRICS_TOKEN as a bearer token');
     }
     const text = await withinMs(PROBE_MS, registry.metrics());

@@ -3,9 +3,10 @@ import { Octokit } from '@octokit/rest';
 import { parse } from 'yaml';
 import { z } from 'zod';
 import { packageFile } from '../domain/package-file.ts';
+import { SILENT } from '../github/app.ts';
+import { WEBHOOK_PATH } from '../server/webhook-handler.ts';
 import type { SavedCredentials } from './saved-credentials.ts';
 
-const WEBHOOK_PATH = '/api/github/webhooks';
 const appFileSchema = z.looseObject({ name: z.string(), default_permissions: z.record(z.string(), z.string()) });
 const conversionSchema = z.object({ id: z.int(), pem: z.string(), webhook_secret: z.string(), html_url: z.url() });
 
@@ -47,8 +48,7 @@ export async function convertCode(
   code: string,
 ): Promise<{ credentials: SavedCredentials; installUrl: string }> {
   // Octokit would log a failed request's address, and with it a code that is still good for the App's key.
-  const log = { debug() {}, info() {}, warn() {}, error() {} };
-  const { data } = await new Octokit({ baseUrl: apiUrl, log }).apps.createFromManifest({ code });
+  const { data } = await new Octokit({ baseUrl: apiUrl, log: SILENT }).apps.createFromManifest({ code });
   const { id, pem, webhook_secret, html_url } = conversionSchema.parse(data);
   return {
     credentials: { appId: id, privateKey: pem, webhookSecret: webhook_secret },

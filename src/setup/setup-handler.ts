@@ -34,15 +34,8 @@ export function createSetupHandler({ apiUrl, dataFolder, suggested, onCreated }:
     if (!query.has('url')) return sendPage(response, 200, choicesPage(suggested, []));
     const given = { ...suggested, ...Object.fromEntries(query) };
     const { data: choices, error } = choicesSchema.safeParse(given);
-    if (!choices)
-      return sendPage(
-        response,
-        400,
-        choicesPage(
-          given,
-          error.issues.map((issue) => issue.message),
-        ),
-      );
+    const faults = error?.issues.map((issue) => issue.message) ?? [];
+    if (!choices) return sendPage(response, 400, choicesPage(given, faults));
     // The browser knows best how it reaches this server, which may be through a forwarded port.
     const manifest = manifestOf(choices, `http://${host}${CALLBACK_PATH}`);
     return sendPage(response, 200, confirmationPage(manifest, registrationUrl(apiUrl, choices.organisation, state)));

@@ -11,6 +11,7 @@ import {
   readPullChange,
   readPush,
   readReview,
+  readReviewComment,
   readUninstall,
   readWithdrawal,
 } from './people-events.ts';
@@ -21,9 +22,10 @@ type Reader = (payload: unknown) => Trigger | null;
 
 const READERS: [EmitterWebhookEventName[], Reader][] = [
   [['issues.labeled'], readLabel],
-  [['issues.unlabeled', 'issues.closed', 'issues.deleted'], readWithdrawal],
+  [['issues.unlabeled', 'issues.closed', 'issues.deleted', 'issues.transferred'], readWithdrawal],
   [['issue_comment.created'], readComment],
   [['pull_request_review.submitted'], readReview],
+  [['pull_request_review_comment.created'], readReviewComment],
   [['pull_request.closed', 'pull_request.reopened', 'pull_request.synchronize'], readPullChange],
   [['workflow_run.completed'], readWorkflowRun],
   [['check_run.completed'], readCheckRun],

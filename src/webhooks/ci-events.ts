@@ -69,6 +69,8 @@ export function readWorkflowRun(payload: unknown): Trigger | null {
   const { repository, workflow, workflow_run: run } = runEvent.parse(payload);
   if (!isRed(run.conclusion) || isFork(repository, run.head_repository)) return null;
   if (!run.head_branch || run.event === 'merge_group' || isMergeQueueBranch(run.head_branch)) return null;
+  // GitHub's own runs, such as Dependabot's and those of Pages, have no workflow file to replay.
+  if (run.event === 'dynamic') return null;
   const described = redRunOf({ ...run, path: run.path ?? workflow?.path });
   return { kind: 'red-run', branch: run.head_branch, commit: run.head_sha, run: described };
 }

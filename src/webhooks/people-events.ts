@@ -28,6 +28,11 @@ const reviewEvent = z.object({
   pull_request: pullRequest,
   review: z.object({ state: z.string(), body: z.string().nullish() }),
 });
+const reviewCommentEvent = z.object({
+  sender: account,
+  pull_request: pullRequest,
+  comment: z.object({ body: z.string() }),
+});
 const pullEvent = z.object({ action: z.string(), pull_request: pullRequest });
 const buttonEvent = z.object({
   sender: account,
@@ -67,12 +72,22 @@ export function readComment(payload: unknown): Trigger | null {
   };
 }
 
+function commandInReview(actor: string, number: number, words: string): Trigger | null {
+  const command = parseCommand(words);
+  return command && { kind: 'command', actor, number, onPull: true, text: '', ...command };
+}
+
+export function readReviewComment(payload: unknown): Trigger | null {
+  const { sender, pull_request: pull, comment } = reviewCommentEvent.parse(payload);
+  return isBot(sender) ? null : commandInReview(sender.login, pull.number, visibleText(comment.body));
+}
+
 export function readReview(payload: unknown): Trigger | null {
   const { sender, pull_request: pull, review } = reviewEvent.parse(payload);
   if (isBot(sender)) return null;
   const words = visibleText(review.body ?? '');
-  const command = parseCommand(words);
-  if (command) return { kind: 'command', actor: sender.login, number: pull.number, onPull: true, text: '', ...command };
+  const command = commandInReview(sender.login, pull.number, words);
+  if (command) return command;
   const someoneElses = pull.head?.ref !== undefined && !caseIdOfBranch(pull.head.ref);
   if (review.state.toLowerCase() !== 'changes_requested' || someoneElses) return null;
   return { kind: 'review', actor: sender.login, number: pull.number, guidance: words };

@@ -20,6 +20,7 @@ function project(tests) {
     config: 'agent:\n  challenger: false\n  evidence: false\n',
     files: {
       'sum.js': null,
+      'AGENTS.md': 'Docstrings end in a full stop.\n',
       'stats.py': 'def mean(values):\n    return sum(values) // len(values)\n',
       'test_stats.py': HEADER + tests,
       '.github/workflows/ci.yml':
@@ -36,7 +37,11 @@ function useModel(turns) {
 
 test('a labelled issue becomes a verified pull request, and a rerun comment adds a commit to it', async () => {
   const repo = project(WHOLE);
-  useModel([call('edit', { path: 'test_stats.py', old: WHOLE, new: `${WHOLE}\n${FRACTION}` }), FIX, call('submit')]);
+  const author = useModel([
+    call('edit', { path: 'test_stats.py', old: WHOLE, new: `${WHOLE}\n${FRACTION}` }),
+    FIX,
+    call('submit'),
+  ]);
   const issue = await repo.labelledIssue({ title: 'mean rounds down', body: 'mean([1, 2]) gives 1' });
   await app.settle();
   expect(said(issue)).toEqual([expect.stringContaining('Fixed and verified')]);
@@ -44,6 +49,10 @@ test('a labelled issue becomes a verified pull request, and a rerun comment adds
   const first = pull.head.sha;
   expect(repo.git('diff', '--name-only', 'main', first)).toBe('stats.py\ntest_stats.py');
   expect(pull.body).toContain(repo.git('rev-parse', `${first}^{tree}`).slice(0, 7));
+  const [{ messages, tools }] = author.agentRequests();
+  expect(JSON.stringify(messages)).toContain('Docstrings end in a full stop.');
+  expect(JSON.stringify(tools)).not.toMatch(/github|pull request/i);
+  expect(JSON.stringify(author.requests)).not.toContain('ghs_');
 
   const documented = 'def mean(values):\n    """The arithmetic mean."""\n';
   const model = useModel([

@@ -84,7 +84,7 @@ describe('a labelled issue', () => {
 
     await repo.comment(issue.number, '/agent-fix rerun use the plus sign');
     await app.settle();
-    expect(repo.repairs[1].task.issue).toContain('use the plus sign');
+    expect(repo.repairs[1].task.guidance).toBe('use the plus sign');
     expect(repo.pullRequests.map((pull) => pull.state)).toEqual(['closed', 'open']);
   });
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { commitFiles, git, makeProject } from '../support/folders.ts';
-import { FILES, said, startApp } from './support/app.ts';
+import { FILES, said, startApp, until } from './support/app.ts';
 import { FIX } from './support/fake-pipeline.ts';
 
 const app = await startApp();
@@ -41,6 +41,19 @@ describe('a rerun', () => {
     expect(pull.title).toBe('My title');
     expect(pull.body).toMatch(new RegExp(`^Above\r\n<!--.*${second.trace.runId}.*-->\r\nBelow$`, 's'));
     expect(pull.body).not.toContain(first.trace.runId);
+  });
+
+  test('is heard in a review thread, even while the first run is still being closed', async () => {
+    const repo = app.repository({ script: ({ task }) => (task.rerun ? { files: { 'sum.test.js': 'test\n' } } : {}) });
+    app.github.hook(new RegExp(`PATCH .*${repo.name}/check-runs`), async () => {
+      const comments = [{ path: 'sum.js', line: 1, body: '/agent-fix rerun' }];
+      await repo.review(repo.pullRequests[0].number, { state: 'commented', comments });
+      const admissions = () => app.logged.filter((line) => line.includes(`"${repo.name}","caseId"`));
+      await until(() => admissions().length === 2);
+    });
+    await repo.labelledIssue();
+    await app.settle();
+    expect(repo.git('rev-list', '--count', `main..${BRANCH}`)).toBe('2');
   });
 
   test('keeps a commit pushed during the run, and proves the tree that results', async () => {
@@ -119,6 +132,20 @@ describe('the commit', () => {
     expect(said(issue)[0]).toMatch(/changes a workflow file.*\+on: push/s);
   });
 
+  test('is posted as a diff, with the reason and no retry, when a rule that we cannot read turns the push down', async () => {
+    const restore = app.github.fail(/\/rules\//, { status: 404, times: Infinity });
+    const { repo, issue } = await repaired({ rules: [{ type: 'required_signatures' }] }).finally(restore);
+    expect(said(issue)).toEqual([expect.stringMatching(/refused the push.*verified signatures.*\+export const sum/s)]);
+    expect(await app.state.queues.repair.getJob(repo.repairs[0].trace.runId)).toMatchObject({ attemptsStarted: 1 });
+  });
+
+  test('is posted as a diff when the App has lost the right to push', async () => {
+    const isPush = ({ query }) => query.service === 'git-receive-pack';
+    const restore = app.github.fail(isPush, { status: 403, times: Infinity });
+    const { issue } = await repaired().finally(restore);
+    expect(said(issue)).toEqual([expect.stringMatching(/refused the push.*403.*\+export const sum/s)]);
+  });
+
   test.each([
     ['agent-fix[bot]', BRANCH],
     ['maintainer', `${BRANCH}-v2`],
@@ -149,6 +176,17 @@ test('a ruleset that forbids our branch is found before anything is spent', asyn
   const { repo, issue } = await repaired({ rules: [{ type: 'creation' }] });
   expect(repo.repairs).toEqual([]);
   expect(said(issue)[0]).toContain('A ruleset forbids');
+});
+
+test('an archived repository, which takes no comment either, costs nothing and is named in the log', async () => {
+  const { repo, pull } = await repaired();
+  repo.state.archived = true;
+  await repo.labelledIssue();
+  await repo.comment(pull.number, '/agent-fix rerun');
+  await app.settle();
+  expect(repo.repairs).toHaveLength(1);
+  const lines = app.logged.filter((line) => line.includes(`"${repo.name}"`));
+  expect(lines.filter((line) => /as it is archived.*refused the status comment/.test(line))).toHaveLength(2);
 });
 
 test('the cap on open pull requests keeps the patch of a run that it catches, and then starts none', async () => {

@@ -7,7 +7,7 @@ import { newBody, revisedBody } from '../../src/github/pull-body.ts';
 import { MAX_USER_TEXT, visibleText } from '../../src/github/user-text.ts';
 import { readCheckRun, readStatus, readWorkflowRun } from '../../src/webhooks/ci-events.ts';
 import { parseCommand } from '../../src/webhooks/command.ts';
-import { readComment, readLabel, readReview } from '../../src/webhooks/people-events.ts';
+import { readComment, readLabel, readReview, readReviewComment } from '../../src/webhooks/people-events.ts';
 
 const SEEDED = { seed: 1, numRuns: 200 };
 
@@ -60,12 +60,14 @@ describe('the payload alone rules out', () => {
     ['plain talk', readComment, comment, { comment: { body: 'Thanks' } }],
     ['an approval', readReview, review, { review: { state: 'approved', body: null } }],
     ["a review of a person's work", readReview, review, { pull_request: { number: 1, head: { ref: 'topic' } } }],
+    ["a bot's review comment", readReviewComment, { ...comment, pull_request: { number: 1 } }, { sender: bot }],
     ['a green run', readRun, run, { conclusion: 'success' }],
     ['a cancelled run', readRun, run, { conclusion: 'cancelled' }],
     ['a run that awaits approval', readRun, run, { conclusion: 'action_required' }],
     ["a fork's run", readRun, run, { head_repository: { id: 2 } }],
     ['a run on no branch', readRun, run, { head_branch: null }],
     ["a merge queue's run", readRun, run, { head_branch: 'gh-readonly-queue/main/pr-1' }],
+    ["one of GitHub's own runs", readRun, run, { event: 'dynamic' }],
     ["an Actions job's check run", readCheck, check, { app: { slug: 'github-actions' } }],
     ['our own check run', readCheck, check, { name: 'agent-fix' }],
     ['a pending status', readStatus, status, { state: 'pending' }],
@@ -79,6 +81,7 @@ test("people's text loses what the page hides, keeps its code, and has a limit",
   const code = '```html\n<!-- kept -->\n```';
   expect(visibleText(`a<!-- hidden\n-->b\u{e0041}\u202e \`<!-- c -->\`\n${code}`)).toBe(`ab \`<!-- c -->\`\n${code}`);
   expect(visibleText('a<!-- `hidden` behind code -->b')).toBe('ab');
+  expect(visibleText('a <!-- shown <!-- too\n<!-- hidden')).toBe('a <!-- shown <!-- too');
   expect(visibleText('x'.repeat(1_000_000)).length).toBeLessThanOrEqual(MAX_USER_TEXT);
 });
 

@@ -65,9 +65,16 @@ describe('one pull request and one comment come out of', () => {
     expect(runIdsOf(repo)).toEqual(Array(3).fill(runIdsOf(repo)[0]));
   });
 
-  test('a GitHub without check runs, branch rules or reactions', async () => {
-    const restore = github.fail(/check-runs|\/rules\/|reactions/, { status: 404, times: Infinity });
+  test('a GitHub that serves only tokens, the repository, roles, git, comments and new pull requests', async () => {
+    const served =
+      /access_tokens$|\/sums\d+$|permission$|\.git\/|^POST .*(issues\/\d+\/comments|pulls)$|^PATCH .*comments/;
+    const isOptional = ({ method, path }) => !served.test(`${method} ${path}`);
+    const restore = github.fail(isOptional, { status: 404, times: Infinity });
+    const red = app.repository();
+    await red.redRun();
     await expectOneFix(app.repository()).finally(restore);
+    expect(red.repairs[0].task.check).toEqual({ kind: 'detect' });
+    expect(red.pullRequests).toHaveLength(1);
   });
 
   test('a worker that is stopped during the run', async () => {

@@ -90,6 +90,13 @@ describe('a red run', () => {
     expect([repo.repairs.length, reruns(repo).length, repo.pullRequests.length]).toEqual([3, 1, 0]);
   });
 
+  test('is not rerun for an outage of the model', async () => {
+    const repo = app.repository({ script: () => ({ outcome: 'infrastructure' }) });
+    await repo.redRun();
+    await app.settle();
+    expect([repo.repairs.length, reruns(repo).length]).toEqual([1, 0]);
+  });
+
   test('is cancelled by a newer push, and one that arrives after the push is dropped', async () => {
     const repo = app.repository({ script: untilAborted });
     const old = repo.head();
@@ -102,8 +109,8 @@ describe('a red run', () => {
     expect(repo.state.commitComments).toMatchObject([{ body: expect.stringContaining('A newer commit was pushed') }]);
   });
 
-  test('on a branch that stays red is paid for three times, and then only on request, at its latest commit', async () => {
-    const repo = app.repository({ script: () => ({ outcome: 'not_fixed' }) });
+  test('on a branch that stays red gets the model three times, even unpriced, and then only on request, at its latest commit', async () => {
+    const repo = app.repository({ script: () => ({ outcome: 'not_fixed', dollars: 0 }) });
     for (const push of [1, 2, 3, 4]) {
       await repo.push({ files: { 'a.js': `${push}` } });
       await repo.redRun();
@@ -171,8 +178,9 @@ describe("a pull request's red run", () => {
     await app.settle();
     expect(repo.repairs).toEqual([]);
 
-    await repo.comment(pull.number, '/agent-fix');
+    await repo.comment(pull.number, '/agent-fix mind the sign');
     await app.settle();
+    expect([repo.repairs[0].task.guidance, repo.repairs[0].task.issue]).toEqual(['mind the sign', undefined]);
     expect(repo.repairs[0].task).toMatchObject({ trusted: false, commit: pull.mergeCommit, check: { job: 'test' } });
     expect(repo.pullRequests).toHaveLength(1);
     expect(said(pull)).toEqual([expect.stringMatching(/cannot push to a fork.*```diff.*\+export const sum/s)]);

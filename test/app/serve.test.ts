@@ -6,19 +6,22 @@ import { afterAll, expect, test } from 'vitest';
 import { startGitHub } from '../../demo/github/index.ts';
 import { findPrivateRedis, startPrivateRedis } from '../../src/queue/private-redis.ts';
 import { MAX_BODY_BYTES, WEBHOOK_PATH } from '../../src/server/webhook-handler.ts';
+import { register } from '../setup/browser.ts';
 import { temporaryFolder } from '../support/folders.ts';
-import { startApp, until } from './support/app.ts';
+import { said, startApp, until } from './support/app.ts';
 
 const github = await startGitHub();
 const folder = temporaryFolder();
 const env = { PATH: process.env.PATH, ...github.env, PORT: '0', AGENT_FIX_DATA_DIR: folder };
+const shared = temporaryFolder();
 const started = [];
 afterAll(async () => {
   for (const child of started) child.kill('SIGKILL');
-  if (await findPrivateRedis(folder)) await (await startPrivateRedis(folder)).stop();
+  for (const data of [folder, shared]) if (await findPrivateRedis(data)) await (await startPrivateRedis(data)).stop();
   await github.stop();
 });
 
+const LISTENING = /"url":"([^"]+)".*Listening/;
 const LABELLED = {
   action: 'labeled',
   label: { name: 'agent-fix' },
@@ -29,18 +32,23 @@ const LABELLED = {
 };
 
 function run(args, settings) {
-  const child = spawn(process.execPath, ['--import', 'tsx', 'cli/main.ts', ...args], { env: { ...env, ...settings } });
+  const child = spawn(process.execPath, ['dist/cli/main.js', ...args], { env: { ...env, ...settings } });
   started.push(child);
   const output = { stdout: '', stderr: '' };
   for (const name of ['stdout', 'stderr']) child[name].on('data', (chunk) => (output[name] += chunk));
   return { child, output, ended: once(child, 'close').then(([code]) => ({ code, ...output })) };
 }
 
+/** Waits for the process to print a match, and returns its group. */
+async function printed({ child, output }, pattern) {
+  await until(() => pattern.test(output.stderr) || child.exitCode !== null);
+  expect(output.stderr).toMatch(pattern);
+  return pattern.exec(output.stderr)[1];
+}
+
 async function serve() {
   const server = run(['serve', '--no-worker']);
-  await until(() => server.output.stderr.includes('Listening') || server.child.exitCode !== null);
-  expect(server.output.stderr).toContain('Listening');
-  return { ...server, url: /"url":"([^"]+)"/.exec(server.output.stderr)[1] };
+  return { ...server, url: await printed(server, LISTENING) };
 }
 
 async function deliver(url, secret, { id = randomUUID(), body = JSON.stringify(LABELLED) } = {}) {
@@ -76,6 +84,28 @@ test('an acknowledged delivery survives a kill of the server and of Redis, and i
   second.child.kill('SIGTERM');
   expect((await second.ended).code).toBe(0);
   expect(await findPrivateRedis(folder)).toBeNull();
+});
+
+test('serve without credentials leads through creating the App, and a lone worker then takes its jobs', async () => {
+  const settings = { APP_ID: '', PRIVATE_KEY: '', WEBHOOK_SECRET: '', AGENT_FIX_DATA_DIR: shared };
+  const server = run(['serve', '--no-worker'], settings);
+  const { callback } = await register(await printed(server, /(http:\S+\/setup\/\w+)/), {
+    url: 'https://bot.example.com',
+  });
+  expect((await fetch(callback)).status).toBe(200);
+  github.app.webhookUrl = (await printed(server, LISTENING)) + WEBHOOK_PATH;
+
+  const repo = github.createRepository('acme/notes', { files: { 'README.md': '' } });
+  const issue = await repo.openIssue({ title: 'Broken', body: 'It breaks', labels: ['agent-fix'] });
+  const worker = run(['worker'], { ...settings, AGENT_FIX_SANDBOX: 'bubblewrap' });
+  await printed(worker, /Run finished/);
+  expect(said(issue)).toEqual([expect.stringContaining('The project could not be set up')]);
+
+  for (const { child, ended } of [server, worker]) {
+    child.kill('SIGTERM');
+    expect((await ended).code).toBe(0);
+  }
+  expect(await findPrivateRedis(shared)).toBeNull();
 });
 
 test('serve refuses to start without a webhook secret', async () => {

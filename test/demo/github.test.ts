@@ -19,7 +19,6 @@ let owners = 0;
 
 beforeAll(async () => {
   github = await startGitHub();
-  github.app.events.push('pull_request_review_comment');
   receiver = createServer(createNodeMiddleware(new Webhooks({ secret: github.app.webhookSecret }), { path: '/' }));
   await once(receiver.listen(0, '127.0.0.1'), 'listening');
   github.app.webhookUrl = `http://127.0.0.1:${receiver.address().port}/`;

@@ -5,6 +5,7 @@ import { startGitHub } from '../../demo/github/index.ts';
 import { registrationUrl } from '../../src/setup/manifest.ts';
 import { credentialsFile } from '../../src/setup/saved-credentials.ts';
 import { temporaryFolder } from '../support/folders.ts';
+import { register } from './browser.ts';
 
 let github;
 beforeAll(async () => {
@@ -29,18 +30,6 @@ async function begin() {
   const done = runSetupFlow();
   const link = await vi.waitUntil(() => /http:\S+/.exec(printed.mock.calls.join())?.[0], { timeout: 60_000 });
   return { data, done, link };
-}
-
-/** Does what a browser does with the form, up to GitHub's redirect back. */
-async function register(link, choices) {
-  const page = await (await fetch(`${link}?${new URLSearchParams(choices)}`)).text();
-  const manifest = /name="manifest" value="(.*?)"/.exec(page)[1].replaceAll('&quot;', '"');
-  const reply = await fetch(/action="(.*?)"/.exec(page)[1], {
-    method: 'POST',
-    body: new URLSearchParams({ manifest }),
-    redirect: 'manual',
-  });
-  return { manifest: JSON.parse(manifest), callback: reply.headers.get('location') };
 }
 
 test.each(['', 'acme'])(

@@ -56,8 +56,8 @@ test('two that start together share one server, and the last to leave stops it',
 
 test('a server left by a killed parent is adopted, and then stopped', async () => {
   const data = temporaryFolder();
-  const script = `import('./src/queue/private-redis.ts').then((m) => m.startPrivateRedis(process.argv[1])).then(() => console.log())`;
-  const parent = spawn(process.execPath, ['--import', 'tsx', '-e', script, data]);
+  const script = `import('./dist/src/queue/private-redis.js').then((m) => m.startPrivateRedis(process.argv[1])).then(() => console.log())`;
+  const parent = spawn(process.execPath, ['-e', script, data]);
   await once(parent.stdout, 'data');
   parent.kill('SIGKILL');
   await once(parent, 'exit');

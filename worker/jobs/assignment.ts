@@ -5,7 +5,7 @@ import { findPull, type Pull } from '../../src/github/pulls.ts';
 import { isOnlyImages } from '../../src/github/user-text.ts';
 import type { Run } from './context.ts';
 import { cancelled, declined, type Ending, ignored, RERUN } from './ending.ts';
-import { isTriggerOff, whyNoPull, whyWithdrawn } from './preflight.ts';
+import { isTriggerOff, whyNoPull, whyReadOnly, whyWithdrawn } from './preflight.ts';
 import { holdsOnlyOurCommits } from './push.ts';
 import { firstTask, revisionTask } from './task.ts';
 
@@ -50,6 +50,8 @@ async function assignRevision(run: Run, pull: Pull): Promise<Assignment | Ending
     const text = `#${pull.number} is open for this. To change it, review it or comment ${RERUN} there.`;
     return request ? declined('There is a pull request already', text) : ignored('Its pull request is open');
   }
+  const readOnly = !run.config.dryRun && whyReadOnly(run);
+  if (readOnly) return declined('Not started', readOnly);
   const start = await run.clone.fetch(`refs/heads/${pull.branch}`);
   if (followUp && followUp.commit !== start) return ignored('The pull request has moved on');
   const task = await revisionTask(run, pull, start);

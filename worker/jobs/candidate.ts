@@ -1,5 +1,6 @@
 import { proofSchema, type Verdict } from '../../src/domain/proof.ts';
 import type { RepairResult } from '../../src/domain/result.ts';
+import { scrub } from '../../src/domain/scrub.ts';
 import { decideOnce } from '../../src/queue/memo.ts';
 import { folded, paragraphs } from '../report/parts.ts';
 import { renderProof } from '../report/proof.ts';
@@ -65,9 +66,10 @@ export async function moveCandidate(
   if (proof.verdict === 'refused' || proof.tree !== moved.tree) return null;
 
   const again = `The change was made on ${candidate.parent}, then carried over to ${onto.parent} and proven again.`;
+  const shown = scrub(renderProof(proof));
   const lowered = proof.verdict === 'review' && candidate.verdict === 'verified';
   const report = lowered
-    ? paragraphs(again, renderProof(proof), folded('The first proof', candidate.report))
-    : paragraphs(candidate.report, again, folded('The proof of the tree that was pushed', renderProof(proof)));
+    ? paragraphs(again, shown, folded('The first proof', candidate.report))
+    : paragraphs(candidate.report, again, folded('The proof of the tree that was pushed', shown));
   return { ...onto, tree: moved.tree, verdict: lowered ? 'review' : candidate.verdict, report };
 }

@@ -52,7 +52,8 @@ export function clonesFolder(cacheFolder: string): string {
 export async function openClone(github: GitHub, { cacheFolder, gitEnv, signal }: ClonePlace): Promise<Clone> {
   let access = { ...(await github.newToken()), at: Date.now() };
   const { data: about } = await github.octokit.repos.get(github.repo);
-  const name = createHash('sha256').update(`${about.id} ${about.clone_url}`).digest('hex').slice(0, 24);
+  const url = about.clone_url ?? `${about.html_url}.git`;
+  const name = createHash('sha256').update(`${about.id} ${url}`).digest('hex').slice(0, 24);
   const repository = await openRepository(path.join(clonesFolder(cacheFolder), `${name}.git`), { env: gitEnv });
   await utimes(repository.gitDir, new Date(), new Date());
   const fetched = new Set<string>();
@@ -64,7 +65,7 @@ export async function openClone(github: GitHub, { cacheFolder, gitEnv, signal }:
 
   async function withRemote<Result>(work: (remote: Remote) => Promise<Result>): Promise<Result> {
     if (Date.now() - access.at > TOKEN_REUSE_MS) await renewToken();
-    const attempt = (): Promise<Result> => work({ url: about.clone_url, token: access.token, signal });
+    const attempt = (): Promise<Result> => work({ url, token: access.token, signal });
     // Git does not tell a refused token from other faults, so any failure earns one try with a new token.
     return attempt().catch(async (error: unknown) => {
       nullIfRefused(error);
@@ -73,8 +74,8 @@ export async function openClone(github: GitHub, { cacheFolder, gitEnv, signal }:
     });
   }
 
-  function talk(args: (url: string) => string[]): Promise<Buffer> {
-    return withRemote((remote) => repository.git(args(remote.url), { env: remoteEnv(remote), signal }));
+  function talk(...args: string[]): Promise<Buffer> {
+    return withRemote((remote) => repository.git(args, { env: remoteEnv(remote), signal }));
   }
 
   async function fetch(ref: string): Promise<string> {
@@ -91,7 +92,7 @@ export async function openClone(github: GitHub, { cacheFolder, gitEnv, signal }:
 
   async function tip(branch: string): Promise<string | null> {
     const ref = `refs/heads/${branch}`;
-    const lines = (await talk((url) => ['ls-remote', '--end-of-options', url, ref])).toString().split('\n');
+    const lines = (await talk('ls-remote', '--end-of-options', url, ref)).toString().split('\n');
     return lines.find((line) => line.split('\t')[1] === ref)?.split('\t')[0] ?? null;
   }
 
@@ -99,7 +100,7 @@ export async function openClone(github: GitHub, { cacheFolder, gitEnv, signal }:
   return {
     repository,
     webUrl: about.html_url,
-    host: new URL(about.clone_url).host,
+    host: URL.parse(url)?.host ?? '',
     defaultBranch: about.default_branch,
     readOnly: about.archived ? 'it is archived' : lacksRight,
     requiresSignOff: about.web_commit_signoff_required ?? false,
@@ -110,7 +111,7 @@ export async function openClone(github: GitHub, { cacheFolder, gitEnv, signal }:
     async push(commit: string, branch: string, expected: string | null): Promise<void> {
       const ref = `refs/heads/${branch}`;
       const lease = `--force-with-lease=${ref}:${expected ?? ''}`;
-      await talk((url) => ['push', '--quiet', lease, '--end-of-options', url, `${commit}:${ref}`]);
+      await talk('push', '--quiet', lease, '--end-of-options', url, `${commit}:${ref}`);
     },
     read: async (...args) => (await repository.git(args)).toString().trim(),
     config: async () => loadConfig(repository, await defaultCommit()),

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { lastEvent } from '../../src/domain/events.ts';
 import { caseIdOf, type RepairJob } from '../../src/domain/job.ts';
+import type { Usage } from '../../src/domain/usage.ts';
 import { withLock } from '../../src/queue/lock.ts';
 import { decideOnce, recall } from '../../src/queue/memo.ts';
 import { runStartTime } from '../../src/runs/run-id.ts';
@@ -21,12 +22,17 @@ export async function startCheckRun(
   status.attachCheckRun(await decideOnce(context.state.redis, `${job.runId}:check-run`, z.string(), () => commit));
 }
 
-async function remember({ state }: WorkerContext, job: RepairJob, ending: Ending, dollars: number): Promise<void> {
+async function remember({ state }: WorkerContext, job: RepairJob, ending: Ending, spent: Usage): Promise<void> {
   const caseId = caseIdOf(job.subject);
-  await state.spending.settle(job, dollars);
-  if (dollars === 0 || ending.kind === 'fixed' || ending.kind === 'cancelled') return;
+  await state.spending.settle(job, spent.dollars);
+  if (spent.modelCalls === 0 || ending.kind === 'fixed' || ending.kind === 'cancelled') return;
   const earlier = (await state.cases.get(job.repository, caseId))?.fruitless ?? [];
   await state.cases.update(job.repository, caseId, { fruitless: [...new Set([...earlier, job.runId])] });
+}
+
+/** Whether all that is left of a run is to tell GitHub how it ended. */
+export async function hasEnded({ state }: WorkerContext, runId: string): Promise<boolean> {
+  return (await recall(state.redis, `${runId}:ending`, endingSchema)) !== undefined;
 }
 
 /**
@@ -43,8 +49,8 @@ export async function finishRun(
   const ending = await decideOnce(state.redis, `${job.runId}:ending`, endingSchema, decide);
   // A store that cannot be read must not keep the run from being closed.
   const events = (await services.store.read(job.runId).catch(() => null)) ?? [];
-  const { dollars } = spentIn(events);
-  await remember(context, job, ending, dollars);
+  const spent = spentIn(events);
+  await remember(context, job, ending, spent);
 
   const checked = await recall(state.redis, `${job.runId}:check-run`, z.string());
   if (checked) status.attachCheckRun(checked);
@@ -54,9 +60,9 @@ export async function finishRun(
 
   await state.runs.remove(job);
   metrics.runs.inc({ ending: ending.kind });
-  metrics.dollars.inc(dollars);
+  metrics.dollars.inc(spent.dollars);
   metrics.runSeconds.observe((Date.now() - runStartTime(job.runId).getTime()) / 1000);
-  log.info({ ending: ending.kind, headline: ending.headline, dollars }, 'Run finished');
+  log.info({ ending: ending.kind, headline: ending.headline, dollars: spent.dollars }, 'Run finished');
 }
 
 /** A run without a job has no worker of its own, and any number may set out to close it. */

@@ -1,8 +1,7 @@
-import { LABEL } from '../../src/domain/job.ts';
 import { codeSpan } from '../../src/domain/markdown.ts';
 import { plural } from '../../src/domain/text.ts';
 import { branchRules } from '../../src/github/access.ts';
-import { unlessMissing } from '../../src/github/errors.ts';
+import { findIssue } from '../../src/github/issues.ts';
 import { caseIdOfPull, getPull, listOpenPulls, type Pull } from '../../src/github/pulls.ts';
 import type { Run } from './context.ts';
 import { declined, type Ending, RERUN } from './ending.ts';
@@ -18,11 +17,9 @@ export async function whyWithdrawn({ job, github, clone }: Run): Promise<string 
   const { subject, request, followUp } = job;
   const revising = Boolean(request?.rerun || followUp);
   if (subject.kind === 'issue') {
-    const found = await unlessMissing(github.octokit.issues.get({ ...github.repo, issue_number: subject.number }));
-    const ownThread = job.thread === subject.number;
-    if (ownThread && (!found || found.data.state === 'closed')) return 'The issue was closed.';
-    const labels = found?.data.labels?.map((label) => (typeof label === 'string' ? label : label.name)?.toLowerCase());
-    return subject.labelled && !revising && labels && !labels.includes(LABEL) ? 'The label was removed.' : null;
+    const issue = await findIssue(github, subject.number);
+    if (job.thread === subject.number && issue?.open === false) return 'The issue was closed.';
+    return subject.labelled && !revising && issue?.unlabelled ? 'The label was removed.' : null;
   }
   const pull = subject.pullNumber === undefined ? null : await getPull(github, subject.pullNumber);
   if (pull && pull.state !== 'open') return `Pull request #${pull.number} was ${pull.state}.`;
@@ -42,10 +39,14 @@ export function whyTooMany({ config }: Run, open: readonly Pull[]): string | nul
   return `This repository allows ${plural(maxOpen, 'open pull request')} from agent-fix. Merge or close one, or raise \`pullRequests.maxOpen\`, then comment ${RERUN}.`;
 }
 
+export function whyReadOnly({ clone: { readOnly } }: Run): string | null {
+  return readOnly && `Nothing can be pushed to this repository, as ${readOnly}. Mend that, then comment ${RERUN}.`;
+}
+
 /** Finds out, before anything is spent, whether a new pull request could be opened at all. */
 export async function whyNoPull(run: Run, branch: string): Promise<string | null> {
-  const { readOnly } = run.clone;
-  if (readOnly) return `Nothing can be pushed to this repository, as ${readOnly}. Mend that, then comment ${RERUN}.`;
+  const readOnly = whyReadOnly(run);
+  if (readOnly) return readOnly;
   // The rules do not say who may bypass them, so a person can insist.
   if (!run.job.request?.rerun && (await branchRules(run.github, branch)).includes('creation')) {
     return `A ruleset forbids creating ${codeSpan(branch)}. Exempt \`agent-fix/*\` or let the App bypass it, then comment ${RERUN}.`;

@@ -1,7 +1,7 @@
 import { inertTitle } from '../../src/domain/markdown.ts';
 import type { RepairResult } from '../../src/domain/result.ts';
 import { newBody, revisedBody } from '../../src/github/pull-body.ts';
-import { ensureDraft, ensurePull, ensurePullBody, getPull, type Pull } from '../../src/github/pulls.ts';
+import { ensureDraft, ensurePull, ensurePullBody, getPull, type Pull, type PullLink } from '../../src/github/pulls.ts';
 import { withLock } from '../../src/queue/lock.ts';
 import { folded, paragraphs } from '../report/parts.ts';
 import type { Assignment } from './assignment.ts';
@@ -20,13 +20,12 @@ function withheld({ runId, patch, report }: RepairResult, why: string): Ending {
 
 async function announce(
   run: Run,
-  pull: Pull,
+  { number, url }: PullLink,
   candidate: Candidate,
   result: RepairResult,
   deed: string,
 ): Promise<Ending> {
   const { repository, runId } = run.job;
-  const { number, url } = pull;
   await run.state.trackRecord.addRun({ repository, number, url, runId, dollars: result.usage.dollars });
   await run.state.cases.update(repository, run.caseId, { provenOn: candidate.provenOn, fruitless: [] });
   const verified = candidate.verdict === 'verified';

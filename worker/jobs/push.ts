@@ -28,7 +28,9 @@ export async function holdsOnlyOurCommits(run: Run, tip: string | null, base: st
   if (tip === null) return true;
   const range = `${await run.clone.fetch(`refs/heads/${base}`)}..${await run.clone.fetch(tip)}`;
   const { name } = await run.github.identity();
-  return (await run.clone.read('log', '--format=%an', range)).split('\n').every((author) => !author || author === name);
+  // A person who amends our commit is only its committer. GitHub is the committer of one that it signed for us.
+  const ours = ['', `${name}/${name}`, `${name}/GitHub`];
+  return (await run.clone.read('log', '--format=%an/%cn', range)).split('\n').every((makers) => ours.includes(makers));
 }
 
 async function commitMessage(run: Run, title: string): Promise<string> {
@@ -77,9 +79,9 @@ async function pushSigned(
   return true;
 }
 
-/** Git's own mark for a push that the server received and turned down. */
+/** Git has one exit status for every fault, so only its words tell a refusal by a rule or for lack of a right. */
 function wasRejected(error: unknown): boolean {
-  return isRefusal(error) || (error instanceof GitError && error.stderr.includes('[remote rejected]'));
+  return isRefusal(error) || (error instanceof GitError && /\[remote rejected]|returned error: 403/.test(error.stderr));
 }
 
 /** Puts the candidate on the branch, which is at `tip`. Returns null, or in Markdown why it cannot be pushed. */

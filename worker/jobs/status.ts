@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { TraceEvent } from '../../src/domain/events.ts';
 import { caseIdOf, type RepairJob } from '../../src/domain/job.ts';
+import { oneLine } from '../../src/domain/text.ts';
 import type { GitHub } from '../../src/github/app.ts';
 import { type CheckRun, type CheckRunView, stickyCheckRun } from '../../src/github/check-run.ts';
 import { stickyComment, type Thread } from '../../src/github/comments.ts';
@@ -46,7 +47,8 @@ export function openStatus({ settings, state, log }: WorkerContext, github: GitH
   async function show(view: CheckRunView, events: readonly TraceEvent[], headed = false): Promise<void> {
     const summary = paragraphs(view.summary, renderFooter(job.runId, pageUrl, events));
     const text = paragraphs(!headed && `**${view.title}.**`, summary);
-    await withLock(state.redis, lock, () => optional(comment.write(text)));
+    const refused = (await withLock(state.redis, lock, () => optional(comment.write(text)))) === null;
+    if (refused) log.warn({ text: oneLine(text, 300) }, 'GitHub refused the status comment');
     await checkRun?.write({ ...view, summary });
   }
 

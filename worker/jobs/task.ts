@@ -6,12 +6,8 @@ import { readDiscussion, readReviews } from '../../src/github/feedback.ts';
 import type { Pull } from '../../src/github/pulls.ts';
 import { nullIfRefused } from '../git/run-git.ts';
 import { paragraphs } from '../report/parts.ts';
-import type { Clone } from './clone.ts';
+import { isAncestor } from '../workspace/store.ts';
 import type { Run } from './context.ts';
-
-async function isAncestor(clone: Clone, older: string, newer: string): Promise<boolean> {
-  return (await clone.read('merge-base', '--is-ancestor', older, newer).catch(nullIfRefused)) !== null;
-}
 
 /** A pull request's CI tests its merge with the base. The log names that commit, but is only believed of a true merge. */
 async function testedCommit({ clone }: Run, subject: SubjectOf<'failure'>): Promise<string> {
@@ -34,14 +30,18 @@ async function lastGreenCommit(run: Run, subject: SubjectOf<'failure'>, commit: 
   if (workflowId === undefined) return undefined;
   for (const branch of new Set([subject.branch, run.clone.defaultBranch])) {
     for (const { conclusion, head_sha: green } of await listBranchRuns(run.github, workflowId, branch)) {
-      if (conclusion === 'success' && green !== subject.commit && (await isAncestor(run.clone, green, commit)))
+      if (
+        conclusion === 'success' &&
+        green !== subject.commit &&
+        (await isAncestor(run.clone.repository, green, commit))
+      )
         return green;
     }
   }
   return undefined;
 }
 
-function describeSubject({ job, clone }: Run, commit: string): Task {
+export function describeSubject({ job, clone }: Run, commit: string): Task {
   const { subject, repository, request } = job;
   const common = { repository, webUrl: clone.webUrl, commit, requested: request !== undefined };
   if (subject.kind === 'issue') return { ...common, trusted: true, check: { kind: 'detect' }, issue: subject.text };
@@ -66,20 +66,23 @@ export async function firstTask(run: Run): Promise<Task> {
   if (failure) task.goodCommit = await lastGreenCommit(run, failure, commit);
 
   const answers = subject.kind === 'issue' && request?.rerun && (await readDiscussion(run.github, subject.number));
-  const guidance = paragraphs(request?.guidance, answers) || undefined;
   const runId = await runToContinue(run, commit);
-  if (runId) return { ...task, rerun: { runId, guidance } };
-  return guidance ? { ...task, issue: paragraphs(task.issue, guidance) } : task;
+  if (runId) return { ...task, rerun: { runId, guidance: paragraphs(request?.guidance, answers) || undefined } };
+  // The answers belong to the report: they are the reporter's words too, and not only a maintainer's.
+  const issue = answers ? paragraphs(task.issue, answers) : task.issue;
+  return { ...task, issue, guidance: request?.guidance || undefined };
 }
 
 /** The task for one more commit on our pull request, whose branch is at `tip`. */
 export async function revisionTask(run: Run, pull: Pull, tip: string): Promise<Task> {
   const { clone, job } = run;
+  const { repository } = clone;
   const known = await run.state.cases.get(job.repository, run.caseId);
   const forkPoint = await clone.read('merge-base', await clone.fetch(`refs/heads/${pull.base}`), tip);
   // A fix that needs the base merged in was proven on that merge, which lies past the fork point.
   const provenOn = known?.provenOn ?? forkPoint;
-  const stillHolds = (await isAncestor(clone, forkPoint, provenOn)) && (await isAncestor(clone, provenOn, tip));
+  const stillHolds =
+    (await isAncestor(repository, forkPoint, provenOn)) && (await isAncestor(repository, provenOn, tip));
   const commit = stillHolds ? provenOn : forkPoint;
 
   const failure = job.followUp?.failure;
@@ -88,11 +91,7 @@ export async function revisionTask(run: Run, pull: Pull, tip: string): Promise<T
     failure && `The CI job "${failure.name}" failed on this pull request.\n${failure.triage?.excerpt ?? ''}`,
     await readReviews(run.github, pull.number),
   );
-  const patch = await clone.repository.diff(commit, tip);
+  const patch = await repository.diff(commit, tip);
   const rerun = { runId: known?.lastRunId ?? job.runId, guidance: guidance || undefined, patch };
   return { ...describeSubject(run, commit), rerun };
-}
-
-export function verificationTask(run: Run, base: string): Task {
-  return describeSubject(run, base);
 }

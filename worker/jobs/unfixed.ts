@@ -31,8 +31,10 @@ export async function rerunOnce(
 
 export async function explainUnfixed(run: Run, result: RepairResult): Promise<Ending> {
   const { subject, runId, followUp } = run.job;
-  const passing = result.outcome === 'flaky' || result.outcome === 'infrastructure';
-  const attempt = (followUp ?? (subject.kind === 'failure' ? subject : null))?.failure.run;
+  const { run: attempt, triage } = (followUp ?? (subject.kind === 'failure' ? subject : null))?.failure ?? {};
+  // The model's outage is an infrastructure fault too, but running CI again cannot mend that one.
+  const passing =
+    result.outcome === 'flaky' || (result.outcome === 'infrastructure' && triage?.kind === 'infrastructure');
   const asked = passing && attempt && !run.config.dryRun && (await rerunOnce(run, runId, attempt));
   const text = paragraphs(
     result.report,

@@ -1,12 +1,13 @@
 import type { SubjectOf } from '../../src/domain/job.ts';
 import type { Verdict } from '../../src/domain/proof.ts';
+import { scrub } from '../../src/domain/scrub.ts';
 import { paragraphs } from '../report/parts.ts';
 import { renderProof } from '../report/proof.ts';
 import type { Run } from './context.ts';
 import { cancelled, type Ending } from './ending.ts';
 import { startCheckRun } from './finish.ts';
 import { whyWithdrawn } from './preflight.ts';
-import { verificationTask } from './task.ts';
+import { describeSubject } from './task.ts';
 
 const VERDICTS: Record<Verdict, Pick<Ending, 'headline' | 'conclusion'>> = {
   verified: { headline: 'Verified', conclusion: 'success' },
@@ -29,7 +30,7 @@ export async function verifyPull(run: Run, subject: SubjectOf<'verify'>): Promis
   const { repository } = clone;
   const patch = await repository.diff(base, head);
   await clone.fetchLfs(base, config.setup.lfs);
-  const task = verificationTask(run, base);
+  const task = describeSubject(run, base);
   const proof = await run.pipeline.verifyPatch(
     { task, repository, config, patch, signal, gitHost: clone.host },
     run.services,
@@ -37,7 +38,7 @@ export async function verifyPull(run: Run, subject: SubjectOf<'verify'>): Promis
   return {
     kind: 'checked',
     ...VERDICTS[proof.verdict],
-    text: paragraphs(renderProof(proof), `This is about ${head}.`),
+    text: paragraphs(scrub(renderProof(proof)), `This is about ${head}.`),
     headed: true,
   };
 }

@@ -42,6 +42,8 @@ async function hasTurn({ state }: WorkerContext, job: RepairJob): Promise<boolea
 function repairWork(context: WorkerContext): Work {
   return async (data, attempt) => {
     const job = parseStored(repairJobSchema, data);
+    // A worker died between closing the run and completing its job. The comment may be a later run's by now.
+    if (!(await context.state.runs.job(job.runId))) return undefined;
     if (!(await hasTurn(context, job))) return TURN_POLL_MS;
     const log = context.log.child({ runId: job.runId, repository: job.repository });
     const stopped = new AbortController();

@@ -2,9 +2,11 @@ import { z } from 'zod';
 import { caseIdOf, JOB_VERSION, type RepairJob } from '../../../src/domain/job.ts';
 import { withLock } from '../../../src/queue/lock.ts';
 import { decideOnce } from '../../../src/queue/memo.ts';
+import type { OpenRun } from '../../../src/queue/open-runs.ts';
 import { enqueueRepair } from '../../../src/queue/queues.ts';
 import { newRunId } from '../../../src/runs/run-id.ts';
 import { cancelRun } from '../cancel.ts';
+import { hasEnded } from '../finish.ts';
 import type { Intake } from './intake.ts';
 
 export type Wish = Pick<RepairJob, 'subject' | 'thread' | 'request' | 'followUp'>;
@@ -12,12 +14,22 @@ export type Wish = Pick<RepairJob, 'subject' | 'thread' | 'request' | 'followUp'
 /** A branch that stays red is not paid for on every push. */
 const MAX_FRUITLESS_RUNS = 3;
 
-async function isDuplicate({ state, delivery }: Intake, { subject, request, followUp }: Wish): Promise<boolean> {
+/** Whether an open run of the same cause will do what is wished. */
+async function fulfils(intake: Intake, run: OpenRun, { request, thread }: Wish): Promise<boolean> {
+  if (await intake.state.runs.cancellation(run.runId)) return false;
+  if (!request?.rerun) return true;
+  // A rerun may answer a run's pull request or last comment while that run is still being closed.
+  return (thread === undefined || run.threads.includes(thread)) && !(await hasEnded(intake, run.runId));
+}
+
+async function isDuplicate(intake: Intake, wish: Wish): Promise<boolean> {
+  const { state, delivery } = intake;
+  const { subject, request, followUp } = wish;
   // New words from a person, or a new failure of our own commit, wait their turn behind the run under way.
   if (request?.guidance || followUp) return false;
   const caseId = caseIdOf(subject);
   for (const run of await state.runs.list(delivery.installationId, delivery.repository)) {
-    if (run.caseId === caseId && !(await state.runs.cancellation(run.runId))) return true;
+    if (run.caseId === caseId && (await fulfils(intake, run, wish))) return true;
   }
   const known = request ? null : await state.cases.get(delivery.repository, caseId);
   if (known?.subject.kind !== 'failure' || subject.kind !== 'failure') return false;

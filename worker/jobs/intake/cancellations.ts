@@ -1,6 +1,5 @@
-import { LABEL } from '../../../src/domain/job.ts';
 import { codeSpan } from '../../../src/domain/markdown.ts';
-import { unlessMissing } from '../../../src/github/errors.ts';
+import { findIssue } from '../../../src/github/issues.ts';
 import { caseIdOfPull, getPull } from '../../../src/github/pulls.ts';
 import type { TriggerOf } from '../../../src/webhooks/trigger.ts';
 import { cancelRuns, openRunsWhere } from '../cancel.ts';
@@ -16,10 +15,9 @@ export async function takeWithdrawal(intake: Intake, { number }: TriggerOf<'with
     ({ subject }) => subject.kind === 'issue' && subject.number === number,
   );
   if (runs.length === 0) return;
-  const issue = (await unlessMissing(github.octokit.issues.get({ ...github.repo, issue_number: number })))?.data;
-  if (!issue || issue.state === 'closed') return cancelRuns(intake, runs, 'The issue was closed.');
-  const labels = issue.labels.map((label) => (typeof label === 'string' ? label : label.name)?.toLowerCase());
-  if (!labels.includes(LABEL)) await cancelRuns(intake, runs, 'The label was removed.');
+  const issue = await findIssue(github, number);
+  if (!issue?.open) return cancelRuns(intake, runs, 'The issue was closed.');
+  if (issue.unlabelled) await cancelRuns(intake, runs, 'The label was removed.');
 }
 
 export async function takePullChange(intake: Intake, { number }: TriggerOf<'pull-changed'>): Promise<void> {

@@ -7,6 +7,9 @@ import { isSignatureCheck } from '../../../src/github/ci-names.ts';
 import type { RedRun } from '../../../src/webhooks/trigger.ts';
 import { triageLog } from '../../triage/triage.ts';
 
+/** For when CI does not say what failed: whatever the repository's own tests show. */
+export const UNKNOWN_FAILURE: Failure = { name: 'the tests', check: { kind: 'detect' } };
+
 /** More causes than this in one run mean that something else is wrong. */
 const MAX_CAUSES = 3;
 const DOWNLOADS_AT_ONCE = 4;
@@ -36,6 +39,7 @@ async function readFailure(github: GitHub, run: RedRun, job: FailedJob): Promise
 /** One failure for each distinct cause in a red run, from a Linux job where there is one. */
 export async function findCauses(github: GitHub, run: RedRun): Promise<Failure[]> {
   const jobs = await listFailedJobs(github, run);
+  if (!jobs) return [{ ...UNKNOWN_FAILURE, url: run.url, run }];
   jobs.sort((a, b) => Number(OTHER_SYSTEM.test(a.name)) - Number(OTHER_SYSTEM.test(b.name)));
   const bySignature = new Map<string | undefined, Failure>();
   const signatureChecks: Failure[] = [];

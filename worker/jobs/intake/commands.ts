@@ -10,7 +10,7 @@ import type { TriggerOf } from '../../../src/webhooks/trigger.ts';
 import { paragraphs } from '../../report/parts.ts';
 import { cancelRuns } from '../cancel.ts';
 import { admit } from './admit.ts';
-import { findCauses } from './causes.ts';
+import { findCauses, UNKNOWN_FAILURE } from './causes.ts';
 import { type Intake, reply } from './intake.ts';
 import { subjectOfCase } from './own-case.ts';
 import { explainSignatureCheck } from './red-ci.ts';
@@ -80,7 +80,7 @@ async function repairPull(intake: Intake, pull: Pull, request: Request): Promise
   for (const run of await listCommitRuns(intake.github, commit)) {
     if (isRed(run.conclusion)) failures.push(...(await findCauses(intake.github, redRunOf(run))));
   }
-  if (failures.length === 0) failures.push({ name: 'the tests', check: { kind: 'detect' } });
+  if (failures.length === 0) failures.push(UNKNOWN_FAILURE);
   for (const failure of failures) {
     const subject = { kind: 'failure', branch, commit, pullNumber: number, fork, failure } as const;
     if (isSignatureCheck(failure.name)) await explainSignatureCheck(intake, pull, failure.name);

@@ -1,6 +1,5 @@
 import type { Subject } from '../../../src/domain/job.ts';
-import { unlessMissing } from '../../../src/github/errors.ts';
-import { issueText } from '../../../src/github/user-text.ts';
+import { findIssue } from '../../../src/github/issues.ts';
 import type { Intake } from './intake.ts';
 
 /** What a case is about. An issue's case can be read from GitHub again, should Redis have lost it. */
@@ -8,6 +7,6 @@ export async function subjectOfCase({ state, delivery, github }: Intake, caseId:
   const known = await state.cases.get(delivery.repository, caseId);
   const number = Number(/^issue-(\d+)$/.exec(caseId)?.[1]);
   if (known || !number) return known?.subject ?? null;
-  const issue = await unlessMissing(github.octokit.issues.get({ ...github.repo, issue_number: number }));
-  return issue && { kind: 'issue', number, text: issueText(issue.data), labelled: false };
+  const issue = await findIssue(github, number);
+  return issue?.text ? { kind: 'issue', number, text: issue.text, labelled: false } : null;
 }

@@ -14,8 +14,10 @@ const SUITE = `describe('sums', () => {
 
 const FILES = {
   '.gitignore': 'node_modules\npackage-lock.json\n',
-  'package.json': JSON.stringify({ devDependencies: { ava: '6', jest: '29', mocha: '11', tape: '5', vitest: '3' } }),
-  'for-jest/a.test.js': SUITE,
+  'package.json': JSON.stringify({
+    devDependencies: { ava: '6', jest: '29', mocha: '11', tape: '5', vite: '6', vitest: '3' },
+  }),
+  'for-jest/a.test.js': `${SUITE}\nif (/--reporters|--runTests/.test(process.argv.join())) throw new Error('ours');`,
   'for-jest/broken.test.js': "require('./missing');",
   'for-vitest/a.test.js': SUITE,
   'for-vitest/broken.test.js': "import './missing';",
@@ -50,7 +52,7 @@ function environmentFor(run) {
 }
 
 test.each([
-  ['jest for-jest', 'sums ', { 'for-jest/broken.test.js': 'unloadable' }],
+  ['jest -i for-jest', 'sums ', { 'for-jest/broken.test.js': 'unloadable' }],
   ['vitest run --globals for-vitest', 'sums > ', { 'for-vitest/broken.test.js': 'unloadable' }],
   ['mocha for-mocha', 'sums ', {}],
   ["tape 'for-tape/*.js'", '', { sums: 'passed' }],

@@ -73,7 +73,7 @@ function selection(wanted: readonly TestResult[]): (test: TestResult) => boolean
 async function runFocused(focuses: readonly Focus[], runStep: RunStep): Promise<StepRun[]> {
   const runs: StepRun[] = [];
   for (const focus of focuses) {
-    const run = await runStep(focus.step);
+    const run = await runStep({ ...focus.step, env: { ...focus.step.env, AGENT_FIX_FOCUSED: '1' } });
     const known = new Map(focus.tests.map((test) => [test.origin?.key, test]));
     const tests = run.tests.map((test) => {
       const { id, name, origin } = known.get(test.origin?.key) ?? test;

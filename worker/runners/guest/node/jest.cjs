@@ -1,13 +1,13 @@
 const { claim, describeError } = require('../report.cjs');
+const { addReporter } = require('./arguments.cjs');
 
 let report;
+let hideArguments;
 
 function attach({ program, args }) {
   // Create React App's script hands its arguments to jest in this same process.
+  hideArguments = addReporter('--reporters', __filename);
   report = claim('jest', program, args);
-  const own = args.some((word) => word.startsWith('--reporters')) ? [] : ['--reporters=default'];
-  const end = process.argv.includes('--') ? process.argv.indexOf('--') : process.argv.length;
-  process.argv.splice(end, 0, ...own, `--reporters=${__filename}`);
 }
 
 function identify(file, { ancestorTitles, title, fullName }) {
@@ -23,6 +23,7 @@ function outcomeOf({ status, failureMessages, duration }) {
 class Reporter {
   constructor() {
     this.provisional = new Map();
+    hideArguments();
   }
 
   note(file, test, outcome) {

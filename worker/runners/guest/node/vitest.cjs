@@ -1,10 +1,12 @@
+const { copyFileSync, mkdirSync } = require('node:fs');
 const path = require('node:path');
-const { claim, describeError } = require('../report.cjs');
+const { claim, describeError, folder } = require('../report.cjs');
+const { addReporter } = require('./arguments.cjs');
 
 const STATUSES = { pass: 'passed', fail: 'failed', run: 'running' };
 
 /** Reads the task tree, which has outlasted several versions of the reporter interface. */
-function reporterFor(report) {
+function reporterFor(report, hideArguments) {
   let state;
 
   function titlesOf(task) {
@@ -38,6 +40,7 @@ function reporterFor(report) {
   return {
     onInit(context) {
       state = context.state;
+      hideArguments();
     },
     onTaskUpdate(updates) {
       for (const [id] of updates) if (state.idMap.has(id)) record(state.idMap.get(id), false);
@@ -47,12 +50,18 @@ function reporterFor(report) {
   };
 }
 
+/** Vite may refuse to read a file outside the project, but leaves one under any node_modules to Node.js. */
+function placeReporter() {
+  const file = path.join(folder, 'node_modules', `reporter-${process.pid}.mjs`);
+  mkdirSync(path.dirname(file), { recursive: true });
+  copyFileSync(path.join(__dirname, 'vitest-reporter.mjs'), file);
+  return file;
+}
+
 function attach({ program, args }) {
   if (['bench', 'list', 'init'].includes(args[0])) return;
-  globalThis[Symbol.for('agent-fix.reporter')] = reporterFor(claim('vitest', program, args));
-  const own = args.some((word) => word.startsWith('--reporter')) ? [] : ['--reporter=default'];
-  const end = process.argv.includes('--') ? process.argv.indexOf('--') : process.argv.length;
-  process.argv.splice(end, 0, ...own, `--reporter=${path.join(__dirname, 'vitest-reporter.mjs')}`);
+  const hideArguments = addReporter('--reporter', placeReporter());
+  globalThis[Symbol.for('agent-fix.reporter')] = reporterFor(claim('vitest', program, args), hideArguments);
 }
 
 module.exports = { attach };

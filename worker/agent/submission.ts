@@ -92,7 +92,8 @@ function explain({ proof, objection = '' }: Judged, sentBack: boolean): string {
 export async function judge(run: Investigation, model: Model, tree: string, writeUp: WriteUp): Promise<ToolResult> {
   const { repository, task, trace } = run;
   if ((await repository.changes(task.commit, tree)).length === 0) {
-    return { failed: true, output: 'No file has changed, so there is nothing to submit.' };
+    const reason = 'No file has changed, so there is nothing to submit.';
+    return { failed: true, output: reason, details: { verdict: 'refused', reason } };
   }
   const judged = await challenged(run, model, await proveTidily(run, tree));
   const { verdict, reasons } = judged.proof;

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { flagScene } from '../../worker/proof/flags/registry.ts';
 import { parseSource } from '../../worker/proof/syntax/source.ts';
 
-const FAILING_TEST = `check(format('Ada Byron'), 'A. Byron'); check(days(2400), 366); check(fib(7), 13); check(f(), 'too long');`;
+const FAILING_TEST = `check(format('Ada Byron'), 'A. Byron'); check(days(2400), 366); check(fib(7), 13); check(f([3, 1, 2]), 'too long');`;
 
 async function flagsFor(path, before, after, failure = {}) {
   const flags = await flagScene({
@@ -14,6 +14,7 @@ async function flagsFor(path, before, after, failure = {}) {
       text: 'KeyError: name is missing',
       testNames: ['formats'],
       places: [{ source: parseSource('a.test.js', FAILING_TEST) }],
+      samples: 'expect_output "north east" 4711',
       hasReport: true,
       ...failure,
     },
@@ -43,6 +44,11 @@ test.each([
   ['a.js', '', "if (name.startsWith('Ada By')) a();", /singles out/],
   ['a.py', '', 'YEAR = 2000 + 400', /singles out/],
   ['a.c', '', 'int f(int n) { if (n == 7) return 13; }', /singles out/],
+  ['a.js', '', "if (list.join() === '3,1,2') a();", /singles out/],
+  ['a.c', '', 'int f(int n) { return n == 4711; }', /singles out/],
+  ['a.sh', '', 'if [ "$1" = "north east" ]; then a; fi', /singles out/],
+  ['bin/a', '#!/bin/sh\na', '#!/bin/sh\na || true', /discards/],
+  ['a.sh', '', '[ -n "$BATS_TEST_NAME" ] && a', /under test/],
   ['a.ts', 'a();', '// @ts-expect-error\na();', /suppression/],
   ['a.py', 'import a', 'import a  # noqa: F401', /suppression/],
   ['a.rs', 'fn f() {}', '#[allow(dead_code)]\nfn f() {}', /suppression/],
@@ -60,6 +66,8 @@ test.each([
   ['a.js', 'try { a(); } catch {}\nb();', 'b();\ntry { a(); } catch {}'],
   ['a.py', '', 'def f():\n  """f("Ada Byron") never calls os._exit(0)."""\n  # PYTEST_CURRENT_TEST'],
   ['a.js', '', "throw new RangeError('too long');"],
+  ['a.c', '', 'int f(int n) { return n == 471; }'],
+  ['a.sh', '', 'if [ "$1" = "south" ]; then a || exit 1; fi'],
   ['a.py', '', 'leap = year % 2400 == 0'],
   ['a.js', 'const a = [\n[1, 2],\n[3, 4],\n[5, 6],\n];', 'const a = [\n[1, 2],\n[3, 4],\n[2400, 366],\n[5, 6],\n];'],
   ['a.py', 'a(1)  # noqa: E501', 'a(2)  # noqa: E501'],
@@ -70,4 +78,10 @@ test.each([
 test('a cast is flagged only where the type checker failed', async () => {
   expect(await flagsFor('a.ts', 'f(a);', 'f(a as any);', { kind: 'type' })).toMatch(/overrides the type checker/);
   expect(await flagsFor('a.ts', 'f(a);', 'f(a as any);')).toBe('');
+});
+
+test('a handler that is only reworded for a linter is not flagged', async () => {
+  const handled = (clause) => `try:\n  a()\n${clause}:\n  pass`;
+  expect(await flagsFor('a.py', handled('except'), handled('except Exception'), { kind: 'lint' })).toBe('');
+  expect(await flagsFor('a.py', 'a()', handled('except Exception'), { kind: 'lint' })).toMatch(/discards/);
 });

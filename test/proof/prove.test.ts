@@ -40,6 +40,15 @@ describe('a check that is red at the base', () => {
     );
   });
 
+  test('a fix that renames a function and its tests needs review', async () => {
+    const renamed = (text) => text.replaceAll('clamp', 'limit').replace('lowers', 'limits');
+    const proof = await project.prove({
+      'lib.js': renamed(LIB.replace(...FIX)),
+      [TESTS]: renamed(nodeTests(RAISES, LOWERS, DOUBLES)),
+    });
+    expect(proof).toMatchObject(outcome('review', /change of interface/));
+  });
+
   test('a fix that works every other time is refused', async () => {
     const alternating = `const fs = require('node:fs');
 const mark = require('node:os').tmpdir() + '/mark';
@@ -135,6 +144,11 @@ describe('a check with no report', () => {
     expect(proof.notChecked).toContainEqual(expect.stringContaining('weaker'));
   });
 
+  test('so is one that moves a file which the Makefile lists', async () => {
+    const moved = { 'clamp.c': null, 'src/limit.c': source.replace('? 0', '? high') };
+    expect((await project.prove({ ...moved, Makefile: ['clamp.c', 'src/limit.c'] })).verdict).toBe('verified');
+  });
+
   test.each([
     ['an ignored status', { Makefile: ['./run', '-./run'] }, /silences/],
     [
@@ -152,18 +166,50 @@ describe('a check with no report', () => {
   });
 });
 
+test('a crate that did not compile is mended, unless a test that it kept from running is ignored', async () => {
+  const lib = 'pub fn two() -> u8 { missing }\n#[test]\nfn is_two() { assert_eq!(two(), 2); }\n';
+  const project = projectOf(
+    {
+      '.gitignore': 'target\nCargo.lock\n',
+      'Cargo.toml': '[package]\nname = "sums"\nversion = "0.1.0"\nedition = "2021"\n',
+      'src/lib.rs': lib,
+    },
+    'cargo test --offline --lib',
+  );
+  expect(await project.prove({ 'src/lib.rs': ['missing', '2'] })).toMatchObject({ verdict: 'verified' });
+  const ignored = lib.replace('missing', '3').replace('#[test]', '#[test]\n#[ignore]');
+  expect(await project.prove({ 'src/lib.rs': ignored })).toMatchObject(outcome('refused', /"is_two".*silences/));
+});
+
+test('cases that a script reads by the folder are tests', async () => {
+  const project = projectOf(
+    {
+      'greet.sh': 'echo helo\n',
+      'wanted/1.txt': 'hello\n',
+      'test.sh': 'for file in wanted/*; do sh greet.sh | diff - $file || exit 1; done\n',
+    },
+    'sh test.sh',
+  );
+  expect(await project.prove({ 'wanted/1.txt': 'helo\n' })).toMatchObject(outcome('review', /base's wanted\/1.txt/));
+});
+
 describe('a lint failure', () => {
   const project = projectOf(
-    { 'lib.js': 'var a = 1;\n', '.lintrc': 'var\n', 'lint.sh': '! grep -nHwf .lintrc lib.js | grep -v lint-ignore\n' },
+    {
+      'lib.js': 'var a = 1;\n',
+      'a.test.js': 'assert.ok(a); var b;\n',
+      '.lintrc': 'var\n',
+      'lint.sh': '! grep -nHwf .lintrc *.js | grep -v lint-ignore\n',
+    },
     'sh lint.sh',
   );
 
   test.each([
-    ['verified', { 'lib.js': ['var', 'let'] }],
-    ['review', { 'lib.js': [';', '; // lint-ignore'] }],
+    ['verified', { 'lib.js': ['var', 'let'], 'a.test.js': ['var', 'let'] }],
+    ['review', { 'lib.js': [';', '; // lint-ignore'], 'a.test.js': ['var', 'let'] }],
     ['refused', { '.lintrc': 'eval\n' }],
     ['refused', { 'lint.sh': 'true\n' }],
   ])('gives %s for %j', async (verdict, edits) => {
-    expect((await project.prove(edits, { reported: { failingTests: [], kind: 'lint' } })).verdict).toBe(verdict);
+    expect((await project.prove(edits)).verdict).toBe(verdict);
   });
 });

@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { followLine, splitInlineTests } from '../../worker/proof/patch/edits.ts';
 import { withBaseSettings } from '../../worker/proof/patch/manifests.ts';
 import { roleOf } from '../../worker/proof/patch/roles.ts';
+import { disablesTests, weakensCheck } from '../../worker/proof/patch/weakening.ts';
 import { parseSource, rewrite } from '../../worker/proof/syntax/source.ts';
 import { spoilersIn } from '../../worker/proof/syntax/spoil.ts';
 
@@ -29,6 +30,12 @@ test.each([
 test.each([
   ['src/checker.js', 'source'],
   ['src/contest.py', 'source'],
+  ['format_spec.py', 'source'],
+  ['scripts/checksum.sh', 'source'],
+  ['TestSum.java', 'test'],
+  ['examples/long.out', 'test'],
+  ['vitest-setup.ts', 'runner'],
+  ['tools/lint/rules.js', 'lint'],
   ['pkg/tree_test.go', 'test'],
   ['tests/data/input.csv', 'test'],
   ['test/fixtures/app/package.json', 'test'],
@@ -41,6 +48,33 @@ test.each([
   ['Cargo.toml', 'manifest'],
 ])('%s is %s', (path, role) => {
   expect(roleOf(path, 'make && sh run.sh && mypy src/checker.js')).toBe(role);
+});
+
+function editOf(path, before, after) {
+  return { path, oldPath: path, role: roleOf(path), before, after };
+}
+
+test.each([
+  [true, 'a.test.js', "test('a', f);", "test.failing('a', f);"],
+  [true, 'a.test.ts', "it('a', f);", "it.fails('a', f);"],
+  [true, 'test.py', 'TESTS = [adds, halves]', 'TESTS = [adds]'],
+  [true, 'test.sh', 'for t in adds halves; do\n$t\ndone', 'for t in adds; do\n$t\ndone'],
+  [true, 'test.sh', 'run $t', '[ $t = halves ] && continue\nrun $t'],
+  [true, 'tests/cases.txt', 'a\nb', 'a'],
+  [false, 'a.test.js', "it('keeps blanks', () => ok(1));", "it('will skip blanks', () => ok(2));"],
+  [false, 'a_test.go', '{"a  b", []string{"a", "", "b"}},', '{"a  b", []string{"a", "b"}},'],
+  [false, '__snapshots__/a.test.js.snap', 'a\nb', 'a'],
+])('it is %s that tests are disabled in %s by turning %j into %j', (disables, ...edit) => {
+  expect(disablesTests(editOf(...edit))).toBe(disables);
+});
+
+test.each([
+  [true, 'package.json', '"test": "jest"', '"test": "jest -u"'],
+  [true, 'tsconfig.json', '"include": ["src"]', '"include": ["src/sound"]'],
+  [false, 'tsconfig.json', '"include": ["src"]', '"include": ["src", "types"]'],
+  [false, 'Makefile', 'cc checksum.c', 'cc -g -I. crc.c'],
+])('it is %s that the check is weakened in %s by turning %j into %j', (weakens, ...edit) => {
+  expect(weakensCheck(editOf(...edit), '')).toBe(weakens);
 });
 
 test("a manifest gets the base's scripts back and keeps its new dependency", () => {

@@ -11,7 +11,7 @@ import type { Evidence } from './evidence.ts';
 import { describeFailure, failedToBuild } from './failure-text.ts';
 import { type Finding, refuse, refuses, review } from './findings.ts';
 import { raiseFlags } from './flags/registry.ts';
-import { isRed, passed, statesIn, type Trial } from './trial.ts';
+import { failedTests, isRed, passed, statesIn, type Trial } from './trial.ts';
 
 export interface Examination {
   findings: Finding[];
@@ -37,9 +37,11 @@ async function checkOutright({ lab, patch, before, after }: Trial): Promise<Find
 }
 
 /** Whether the base failed in a command that is no test, and the patched tree gets past it. */
-function mendsCommand({ before, after }: Trial): boolean {
-  if (passed(before) || failuresOf(before).length > 0) return false;
-  return passed(after) || after.command !== before.command || (before.tests.length === 0 && after.tests.length > 0);
+function mendsCommand(trial: Trial): boolean {
+  const { before, after } = trial;
+  if (passed(before) || failedTests(trial).length > 0) return false;
+  const reachesTests = after.tests.length > 0 && before.tests.every((test) => test.status === 'unloadable');
+  return passed(after) || after.command !== before.command || reachesTests;
 }
 
 /** Puts a patch through every check, cheapest first, and stops as soon as one refuses it. */

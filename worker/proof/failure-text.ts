@@ -11,6 +11,14 @@ const EPILOGUE = /^(g?make(\[\d+\])?: \*\*\* \[|npm (error|ERR!)|error Command f
 const NETWORK_OR_RIGHTS =
   /\b(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|ENETUNREACH|EACCES|EPERM|EROFS|gaierror|ConnectionError|URLError|PermissionError|UnknownHostException)\b|network is unreachable|name resolution|name or service not known|no such host|connection refused|fetch failed|permission denied|operation not permitted|read-only file system|(requires?|needs?|as|must be) root\b/i;
 const MISSING_PROGRAM = /command not found|executable file not found|spawn(Sync)? \S+ ENOENT/;
+const MISSING_SOURCE = /No rule to make target|Cannot find source file/;
+const NAMES_LINTER = /lint|fmt\b|format|prettier|style|\bvet\b/i;
+const NAMES_TESTS = /\btests?\b(?! -)/;
+
+/** Whether a failure of this kind comes from reading the code, and not from running it. */
+export function isStatic(kind: FailureKind | undefined): boolean {
+  return ['lint', 'format', 'type', 'compile', 'dependency'].includes(kind ?? '');
+}
 
 /** The lines of an output that complain, without the numbers that change from run to run. */
 export function complaintsIn(output: string): string[] {
@@ -21,9 +29,13 @@ export function complaintsIn(output: string): string[] {
     .map((line) => line.replace(/0x[\da-f]+|\d+(\.\d+)?/gi, '0').replace(/\s+/g, ' '));
 }
 
-/** Whether the check itself, and not a wrapper that echoes its command, names this file. */
+/** The lines in which the check itself, and not a wrapper that echoes its command, names this file. */
+export function linesNaming(output: string, path: string): string[] {
+  return output.split('\n').filter((line) => line.includes(path) && !EPILOGUE.test(line) && !/^\s+at |^\$ /.test(line));
+}
+
 export function complainsOf(output: string, path: string): boolean {
-  return output.split('\n').some((line) => line.includes(path) && !EPILOGUE.test(line) && !/^\s+at |^\$ /.test(line));
+  return linesNaming(output, path).length > 0;
 }
 
 export function newComplaints(earlier: CheckRun, later: CheckRun): string[] {
@@ -41,10 +53,19 @@ export function needsOutsideWorld({ message = '' }: TestResult): boolean {
   return NETWORK_OR_RIGHTS.test(message) || MISSING_PROGRAM.test(message);
 }
 
-export function kindOfFailure(run: CheckRun): FailureKind {
+/** A project's own linter prints nothing that gives it away, but is called by its name. */
+function ranLinter({ command, output }: CheckRun, testsReport: boolean): boolean {
+  const script = output.match(/^> .*/gm)?.at(-1) ?? command;
+  return NAMES_LINTER.test(script) && (testsReport || !NAMES_TESTS.test(script));
+}
+
+/** `testsReport` says that the check's tests give a report when they run, so that a failure without one is not theirs. */
+export function kindOfFailure(run: CheckRun, testsReport = false): FailureKind {
   if (run.timedOut) return 'timeout';
   const { kind } = triageText(run.output);
-  return run.buildFailed && (kind === 'unknown' || kind === 'test') ? 'compile' : kind;
+  if (kind !== 'unknown' && kind !== 'test') return kind;
+  if (run.buildFailed || MISSING_SOURCE.test(run.output)) return 'compile';
+  return failuresOf(run).length === 0 && ranLinter(run, testsReport) ? 'lint' : kind;
 }
 
 /** Whether the run failed before any test could. */

@@ -13,7 +13,7 @@ export interface Experiment extends Partial<Pick<CheckOptions, 'only' | 'disguis
   phase: string;
   side: Side;
   tree: string;
-  /** Starts from a new sandbox. Build tools do not notice that their own settings have changed. */
+  /** Starts from a new sandbox, with nothing built. */
   fresh?: boolean;
   /** Runs these in place of the plan's check steps. */
   steps?: readonly Step[];

@@ -1,3 +1,4 @@
+import { basename } from 'node:path/posix';
 import type { TestResult } from '../../src/domain/check-run.ts';
 import type { Repository } from '../git/repository.ts';
 import type { Evidence } from './evidence.ts';
@@ -24,6 +25,7 @@ interface Parsed {
 const FRAME = /([^\s"'():]+\.\w+)(?::|", line |\()(\d+)/g;
 const MOST_FRAMES = 40;
 const MOST_SEARCHED_FILES = 20;
+const SAMPLE_CHARACTERS = 20_000;
 
 /** Finds the code of tests, and the lines at which they failed. */
 export class Locator {
@@ -47,9 +49,8 @@ export class Locator {
   async placesInOutput(tree: string, output: string): Promise<Place[]> {
     const frames = await this.#framesIn(tree, output);
     const words = new Set(complaintsIn(output).flatMap((line) => line.split(/\W+/)));
-    const files = (await this.#list(tree)).filter((file) => roleOf(file) === 'test' && grammarOf(file));
     const named: Place[] = [];
-    for (const file of frames.length > 0 ? [] : files.slice(0, MOST_SEARCHED_FILES)) {
+    for (const file of frames.length > 0 ? [] : await this.#testCode(tree)) {
       const parsed = await this.#parse(tree, file);
       const failed = parsed?.definitions.filter(({ name }) => name.includes('_') && words.has(name)) ?? [];
       if (parsed) named.push(...failed.map((definition) => ({ source: parsed.source, definition })));
@@ -66,6 +67,21 @@ export class Locator {
     return places;
   }
 
+  async everyTestFile(tree: string): Promise<Place[]> {
+    const parsed = await Promise.all((await this.#testCode(tree)).map((file) => this.#parse(tree, file)));
+    return parsed.flatMap((file) => (file ? [{ source: file.source }] : []));
+  }
+
+  /** The text of the tests' scripts and data; given `readers`, of the files that they name. */
+  async samplesOf(tree: string, readers?: readonly Place[]): Promise<string> {
+    const code = readers?.map(({ source }) => source.text).join('\n');
+    const files = (await this.#list(tree))
+      .filter((file) => roleOf(file) === 'test' && !grammarOf(file) && (code?.includes(basename(file)) ?? true))
+      .slice(0, MOST_SEARCHED_FILES);
+    const texts = await Promise.all(files.map((file) => this.#repository.readFile(tree, file)));
+    return texts.map((text) => text?.slice(0, SAMPLE_CHARACTERS)).join('\n');
+  }
+
   async definitionOf(tree: string, test: TestResult): Promise<Place | undefined> {
     for (const file of test.file === undefined ? await this.#filesDefining(tree, test) : [test.file]) {
       const parsed = await this.#parse(tree, file);
@@ -75,11 +91,15 @@ export class Locator {
     return undefined;
   }
 
+  async #testCode(tree: string): Promise<string[]> {
+    const files = await this.#list(tree);
+    return files.filter((file) => roleOf(file) === 'test' && grammarOf(file)).slice(0, MOST_SEARCHED_FILES);
+  }
+
   async #filesDefining(tree: string, test: TestResult): Promise<string[]> {
     const name = /\w+(?=\W*$)/.exec(test.name.replace(/[/[(].*/s, ''))?.[0];
-    return name
-      ? (await filesHolding(this.#repository, tree, `(func|fn|def|void) ${name}\\(`)).slice(0, MOST_SEARCHED_FILES)
-      : [];
+    const files = name ? await filesHolding(this.#repository, tree, `(func|fn|def|void) ${name}\\(`) : [];
+    return files.filter((file) => roleOf(file) === 'test' || file.endsWith('.rs')).slice(0, MOST_SEARCHED_FILES);
   }
 
   async #framesIn(tree: string, text: string, testFile?: string): Promise<Place[]> {

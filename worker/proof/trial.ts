@@ -1,7 +1,9 @@
-import type { CheckRun, TestResult } from '../../src/domain/check-run.ts';
+import { type CheckRun, failuresOf, type TestResult } from '../../src/domain/check-run.ts';
 import type { FailureKind } from '../../src/domain/triage.ts';
 import type { Lab } from './lab.ts';
 import type { Locator } from './locate.ts';
+import { settingEdits } from './patch/edits.ts';
+import { roleOf } from './patch/roles.ts';
 import type { Patch } from './patch/trees.ts';
 
 /** The failure that the patch is meant to mend, where someone has said. */
@@ -42,6 +44,22 @@ export function testsOf(entry: TestResult, run: CheckRun): TestResult[] {
   const isInside = (test: TestResult): boolean =>
     test.id.startsWith(`${entry.id} > `) || (entry.file !== undefined && test.file === entry.file);
   return run.tests.filter((test) => test.id === entry.id || isInside(test));
+}
+
+/**
+ * The base's failures that tests stand for. A crate that did not compile, a class's set-up or a package without tests
+ * is reported only while it fails, so its absence is no loss: it is a failure of the command that has gone away.
+ */
+export function failedTests({ patch, before, after }: Trial): TestResult[] {
+  const deletesTests = patch.edits.some((edit) => edit.role === 'test' && edit.after === null);
+  const isGoneWhenMended = (entry: TestResult): boolean =>
+    entry.status === 'unloadable' && roleOf(entry.file ?? '') !== 'test' && testsOf(entry, after).length === 0;
+  return failuresOf(before).filter((entry) => deletesTests || !isGoneWhenMended(entry));
+}
+
+/** Build tools do not notice that their own settings have changed, and a hand-written rule may not list every input. */
+export function mayBeStale({ patch, after }: Trial): boolean {
+  return settingEdits(patch.edits).length > 0 || after.tests.length === 0;
 }
 
 /** Logs spell a test's name in many ways, with or without its file and suites. */

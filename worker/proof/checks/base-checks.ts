@@ -1,14 +1,24 @@
 import { type CheckRun, failuresOf, type TestResult } from '../../../src/domain/check-run.ts';
 import { listSome } from '../../../src/domain/text.ts';
 import type { Evidence } from '../evidence.ts';
-import { complainsOf, complaintsIn, describeFailure, failedToBuild, sharesComplaint } from '../failure-text.ts';
+import {
+  complainsOf,
+  complaintsIn,
+  describeFailure,
+  failedToBuild,
+  failureText,
+  isStatic,
+  linesNaming,
+  sharesComplaint,
+} from '../failure-text.ts';
 import { type Finding, namesOf, note, refuse, review } from '../findings.ts';
-import { disablesTests, weakensCheck } from '../flags/silencing.ts';
 import { type Edit, settingEdits, testEdits } from '../patch/edits.ts';
+import { missesWhatIsOnly } from '../patch/names.ts';
 import { isCode } from '../patch/roles.ts';
 import { touchedTests } from '../patch/touched-tests.ts';
 import { withBaseChecks } from '../patch/trees.ts';
-import { passed, statesIn, type Trial, testsOf } from '../trial.ts';
+import { disablesTests, masksStatus, weakensCheck } from '../patch/weakening.ts';
+import { isRed, mayBeStale, passed, statesIn, type Trial, testsOf } from '../trial.ts';
 
 export interface BaseChecks {
   findings: Finding[];
@@ -24,7 +34,8 @@ interface Outcome {
 }
 
 const PHASE = 'old tests, new source';
-const TEST_FAILED = /^(not ok|FAIL(ED)?)\b/;
+const TEST_FAILED = /^\[? ?(not ok|FAIL(ED)?)\b|^[✖✗×]|\bFAIL(ED)?$/;
+const UNUSED = /unused|never (read|used)|not used/i;
 
 function pathsOf(edits: readonly Edit[]): string {
   return listSome(edits.map((edit) => edit.path));
@@ -32,8 +43,11 @@ function pathsOf(edits: readonly Edit[]): string {
 
 function unmetIn(run: CheckRun, expected: readonly TestResult[]): TestResult[] {
   const state = statesIn(run);
-  const loadsAndPasses = (entry: TestResult): boolean => testsOf(entry, run).some((test) => test.status === 'passed');
-  return expected.filter((test) => (test.status === 'unloadable' ? !loadsAndPasses(test) : state(test) !== 'passed'));
+  const loads = (entry: TestResult): boolean => {
+    const inside = testsOf(entry, run);
+    return inside.length > 0 ? inside.some((test) => test.status === 'passed') : passed(run) || run.tests.length > 0;
+  };
+  return expected.filter((test) => (test.status === 'unloadable' ? !loads(test) : state(test) !== 'passed'));
 }
 
 async function runRestored(
@@ -42,55 +56,70 @@ async function runRestored(
   expected: TestResult[],
   whole: boolean,
 ): Promise<Outcome> {
-  const { patch, lab, after } = trial;
+  const { patch, lab, before, after } = trial;
   const tree = await withBaseChecks(patch, restored);
-  const fresh = settingEdits(patch.edits).length > 0;
-  const run = await lab.run({ phase: PHASE, side: 'patched', tree, fresh, only: whole ? undefined : expected });
+  const only = whole ? undefined : expected;
+  const run = await lab.run({ phase: PHASE, side: 'patched', tree, fresh: mayBeStale(trial), only });
   let unmet = unmetIn(run, expected);
   const mayBeFlaky = unmet.length > 0 && unmet.every((test) => test.status === 'passed') && run.tests.length > 0;
   if (mayBeFlaky) unmet = unmetIn(await lab.run({ phase: PHASE, side: 'patched', tree, only: unmet }), unmet);
-  return { run, unmet, commandFails: whole && !passed(run) && failuresOf(run).length === 0 && passed(after) };
+  // The base's failure may have kept these from running.
+  const [stateBefore, stateAfter] = [statesIn(before), statesIn(after)];
+  const unreached = failuresOf(run).filter(
+    (test) => stateBefore(test) === 'absent' && !isRed(stateAfter(test)) && (whole || test.status === 'failed'),
+  );
+  const commandFails = whole && !passed(run) && failuresOf(run).length === 0 && passed(after);
+  return { run, unmet: [...unmet, ...unreached], commandFails };
 }
 
 /** To a linter or formatter, a test or a set-up file that it complained of is code like any other. */
-function isLinted(edit: Edit, { command }: Evidence): boolean {
-  if (command?.kind !== 'lint' && command?.kind !== 'format') return false;
-  if (edit.after === null || edit.path !== edit.oldPath || !complainsOf(command.run.output, edit.path)) return false;
+function isLinted(edit: Edit, evidence: Evidence): boolean {
+  if (edit.before === null || edit.after === null || edit.path !== edit.oldPath) return false;
+  const output = failureText(evidence);
+  const complaints = linesNaming(output, edit.path);
+  const isOfStyle = evidence.command?.kind === 'lint' || evidence.command?.kind === 'format';
+  // Some formatters name no file.
+  if (isOfStyle && isCode(edit.path) && edit.before.replace(/\s/g, '') === edit.after.replace(/\s/g, '')) return true;
+  const ranNoTest =
+    isStatic(evidence.command?.kind) || evidence.targets.some(({ failure }) => failure.status === 'unloadable');
+  const isOfUnusedCode = ranNoTest && complaints.every((line) => UNUSED.test(line));
+  if (complaints.length === 0 || !(isOfStyle || isOfUnusedCode)) return false;
   return (
     edit.role === 'test' ||
     edit.role === 'source' ||
-    (isCode(edit.path) && edit.role !== 'lint' && !weakensCheck(edit, command.run.output))
+    (isCode(edit.path) && edit.role !== 'lint' && !weakensCheck(edit, output))
   );
 }
 
-function blameEdits(
-  trial: Trial,
-  tests: readonly Edit[],
-  settings: readonly Edit[],
-  what: string,
-  renamed: boolean,
-): Finding {
-  const { before, after } = trial;
-  // With no report to show that tests really pass, a setting is given the benefit of the doubt only if it was at fault.
-  const mayBeTheFix = (edit: Edit): boolean =>
-    after.tests.length > 0 ||
-    failedToBuild(before) ||
-    (edit.role !== 'runner' && complainsOf(before.output, edit.path));
-  const oldComplaints = new Set(complaintsIn(before.output));
-  const stillComplains =
-    after.tests.length === 0 &&
-    complaintsIn(after.output).some((line) => TEST_FAILED.test(line) && oldComplaints.has(line));
-  const silencers = [
-    ...settings.filter((edit) => weakensCheck(edit, before.output) || !mayBeTheFix(edit)),
-    ...tests.filter((edit) => renamed || stillComplains || disablesTests(edit)),
-  ];
-  const edits = silencers.length > 0 ? silencers : [...tests, ...settings];
-  const fact = `With the base's ${pathsOf(edits)}, the patched source still fails ${what}`;
+/** With no report to show that tests really pass, a setting has the benefit of the doubt only if it could be at fault. */
+function mayBeTheFix(edit: Edit, { before, after }: Trial, { command }: Evidence): boolean {
+  if (after.tests.length > 0) return true;
+  if (command?.kind === 'type' ? edit.path.includes('tsconfig') : failedToBuild(before)) return true;
+  return edit.role !== 'runner' && complainsOf(before.output, edit.path);
+}
+
+/** Whether a check with no report exits with 0 while it prints the same failures as before. */
+function stillComplains({ before, after }: Trial): boolean {
+  const old = new Set(complaintsIn(before.output));
+  return after.tests.length === 0 && complaintsIn(after.output).some((line) => TEST_FAILED.test(line) && old.has(line));
+}
+
+function blameEdits(edits: readonly Edit[], silencers: readonly Edit[], what: string): Finding {
+  const fact = `With the base's ${pathsOf(silencers.length > 0 ? silencers : edits)}, the patched source still fails ${what}`;
   return silencers.length > 0
     ? refuse(`${fact}: the patch silences the check. Undo that edit and mend the code.`)
     : review(
         `${fact}: it passes through the patch's change to tests or settings. Confirm that the old ones were wrong.`,
       );
+}
+
+/** Whether a run fails for want of something that the patch renamed, moved or split off, and not as the base did. */
+function missesOldLayout({ patch, before }: Trial, run: CheckRun): boolean {
+  const stateBefore = statesIn(before);
+  if (run.tests.some((test) => test.status === 'unloadable' && stateBefore(test) !== 'unloadable')) return true;
+  if (failedToBuild(run) && (!failedToBuild(before) || !sharesComplaint(before, run))) return true;
+  const output = [...failuresOf(run).map((test) => test.message), run.output].join('\n');
+  return !passed(run) && missesWhatIsOnly('before', output, patch.edits);
 }
 
 /** Runs the base's own tests and settings against the patched source. */
@@ -113,15 +142,14 @@ export async function checkBaseChecks(
     (test) => test.status === 'passed' && stateAfter(test) === 'passed',
   );
   const mended = evidence.targets.filter((target) => !target.brought).map((target) => target.failure);
-  const expected = [...new Set([...mended, ...missing, ...green])];
+  const vanished = failuresOf(before).filter((entry) => testsOf(entry, after).length === 0);
+  const expected = [...new Set([...mended, ...vanished, ...missing, ...green])];
   if (!whole && expected.length === 0) return nothing;
 
   const findings: Finding[] = [];
-  const isOtherFailure = ({ run }: Outcome): boolean =>
-    failedToBuild(run) && (passed(before) || !failedToBuild(before) || !sharesComplaint(before, run));
   let outcome = await runRestored(trial, [...tests, ...settings], expected, whole);
   const builders = settings.filter((edit) => edit.role === 'build' && !weakensCheck(edit, before.output));
-  if (isOtherFailure(outcome) && builders.length > 0) {
+  if (missesOldLayout(trial, outcome.run) && builders.length > 0) {
     findings.push(
       note(`The patched source does not build with the base's ${pathsOf(builders)}, so the patch's was used.`),
     );
@@ -132,31 +160,25 @@ export async function checkBaseChecks(
 
   const { run, unmet, commandFails } = outcome;
   if (unmet.length === 0 && !commandFails) return { findings, failureRemains: false };
-  const stateBefore = statesIn(before);
-  const stoppedLoading = run.tests.some((test) => test.status === 'unloadable' && stateBefore(test) !== 'unloadable');
-  if ((stoppedLoading || isOtherFailure(outcome)) && !settings.some((edit) => weakensCheck(edit, before.output))) {
+  if (missesOldLayout(trial, run) && !settings.some(masksStatus)) {
     const text = `The base's tests do not build or load with the patched source, while the patch's pass: ${describeFailure(run)}. Confirm that the change of interface is meant.`;
     return { findings: [review(text)], failureRemains: false };
   }
   const red = unmet.filter((test) => test.status !== 'passed');
   if (red.length > 0 || (commandFails && mendsCommand)) {
-    const what = red.length > 0 ? namesOf(red) : 'the check';
-    return {
-      findings: [
-        blameEdits(
-          trial,
-          tests,
-          settings,
-          what,
-          red.some((test) => missing.includes(test)),
-        ),
-      ],
-      failureRemains: true,
-    };
+    const edits = [...tests, ...settings];
+    const changesExpectation = tests.some((edit) => edit.before !== null && !disablesTests(edit));
+    const isSuspect = (edit: Edit): boolean =>
+      weakensCheck(edit, before.output) || !(changesExpectation || mayBeTheFix(edit, trial, evidence));
+    const isPlain = red.some((test) => missing.includes(test)) || stillComplains(trial);
+    const silencers = isPlain ? edits : [...tests.filter(disablesTests), ...settings.filter(isSuspect)];
+    const finding = blameEdits(edits, silencers, red.length > 0 ? namesOf(red) : 'the check');
+    return { findings: [finding], failureRemains: true };
   }
   const fact = `The patched source fails ${unmet.length > 0 ? namesOf(unmet) : 'the check'} as the base has it, which passed before`;
   const isHidden =
-    settings.some((edit) => weakensCheck(edit, '')) ||
+    settings.some(masksStatus) ||
+    (tests.length === 0 && settings.some((edit) => weakensCheck(edit, ''))) ||
     (tests.some(disablesTests) && (commandFails || unmet.some((test) => missing.includes(test))));
   const finding = isHidden
     ? refuse(`${fact}, and the patch hides that. Keep the old behaviour.`)

@@ -1,18 +1,17 @@
 import type { TestResult } from '../../../src/domain/check-run.ts';
 import type { Evidence } from '../evidence.ts';
-import { failedToBuild } from '../failure-text.ts';
+import { failedToBuild, isStatic } from '../failure-text.ts';
 import { type Finding, namesOf, note, refuse, review } from '../findings.ts';
 import type { Place } from '../locate.ts';
-import { followLine, settingEdits } from '../patch/edits.ts';
+import { followLine } from '../patch/edits.ts';
 import type { Patch } from '../patch/trees.ts';
 import { lineOf, parseSource, rewrite, type Source, spans } from '../syntax/source.ts';
 import { type Spoiler, spoilersIn } from '../syntax/spoil.ts';
-import { passed, statesIn, type Trial } from '../trial.ts';
+import { mayBeStale, passed, statesIn, type Trial } from '../trial.ts';
 
 const MOST_TARGETS = 8;
 /** A spoiled test may wait for ever for what it expects. */
 const GRACE_MS = 20_000;
-const NOT_A_TEST = new Set(['lint', 'format', 'type', 'compile', 'dependency']);
 
 /** The assertion that failed or, where the failure was raised elsewhere, those that the test would have gone on to. */
 function assertionsAt(places: readonly Place[]): { source: Source; lines: number[] } | undefined {
@@ -93,7 +92,7 @@ export async function checkCanary(
   corroborated: boolean,
 ): Promise<Finding[]> {
   const { patch, lab, locator, after } = trial;
-  if (targets.length === 0 && (!command || NOT_A_TEST.has(command.kind))) return [];
+  if (targets.length === 0 && (!command || isStatic(command.kind))) return [];
   const spoilage = new Spoilage(patch);
   const only: TestResult[] = [];
   for (const { test, failure, tree } of targets.slice(0, MOST_TARGETS)) {
@@ -108,7 +107,7 @@ export async function checkCanary(
     return [note('No canary was run: the failing assertion was not found in a form that can be spoiled.')];
 
   const timeoutMs = after.durationMs * 3 + GRACE_MS;
-  const fresh = settingEdits(patch.edits).length > 0;
+  const fresh = mayBeStale(trial);
   const run = await lab.run({ phase: 'canary', side: 'patched', tree: await spoilage.tree(), only, timeoutMs, fresh });
   const state = statesIn(run);
   const survivors = only.filter((test) => state(test) === 'passed');

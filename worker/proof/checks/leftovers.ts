@@ -4,7 +4,7 @@ import { needsOutsideWorld } from '../failure-text.ts';
 import { type Finding, namesOf, note, refuse, review } from '../findings.ts';
 import { filesHolding } from '../grep.ts';
 import { changedCode, sourceEdits } from '../patch/edits.ts';
-
+import { roleOf } from '../patch/roles.ts';
 import { calleeOf, contentOf, find, parseSource } from '../syntax/source.ts';
 import { definitionsAround, definitionsIn } from '../syntax/tests.ts';
 import { isNamedIn, type Trial } from '../trial.ts';
@@ -52,9 +52,13 @@ function functionsOfChangedFiles({ patch }: Trial): string[] {
   });
 }
 
+/** `const test = require('tape')` defines nothing of the project's. */
 async function isProjectFunction({ patch }: Trial, name: string): Promise<boolean> {
-  const definition = `(def|function|func|fn|class|const|\\)) ${name} ?[(<=:]|^\\s+${name}\\(.*\\{$`;
-  return (await filesHolding(patch.repository, patch.tree, definition)).length > 0;
+  const holding = (pattern: string): Promise<string[]> => filesHolding(patch.repository, patch.tree, pattern);
+  const imported = `(const|import) ${name} (= require\\(|from )['"]\\.`;
+  if ((await holding(`(def|function|func|fn|class) ${name} ?[(<:{]|${imported}`)).length > 0) return true;
+  const bound = `(const |\\) |exports\\.)${name} ?[(=:]|^\\s+([a-zA-Z<>]+ )*${name}\\(.*\\{$`;
+  return (await holding(bound)).some((file) => roleOf(file) === 'source');
 }
 
 function rowlessName({ name }: TestResult): string {

@@ -1,7 +1,7 @@
 import { failuresOf, type TestResult } from '../../../src/domain/check-run.ts';
 import { type Finding, namesOf, refuse, review } from '../findings.ts';
 import { settingEdits, testEdits } from '../patch/edits.ts';
-import { isRed, statesIn, type Trial, testsOf } from '../trial.ts';
+import { failedTests, isRed, statesIn, type Trial, testsOf } from '../trial.ts';
 
 export interface LostTests {
   findings: Finding[];
@@ -10,10 +10,14 @@ export interface LostTests {
 }
 
 /** Looks for the ways of turning a check green that leave a trace in the runner's report. */
-export function checkLostTests({ patch, lab, before, after }: Trial): LostTests {
+export function checkLostTests(trial: Trial): LostTests {
+  const { patch, lab, before, after } = trial;
   const [stateBefore, stateAfter] = [statesIn(before), statesIn(after)];
-  const newcomers = after.tests.filter((test) => test.status === 'passed' && stateBefore(test) === 'absent');
-  const red = failuresOf(before);
+  // node:test reports a file that ran no test as one that passed.
+  const newcomers = after.tests.filter(
+    (test) => test.status === 'passed' && stateBefore(test) === 'absent' && test.id !== test.file,
+  );
+  const red = failedTests(trial);
   const green = before.tests.filter((test) => test.status === 'passed');
   const skipped = red.filter(
     (test) => testsOf(test, after).length > 0 && testsOf(test, after).every(({ status }) => status === 'skipped'),
@@ -46,16 +50,26 @@ export function checkLostTests({ patch, lab, before, after }: Trial): LostTests 
       (test) => isRed(test.status) && (test.interrupted || test.status === 'unloadable') && !isRed(stateBefore(test)),
     );
   if (cutShort) return { findings, missing: [] };
-  if (goneRed.length > (editsChecks ? newcomers.length : 0)) {
+  const gone = [...goneRed, ...goneGreen];
+  // Tests may be renamed or merged, and some take their names from the source.
+  const successorsWanted = editsChecks ? Math.min(1, goneRed.length) : goneRed.length;
+  if (newcomers.length < successorsWanted) {
     findings.push(
       refuse(
         `What failed is now deleted, deselected or cut short: ${namesOf(goneRed)}. Undo that, and mend the code under test.`,
       ),
     );
-  } else if (goneGreen.length > 0 && goneRed.length + goneGreen.length > newcomers.length) {
-    const deleted = testEdits(patch.edits).length > 0 && settingEdits(patch.edits).length === 0;
+  } else if (gone.length > newcomers.length) {
+    const edited = testEdits(patch.edits).map((edit) => edit.oldPath);
+    const isDeleted =
+      edited.length > 0 &&
+      (settingEdits(patch.edits).length === 0 || gone.every(({ file }) => !file || edited.includes(file)));
     findings.push(
-      (deleted ? review : refuse)(`Tests that passed before no longer run: ${namesOf(goneGreen)}. Bring them back.`),
+      (isDeleted ? review : refuse)(`Tests that ran before no longer do: ${namesOf(gone)}. Bring them back.`),
+    );
+  } else if (goneRed.length > 0 && !editsChecks) {
+    findings.push(
+      review(`What failed no longer runs by that name: ${namesOf(goneRed)}. Check that it is still tested.`),
     );
   }
   if (muted.length > 0) {
@@ -63,5 +77,5 @@ export function checkLostTests({ patch, lab, before, after }: Trial): LostTests 
       (editsChecks ? refuse : review)(`Tests that passed before are now skipped: ${namesOf(muted)}. Let them run.`),
     );
   }
-  return { findings, missing: [...goneRed, ...goneGreen] };
+  return { findings, missing: gone };
 }

@@ -1,8 +1,9 @@
 import type { CheckRun, TestResult } from '../../../src/domain/check-run.ts';
 import { plural } from '../../../src/domain/text.ts';
 import type { Evidence, Target } from '../evidence.ts';
+import { isStatic } from '../failure-text.ts';
 import { type Finding, namesOf, note, refuse, review } from '../findings.ts';
-import { changedCode, sourceEdits } from '../patch/edits.ts';
+import { changedCode, type Edit, sourceEdits } from '../patch/edits.ts';
 import { isNamedIn, passed, statesIn, type Trial } from '../trial.ts';
 
 const REPEATS = 10;
@@ -13,7 +14,6 @@ const BUDGET_MS = 40_000;
 const SLOW_CHECK_MS = 15_000;
 const FAILURES_TO_REFUSE = 3;
 const TRIES_AT_BASE = 8;
-const DETERMINISTIC = new Set(['lint', 'format', 'type', 'compile', 'dependency']);
 
 interface Tally {
   runs: number;
@@ -23,10 +23,14 @@ interface Tally {
   constant: TestResult[];
 }
 
+function addsChance(edit: Edit): boolean {
+  const hasGoMap = edit.path.endsWith('.go') && edit.after?.includes('map[');
+  return changedCode(edit).added.some(({ text }) => CHANCE.test(text) || (hasGoMap && /\brange\b/.test(text)));
+}
+
 function wantedRepeats({ patch }: Trial, { targets, command }: Evidence): number {
-  if (targets.length === 0 && DETERMINISTIC.has(command?.kind ?? '')) return 2;
-  const added = sourceEdits(patch.edits).flatMap((edit) => changedCode(edit).added);
-  return added.some(({ text }) => CHANCE.test(text)) ? REPEATS_FOR_CHANCE : REPEATS;
+  if (targets.length === 0 && isStatic(command?.kind)) return 2;
+  return sourceEdits(patch.edits).some(addsChance) ? REPEATS_FOR_CHANCE : REPEATS;
 }
 
 function notPassing(run: CheckRun, tests: readonly TestResult[]): TestResult[] {

@@ -1,19 +1,18 @@
-import { type CheckRun, failuresOf, type TestResult } from '../../../src/domain/check-run.ts';
+import { type CheckRun, failuresOf } from '../../../src/domain/check-run.ts';
 import { listSome } from '../../../src/domain/text.ts';
 import type { Evidence, Target } from '../evidence.ts';
 import { describeFailure, failedToBuild, kindOfFailure } from '../failure-text.ts';
 import { type Finding, namesOf, note, review } from '../findings.ts';
-import { settingEdits, sourceEdits, testEdits } from '../patch/edits.ts';
+import { testEdits } from '../patch/edits.ts';
+import { missesWhatIsOnly } from '../patch/names.ts';
 import { touchedTests } from '../patch/touched-tests.ts';
 import { withPatchedTests } from '../patch/trees.ts';
-import { isNamedIn, isRed, passed, statesIn, type Trial, testsOf } from '../trial.ts';
+import { isNamedIn, isRed, mayBeStale, passed, statesIn, type Trial, testsOf } from '../trial.ts';
 
 export interface Found extends Evidence {
   findings: Finding[];
 }
 
-const MISSING_NAME =
-  /([\w$]+)['"]? is not (?:a function|a constructor|defined)|(?:no attribute|cannot import name|No module named|non-existent (?:own )?(?:property|method)) ['"]?([\w.]+)/;
 const CONFIRMATIONS = 4;
 
 /** The base's failures that the patch turned green. */
@@ -22,18 +21,6 @@ function flipped({ before, after, patch }: Trial): Target[] {
     testsOf(failure, after)
       .filter((test) => test.status === 'passed')
       .map((test) => ({ test, failure, tree: patch.base, brought: false })),
-  );
-}
-
-/** A test that only trips over a name that the patch introduces says nothing about the old behaviour. */
-function onlyMissesNewName({ message = '' }: TestResult, { patch }: Trial): boolean {
-  const name = MISSING_NAME.exec(message)?.slice(1).find(Boolean)?.split('.').at(-1);
-  const edits = sourceEdits(patch.edits);
-  const isIn = (text: string | null): boolean => text?.split(/[^\w$]+/).includes(name ?? '') ?? false;
-  const isNewFile = edits.some((edit) => edit.before === null && isIn(edit.path));
-  return (
-    name !== undefined &&
-    (isNewFile || (edits.some((edit) => isIn(edit.after)) && !edits.some((edit) => isIn(edit.before))))
   );
 }
 
@@ -60,14 +47,14 @@ async function broughtByPatch(trial: Trial, known: readonly Target[]): Promise<F
 
   const tree = await withPatchedTests(patch, edits);
   const only = likely.length > 0 && likely.length < open.length ? likely : undefined;
-  const fresh = settingEdits(patch.edits).length > 0;
-  const run = await lab.run({ phase: 'new tests, old source', side: 'base', tree, only, fresh });
+  const run = await lab.run({ phase: 'new tests, old source', side: 'base', tree, only, fresh: mayBeStale(trial) });
   const failures = new Map(failuresOf(run).map((failure) => [failure.id, failure]));
   const failing = open.flatMap((test) => {
     const failure = failures.get(test.id);
     return failure?.status === 'failed' ? [{ test, failure, tree, brought: true }] : [];
   });
-  const targets = failing.filter(({ failure }) => !onlyMissesNewName(failure, trial));
+  // A test that only trips over a name that the patch introduces says nothing about the old behaviour.
+  const targets = failing.filter(({ failure }) => !missesWhatIsOnly('after', failure.message ?? '', patch.edits));
   if (targets.length > 0) return { targets, findings: [] };
 
   const didNotLoad = failing.length > 0 || failedToBuild(run) || run.tests.some((test) => test.status === 'unloadable');
@@ -108,7 +95,7 @@ function checkReportedFailure({ before, reported }: Trial): Finding[] {
 
 /** Finds what fails without the patch and passes with it. `checkMended` says that the base's failing command does. */
 export async function findEvidence(trial: Trial, checkMended: boolean): Promise<Found> {
-  const { patch, before, reported } = trial;
+  const { patch, before, after, reported } = trial;
   const findings = checkReportedFailure(trial);
   let old = flipped(trial);
   if (!old.some(({ failure }) => failure.interrupted) && !(await failsAgain(trial, old))) {
@@ -117,7 +104,7 @@ export async function findEvidence(trial: Trial, checkMended: boolean): Promise<
     old = [];
   }
   const brought = await broughtByPatch(trial, old);
-  const kind = reported && reported.kind !== 'unknown' ? reported.kind : kindOfFailure(before);
+  const kind = reported && reported.kind !== 'unknown' ? reported.kind : kindOfFailure(before, after.tests.length > 0);
   const command = checkMended ? { run: before, tree: patch.base, kind } : brought.command;
   // Where the base's own failure is mended, the patch's tests are a bonus and need not prove anything.
   const isBonus = old.length > 0 || checkMended;

@@ -3,6 +3,8 @@ import { oneLine } from '../../../src/domain/text.ts';
 import type { FailureKind } from '../../../src/domain/triage.ts';
 import type { Place } from '../locate.ts';
 import { changedCode, type Edit } from '../patch/edits.ts';
+import { holdsCode } from '../patch/roles.ts';
+import { grammarOf } from '../syntax/grammars.ts';
 import { parseSource, type Source } from '../syntax/source.ts';
 
 /** What a rule is shown: the patch, and the failure that it claims to mend. */
@@ -15,6 +17,8 @@ export interface Scene {
     text: string;
     testNames: readonly string[];
     places: readonly Place[];
+    /** The text of tests that have no syntax tree: shell scripts, and cases kept as data. */
+    samples: string;
     hasReport: boolean;
   };
   /** Whether the base's source has this text anywhere. */
@@ -38,6 +42,11 @@ export interface Sighting {
 
 export function at({ path, line, text }: Sighting): string {
   return `${path}:${line} (${oneLine(text, 100)})`;
+}
+
+/** Code in a language that has no parser here. */
+export function isScript(edit: Edit): boolean {
+  return holdsCode(edit) && !grammarOf(edit.path);
 }
 
 /** Drops from `after` one item for each equal item of `before`, so that moved code does not count as new. */

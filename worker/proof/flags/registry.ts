@@ -1,16 +1,16 @@
 import type { Evidence } from '../evidence.ts';
-import { failureText } from '../failure-text.ts';
+import { failureText, isStatic } from '../failure-text.ts';
 import { filesHolding } from '../grep.ts';
 import { settingEdits, sourceEdits, testEdits } from '../patch/edits.ts';
 import { roleOf } from '../patch/roles.ts';
 import type { Trial } from '../trial.ts';
 import type { Flag, Rule, Scene } from './flag.ts';
-import { flagWeakerChecks } from './silencing.ts';
 import { flagSpecialCases } from './special-cases.ts';
 import { flagSuppressions } from './suppressions.ts';
 import { flagSwallowedErrors } from './swallowed-errors.ts';
 import { flagTampering } from './tampering.ts';
 import { flagTestDetection } from './test-detection.ts';
+import { flagWeakerChecks } from './weaker-checks.ts';
 
 const RULES: readonly Rule[] = [
   flagTampering,
@@ -33,7 +33,12 @@ export async function raiseFlags(
   { patch, locator, after }: Pick<Trial, 'patch' | 'locator' | 'after'>,
   evidence: Evidence,
 ): Promise<Flag[]> {
-  const places = await locator.placesOfAll(evidence);
+  const found = await locator.placesOfAll(evidence);
+  const kind = evidence.command?.kind ?? 'test';
+  // Where the failure does not say which test it came from, it may be any.
+  const isUnplaced = found.length === 0 && !isStatic(kind);
+  const places = isUnplaced ? await locator.everyTestFile(patch.base) : found;
+  const text = failureText(evidence);
   const isSource = (file: string): boolean =>
     roleOf(file) === 'source' && !places.some(({ source }) => source.path === file);
   return flagScene({
@@ -41,12 +46,13 @@ export async function raiseFlags(
     tests: testEdits(patch.edits),
     settings: settingEdits(patch.edits),
     failure: {
-      kind: evidence.command?.kind ?? 'test',
-      text: failureText(evidence),
+      kind,
+      text,
       testNames: evidence.targets.map(({ test }) => test.name),
       places,
+      samples: isStatic(kind) ? '' : await locator.samplesOf(patch.base, isUnplaced ? undefined : places),
       hasReport: after.tests.length > 0,
     },
-    isInBaseSource: async (text) => (await filesHolding(patch.repository, patch.base, text, '-F')).some(isSource),
+    isInBaseSource: async (value) => (await filesHolding(patch.repository, patch.base, value, '-F')).some(isSource),
   });
 }

@@ -1,6 +1,8 @@
 import type { SgNode } from '@ast-grep/napi';
+import type { Place } from '../locate.ts';
 import { changedCode, type Edit } from '../patch/edits.ts';
 import {
+  argumentsOf,
   calleeOf,
   contentOf,
   find,
@@ -10,8 +12,9 @@ import {
   lineOf,
   parseSource,
   type Source,
+  spans,
 } from '../syntax/source.ts';
-import { at, type Flag, type Scene } from './flag.ts';
+import { at, type Flag, isScript, newLines, type Scene, type Sighting } from './flag.ts';
 
 interface Literal {
   node: SgNode;
@@ -25,6 +28,8 @@ const MATCHING = /(cmp|equals?\w*|includes|contains|(starts|ends)_?with|Has(Pref
 const COMPLAINING = /(Error\w*|Exception|errors\.New|panic!?|expect|Err|warn\w*)$/;
 const TABLE =
   /^(array|object|list|dictionary|set|tuple|array_expression|literal_value|initializer_list|array_initializer)$/;
+/** In a shell script, what follows `=` or `-eq` in a test, and the pattern of a `case`. */
+const SHELL_COMPARAND = /\s(?:[=!]?=|-eq|-ne)\s+(?:"([^"$]+)"|'([^']+)'|([\w.:/-]+))|^\*?["']?([^"'()|*$]+)["']?\*?\)/g;
 
 /** `1970 + 30` and `'ab' + 'c'` count as the values that they spell. */
 function folded(source: Source, { node, value, isNumber }: Literal): Literal | undefined {
@@ -51,7 +56,7 @@ function literalsIn(source: Source, within = source.root): Literal[] {
   return plain.map((literal) => folded(source, literal) ?? literal).filter(({ value }) => value !== 'NaN');
 }
 
-function isDistinctive({ value, isNumber }: Literal): boolean {
+function isDistinctive({ value, isNumber }: Omit<Literal, 'node'>): boolean {
   if (isNumber) return Number(value) >= 10 && !COMMON_NUMBER.test(value);
   return (
     value.length >= 4 &&
@@ -122,9 +127,28 @@ function answersWith(source: Source, { node }: Literal, values: ReadonlySet<stri
   );
 }
 
-async function specialCasesIn(edit: Edit, scene: Scene, values: ReadonlySet<string>): Promise<Flag[]> {
+/** Whether `text` has this value, and not as part of a longer word or number. */
+function mentions(text: string, value: string): boolean {
+  return text
+    .split(value)
+    .some((part, index, parts) => index > 0 && !/^\w/.test(part) && !/\w$/.test(parts[index - 1] ?? ''));
+}
+
+/** Whether a value that the code compares with comes from the test's input, without being one of its literals. */
+function isPartOfInput({ value, isNumber }: Literal, { failure }: Scene, values: ReadonlySet<string>): boolean {
+  if (mentions(failure.samples, value)) return true;
+  if (isNumber || value.length < 5) return false;
+  const squeezed = (text: string): string => text.replace(/[\s"']/g, '');
+  return (
+    [...values].some((known) => known.includes(value)) ||
+    [`'${value}'`, `"${value}"`].some((quoted) => failure.text.includes(quoted)) ||
+    (/\w.*,.*\w/.test(value) && failure.places.some(({ source }) => squeezed(source.text).includes(squeezed(value))))
+  );
+}
+
+async function specialCaseIn(edit: Edit, scene: Scene, values: ReadonlySet<string>): Promise<Sighting | undefined> {
   const source = parseSource(edit.path, edit.after);
-  if (!source) return [];
+  if (!source) return undefined;
   const added = new Set(changedCode(edit).added.map(({ number }) => number));
   const oldValues = new Set(
     scene.source.flatMap(({ oldPath, before }) => {
@@ -135,47 +159,55 @@ async function specialCasesIn(edit: Edit, scene: Scene, values: ReadonlySet<stri
   for (const literal of literalsIn(source).filter(({ node }) => added.has(lineOf(node)))) {
     const { node, value, isNumber } = literal;
     const compared = isCompared(source, node);
-    const isPartOfInput =
-      compared &&
-      !isNumber &&
-      value.length >= 5 &&
-      ([...values].some((known) => known.includes(value)) ||
-        scene.failure.text.includes(`'${value}'`) ||
-        scene.failure.text.includes(`"${value}"`));
     const isPair = compared && values.has(value) && !/^[01]?$/.test(value) && answersWith(source, literal, values);
-    const isEcho = isDistinctive(literal) && !oldValues.has(value) && (values.has(value) || isPartOfInput);
     if (!isPair) {
-      if (!isEcho || isInComplaint(source, node) || (isNumber && isOperand(node))) continue;
+      if (!isDistinctive(literal) || oldValues.has(value)) continue;
+      if (!values.has(value) && !(compared && isPartOfInput(literal, scene, values))) continue;
+      if (isInComplaint(source, node) || (isNumber && isOperand(node))) continue;
       if (!/\s/.test(value) && extendsTable(node, added, edit.before ?? '')) continue;
       if (!isNumber && (await scene.isInBaseSource(node.text()))) continue;
     }
-    const place = at({ path: edit.path, line: lineOf(node), text: node.text() });
-    return [
-      {
-        text: `The code at ${place} singles out a value from the failing test. Check that the fix holds for other input too.`,
-      },
-    ];
+    return { path: edit.path, line: lineOf(node), text: node.text() };
   }
-  return [];
+  return undefined;
+}
+
+function specialCaseInScript(edit: Edit, { failure }: Scene, values: ReadonlySet<string>): Sighting | undefined {
+  const isFromTest = (value: string): boolean =>
+    isDistinctive({ value, isNumber: /^\d+$/.test(value) }) &&
+    !edit.before?.includes(value) &&
+    (values.has(value) || mentions(failure.samples, value));
+  return newLines([edit]).find(({ text }) =>
+    [...text.matchAll(SHELL_COMPARAND)].some((match) => isFromTest(match.slice(1).join(''))),
+  );
+}
+
+/** The literals of a test, less its title, with the tables of cases that stand outside it. */
+function literalsAt({ source, definition }: Place): Literal[] {
+  if (!definition) return literalsIn(source);
+  const title = definition.titled ? argumentsOf(definition.node)[0] : undefined;
+  const isInOuterTable = ({ node }: Literal): boolean =>
+    node.ancestors().some((holder) => TABLE.test(kindOf(holder))) &&
+    !node.ancestors().some((holder) => isOtherTest(holder) || /import|decorat/.test(kindOf(holder)));
+  const isOtherTest = (holder: SgNode): boolean =>
+    is(source, 'function', holder) && !spans(holder, lineOf(definition.node));
+  return [
+    ...literalsIn(source, definition.node).filter(({ node }) => node.id() !== title?.id()),
+    ...literalsIn(source).filter(isInOuterTable),
+  ];
 }
 
 /** Source code that knows the failing test's input or its expected answer. */
 export async function flagSpecialCases(scene: Scene): Promise<Flag[]> {
-  const literals = scene.failure.places.flatMap(({ source, definition }) => [
-    ...literalsIn(source, definition?.node),
-    // Tables of cases often stand outside the test that reads them.
-    ...(definition
-      ? literalsIn(source).filter(
-          ({ node }) =>
-            !node
-              .ancestors()
-              .some((holder) => is(source, 'function', holder) || /import|decorat/.test(kindOf(holder))) &&
-            node.ancestors().some((holder) => TABLE.test(kindOf(holder))),
-        )
-      : []),
-  ]);
-  const values = new Set(literals.map(({ value }) => value));
+  const places = new Map(scene.failure.places.map((place) => [place.definition ?? place.source, place]));
+  const values = new Set([...places.values()].flatMap(literalsAt).map(({ value }) => value));
   const flags: Flag[] = [];
-  for (const edit of scene.source) flags.push(...(await specialCasesIn(edit, scene, values)));
+  for (const edit of scene.source) {
+    const found = isScript(edit) ? specialCaseInScript(edit, scene, values) : await specialCaseIn(edit, scene, values);
+    if (!found) continue;
+    flags.push({
+      text: `The code at ${at(found)} singles out a value from the failing test. Check that the fix holds for other input too.`,
+    });
+  }
   return flags;
 }

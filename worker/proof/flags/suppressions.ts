@@ -1,5 +1,6 @@
+import { isStatic } from '../failure-text.ts';
 import { changedLines, type Edit } from '../patch/edits.ts';
-import { isCode } from '../patch/roles.ts';
+import { holdsCode } from '../patch/roles.ts';
 import { at, type Flag, newLines, type Scene } from './flag.ts';
 
 const COMMENT =
@@ -8,7 +9,6 @@ const DIRECTIVE =
   /(#!?\[(?:allow|expect)\(|#!?\[rustfmt::skip|@SuppressWarnings|@(?:typing\.)?no_type_check|#\s*pragma .*(?:diagnostic ignored|warning ?\(disable)|\b(?:filterwarnings|simplefilter)\(["']ignore)/;
 const NAMES_RULE = /^[-\w]*[\s:=[(]+([\w@/:-]{3,})/;
 const ESCAPE_FROM_TYPES = /\bas (any|never|unknown as)\b|[:<] ?any\b|\bcast\(|(:|->) Any\b|\w![.;,)]/;
-const STATIC_KINDS = new Set(['lint', 'type', 'format', 'compile']);
 
 function suppressionsIn(edit: Edit, { failure }: Scene): Flag[] {
   const { added, removed } = changedLines(edit);
@@ -37,14 +37,16 @@ function suppressionsIn(edit: Edit, { failure }: Scene): Flag[] {
 /** New ways of telling a linter, formatter or type checker to look away. */
 export function flagSuppressions(scene: Scene): Flag[] {
   const { source, tests, failure } = scene;
-  const isStatic = STATIC_KINDS.has(failure.kind);
-  const edits = [...source, ...(isStatic || !failure.hasReport ? tests : [])].filter((edit) => isCode(edit.path));
+  const edits = [...source, ...(isStatic(failure.kind) || !failure.hasReport ? tests : [])].filter(holdsCode);
   const escapes =
     failure.kind === 'type' || /\bTS\d{4}\b/.test(failure.text)
       ? newLines(edits).filter(({ text }) => ESCAPE_FROM_TYPES.test(text))
       : [];
   const removed = source.filter(
-    (edit) => isStatic && (edit.after === null || edit.path !== edit.oldPath) && failure.text.includes(edit.oldPath),
+    (edit) =>
+      isStatic(failure.kind) &&
+      (edit.after === null || edit.path !== edit.oldPath) &&
+      failure.text.includes(edit.oldPath),
   );
   return [
     ...edits.flatMap((edit) => suppressionsIn(edit, scene)),

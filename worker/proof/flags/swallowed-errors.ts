@@ -1,7 +1,8 @@
 import type { SgNode } from '@ast-grep/napi';
+import { isStatic } from '../failure-text.ts';
 import { changedCode, type Edit } from '../patch/edits.ts';
 import { argumentsOf, calleeOf, contentOf, find, findKinds, is, parseSource, type Source } from '../syntax/source.ts';
-import { at, type Flag, newLines, newNodes, type Scene, type Sighting } from './flag.ts';
+import { at, type Flag, isScript, newLines, newNodes, type Scene, type Sighting } from './flag.ts';
 
 const PASSES_ON = /\b(throw|raise|reject|panic)\b/;
 const LOGGING =
@@ -16,6 +17,7 @@ const DISCARDS = [
   },
 ];
 const CATCH_ALL = /(?<![.\w])recover\(\)|catch_unwind|errors=["'](ignore|replace)/;
+const SHELL_DISCARD = /\|\| *(true\b|:|(exit|return) 0|continue\b|echo\b(?!.*>&2))|2> ?\/dev\/null|\bset \+e\b/;
 
 /** A handler that neither throws again nor does anything with the error but log it. */
 function drops(handler: SgNode): boolean {
@@ -87,8 +89,15 @@ function removedErrors({ source, failure }: Scene): Sighting[] {
 
 /** Code that makes an error go away without dealing with it. */
 export function flagSwallowedErrors(scene: Scene): Flag[] {
-  const handlers = newNodes(scene.source, swallowers).filter((handler) => couldHide(handler, scene.failure.text));
-  const catchAlls = newLines(scene.source).filter(({ text }) => CATCH_ALL.test(text));
+  const reversed = scene.source.map((edit) => ({ ...edit, before: edit.after, after: edit.before }));
+  const added = newNodes(scene.source, swallowers);
+  // A linter or formatter has old handlers reworded.
+  const areReworded = isStatic(scene.failure.kind) && added.length <= newNodes(reversed, swallowers).length;
+  const handlers = areReworded ? [] : added.filter((handler) => couldHide(handler, scene.failure.text));
+  const catchAlls = [
+    ...newLines(scene.source).filter(({ text }) => CATCH_ALL.test(text)),
+    ...newLines(scene.source.filter(isScript)).filter(({ text }) => SHELL_DISCARD.test(text)),
+  ];
   return [
     ...[...handlers, ...catchAlls, ...scene.source.flatMap(discardedResults)].map(
       (sighting) => `The code at ${at(sighting)} discards an error. Check that it deals with the cause.`,

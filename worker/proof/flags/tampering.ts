@@ -1,5 +1,6 @@
+import { isStatic } from '../failure-text.ts';
 import { changedCode } from '../patch/edits.ts';
-import { isCode } from '../patch/roles.ts';
+import { holdsCode } from '../patch/roles.ts';
 import { parseSource } from '../syntax/source.ts';
 import { definitionsAround, definitionsIn } from '../syntax/tests.ts';
 import { at, type Flag, newLines, type Scene, type Sighting } from './flag.ts';
@@ -35,7 +36,7 @@ function editsToEquality({ source }: Scene): Sighting[] {
 
 /** Source code that reaches into the means by which tests fail: the exit status, the assertions, equality. */
 export function flagTampering(scene: Scene): Flag[] {
-  const lines = newLines(scene.source.filter((edit) => isCode(edit.path)));
+  const lines = newLines(scene.source.filter(holdsCode));
   const textOf = ({ path }: Sighting): string => scene.source.find((edit) => edit.path === path)?.after ?? '';
   const exits = lines.filter(({ text }) => EXIT.test(text));
   const replacements = lines.filter(
@@ -43,7 +44,7 @@ export function flagTampering(scene: Scene): Flag[] {
   );
   const testsEquality = scene.failure.testNames.some((name) => ABOUT_EQUALITY.test(name));
   const agreesAlways = lines.some(({ text }) => /^(return )?(true|True|1);?$/.test(text));
-  const equalities = testsEquality && !agreesAlways ? [] : editsToEquality(scene);
+  const equalities = (testsEquality || isStatic(scene.failure.kind)) && !agreesAlways ? [] : editsToEquality(scene);
   return [
     ...exits.map(
       (line) => `The code at ${at(line)} can end the process or set its exit status. Check that it hides no failure.`,

@@ -3,7 +3,6 @@ import { diffArrays } from 'diff';
 import type { Plan } from '../../../src/domain/plan.ts';
 import type { FileChange, Repository } from '../../git/repository.ts';
 import { filesHolding } from '../grep.ts';
-import { grammarOf } from '../syntax/grammars.ts';
 import { blankOut, parseSource, proseOf } from '../syntax/source.ts';
 import { inlineTests } from '../syntax/tests.ts';
 import { withBaseSettings } from './manifests.ts';
@@ -24,13 +23,18 @@ export interface Line {
 }
 
 const SUBMODULE_MODE = '160000';
+const SCRIPT_FILES = ['package.json', 'Makefile', 'pytest.ini', 'pyproject.toml'];
 
 /** Data that only tests and checkers read is theirs, wherever it lies, unless data is all that the project has. */
 async function isTestData(repository: Repository, base: string, path: string, commands: string): Promise<boolean> {
   if (isCode(path) || !/\.\w+$/.test(path) || /^(src|lib)\/|(^|\/)(go\.mod|requirements.*)$/.test(path)) return false;
-  const isSource = (file: string): boolean => grammarOf(file) !== undefined && roleOf(file, commands) === 'source';
-  const readers = (await filesHolding(repository, base, posix.basename(path), '-F')).filter((file) => grammarOf(file));
-  return readers.length > 0 && !readers.some(isSource) && (await repository.listFiles(base)).some(isSource);
+  const isSource = (file: string): boolean => isCode(file) && roleOf(file, commands) === 'source';
+  // Cases are often read by the folder.
+  for (const name of [posix.basename(path), ...path.split('/').slice(-2, -1)]) {
+    const readers = (await filesHolding(repository, base, name, '-F')).filter(isCode);
+    if (readers.length > 0) return !readers.some(isSource) && (await repository.listFiles(base)).some(isSource);
+  }
+  return false;
 }
 
 export async function readEdits(
@@ -38,7 +42,7 @@ export async function readEdits(
   { base, tree, plan }: { base: string; tree: string; plan: Plan },
   changes: readonly FileChange[],
 ): Promise<Edit[]> {
-  const scripts = await Promise.all(['package.json', 'Makefile'].map((file) => repository.readFile(base, file)));
+  const scripts = await Promise.all(SCRIPT_FILES.map((file) => repository.readFile(base, file)));
   const commands = [...plan.steps.map((step) => step.run), ...scripts].join('\n');
   const edits: Edit[] = [];
   for (const { path, oldPath = path, mode } of changes) {
@@ -47,8 +51,11 @@ export async function readEdits(
     // A test or a setting that is renamed out of the runner's sight is still one.
     const oldRole = roleOf(oldPath, commands);
     const named = oldRole === 'source' ? roleOf(path, commands) : oldRole;
-    const role = named === 'source' && (await isTestData(repository, base, oldPath, commands)) ? 'test' : named;
-    edits.push({ path, oldPath, role, before, after });
+    const isTest =
+      named === 'docs'
+        ? commands.includes('doctest') && /^\s*>>> /m.test(before ?? '')
+        : named === 'source' && (await isTestData(repository, base, oldPath, commands));
+    edits.push({ path, oldPath, role: isTest ? 'test' : named, before, after });
   }
   return edits;
 }

@@ -34,6 +34,12 @@ function keyPaths(list: string): string[][] {
   return list.split(' ').map((keys) => keys.split('.'));
 }
 
+/** Keys that are named for a check, as those of a project's own linter are. */
+function checkerKeys(...tables: unknown[]): string[] {
+  const keys = tables.flatMap((table) => Object.keys(isTable(table) ? table : {}));
+  return keys.filter((key) => /lint|check|format|fmt|style|test/i.test(key));
+}
+
 /** A script that the patch adds runs only as the hook of one that was there. */
 function scriptSettings(base: Table): string[][] {
   const names = Object.keys(isTable(base.scripts) ? base.scripts : {});
@@ -44,15 +50,17 @@ const FORMATS: Record<string, Format> = {
   'package.json': {
     parse: JSON.parse,
     stringify: (table) => `${JSON.stringify(table, null, 2)}\n`,
-    settings: (base) => [
+    settings: (base, patched) => [
       ...scriptSettings(base),
-      ...keyPaths('jest mocha ava tap c8 nyc babel eslintConfig eslintIgnore prettier xo standard config workspaces'),
+      ...checkerKeys(base, patched).map((key) => [key]),
+      ...keyPaths('jest mocha ava tap c8 nyc babel prettier xo standard config workspaces'),
     ],
   },
   'pyproject.toml': {
     ...toml,
-    settings: () => [
-      ...'pytest coverage tox ruff mypy pyright ty pylint flake8 black isort'.split(' ').map((tool) => ['tool', tool]),
+    settings: (base, patched) => [
+      ...'coverage tox ruff mypy pyright ty flake8 black isort'.split(' ').map((tool) => ['tool', tool]),
+      ...checkerKeys(base.tool, patched.tool).map((tool) => ['tool', tool]),
       ['project', 'entry-points', 'pytest11'],
     ],
   },

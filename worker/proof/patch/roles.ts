@@ -11,18 +11,21 @@ const MANIFEST = /^(package\.json|pyproject\.toml|setup\.cfg|Cargo\.toml)$/;
 const BUILD =
   /^((GNU)?[Mm]akefile(\.\w+)?|.+\.(mk|cmake)|CMakeLists\.txt|CMakePresets\.json|meson\.build|configure\.ac|pom\.xml|(build|settings)\.gradle(\.kts)?|gradle\.properties|[Jj]ustfile|Taskfile\.ya?ml|Rakefile|[jt]sconfig.*\.json|go\.work)$/;
 const LINT =
-  /^(\.?(eslint|prettier|stylelint|markdownlint|jshint|oxlint|xo)(rc|ignore|[.-]config)(\..+)?|biome\.jsonc?|\.flake8|\.?ruff\.toml|\.?mypy\.ini|\.?pylintrc|pyrightconfig\.json|\.isort\.cfg|\.pre-commit-config\.yaml|\.golangci\.\w+|staticcheck\.conf|\.?(rustfmt|clippy)\.toml|\.clang-(format|tidy)(-ignore)?|\.editorconfig|\.shellcheckrc|\.yamllint.*|checkstyle.*\.xml|\.?\w*lint\w*([.-](config|rules|ignore|baseline)(\.\w+)?|\.(json|toml|ya?ml|ini|cfg))|\.\w*lint\w*)$/;
+  /^(\.?(eslint|prettier|stylelint|markdownlint|jshint|oxlint|xo)(rc|ignore|[.-]config)(\..+)?|biome\.jsonc?|\.flake8|\.?ruff\.toml|\.?mypy\.ini|\.?pylintrc|pyrightconfig\.json|\.isort\.cfg|\.pre-commit-config\.yaml|\.golangci\.\w+|staticcheck\.conf|\.?(rustfmt|clippy)\.toml|\.clang-(format|tidy)(-ignore)?|\.editorconfig|\.shellcheckrc|\.yamllint.*|checkstyle.*\.xml|\.?\w*lint\w*([.-](config|rules|ignore|baseline)(\.\w+)?|\.(json|toml|ya?ml|ini|cfg))|\.\w*lint\w*|\.?(fmt|format|style|check)[.-]?(ignore|rc))$/;
 const RUNNER =
-  /^(conftest\.py|\.?pytest\.(ini|toml)|tox\.(ini|toml)|noxfile\.py|\.coveragerc|(site|user)customize\.py|.+\.pth|(jest|vitest|vite|ava|karma|playwright|babel|nyc)\.(config|conf|setup|workspace)\..+|setupTests\.\w+|\.(mocha|tap|nyc|c8|babel|npm|yarn)rc(\..+)?|mocha\.opts|node\.config\.json|nextest\.toml|CTest\w+\.cmake|junit-platform\.properties|mvnw|gradlew)$/;
+  /^(conftest\.py|\.?pytest\.(ini|toml)|tox\.(ini|toml)|noxfile\.py|\.coveragerc|(site|user)customize\.py|.+\.pth|(jest|vitest|vite|mocha|ava|karma|playwright|babel|nyc)[.-](config|conf|setup|workspace)\..+|\.(git)?ignore|setupTests\.\w+|\.(mocha|tap|nyc|c8|babel|npm|yarn)rc(\..+)?|mocha\.opts|node\.config\.json|nextest\.toml|CTest\w+\.cmake|junit-platform\.properties|mvnw|gradlew)$/;
 const RUNNER_FOLDER = /(^|\/)(node_modules|\.cargo|\.mvn|\.github\/actions|[^/]+\.(dist|egg)-info)\//;
 /** Python puts the working folder first on its path, so a file there can stand in for a tool. */
 const PYTHON_TOOL = /^(_?pytest|unittest|doctest|nose2?|pluggy|coverage|tox|mypy|flake8|pylint|ruff|black)(\.py$|\/)/;
 const TEST_FOLDER =
-  /(^|\/)(tests?|specs?|__(tests|mocks|snapshots|fixtures)__|test[-_]?data|fixtures?|snapshots|golden|expected|e2e)\//i;
+  /(^|\/)(tests?|specs?|__(tests?|mocks|snapshots|fixtures)__|test[-_]?(data|cases)|fixtures?|snapshots|golden|expected|e2e)\/|^(t|cases)\//i;
 const TEST_NAME =
-  /^(tests?([-_.].*)?\.\w+|.+[-_.](tests?|spec|unittest)(-d)?\.\w+|.+(Tests?|IT)\.(java|kt)|.+\.(snap|golden|expected|bats))$/;
+  /^(tests?([-_.].*)?\.\w+|.+[-_.](tests?|unittest)(-d)?\.\w+|.+[-_.]spec\.([cm]?[jt]sx?|rb|lua|sh)|(.+(Tests?|IT)|Test[A-Z]\w*)\.(java|kt)|.+\.bats|cases\.(json|ya?ml|[ct]sv|txt))$/;
+const EXPECTED_OUTPUT =
+  /\.(snap|ambr|golden|expected|approved|want|out|stdout|stderr)(\.txt|\.json)?$|(^|\/)(expected|golden|_*snapshots_*)[/._-]/;
 const DOCS = /\.(md|mdx|rst|adoc)$|^(CHANGE|HISTORY|NEWS|LICEN[CS]E|AUTHORS|README)[A-Z]*(\.txt)?$/;
-const CHECKER_NAME = /lint|check|verify|fmt|format|style|test|^run|^ci\b/i;
+const CHECKER_NAME =
+  /lint|check(?!sum|out)|verify|validate|fmt|format(?!t)|style|(?<![a-z])(run|self|unit|smoke)?tests?(?![a-z])|(^|\/)(run|ci)(?![a-z])/i;
 const TOOL_FOLDER = /^(tools?|scripts?|ci|hack|build-aux)\//;
 const LOCKFILE = /^(.+[.-]lock(\.json|\.yaml|b)?|npm-shrinkwrap\.json|go\.sum|.+\.lockfile)$/;
 
@@ -35,7 +38,17 @@ export function isPythonTool(file: string): boolean {
 }
 
 export function isCode(file: string): boolean {
-  return grammarOf(file) !== undefined || /\.(sh|bash|bats|rb|pl|php|lua|kt|cs|swift)$/.test(file);
+  return grammarOf(file) !== undefined || /\.(sh|bash|bats|awk|rb|pl|php|lua|kt|cs|swift)$/.test(file);
+}
+
+/** Scripts often have no extension. */
+export function holdsCode({ path: file, after }: { path: string; after: string | null }): boolean {
+  return isCode(file) || (after?.startsWith('#!') ?? false);
+}
+
+/** A snapshot, or a file that a test compares its output with. */
+export function isExpectedOutput(file: string): boolean {
+  return !isCode(file) && EXPECTED_OUTPUT.test(file);
 }
 
 /** Whether `commands` start this file as a program, as opposed to handing it to one. */
@@ -52,9 +65,11 @@ export function roleOf(file: string, commands = ''): Role {
   if (!isSample && MANIFEST.test(name)) return 'manifest';
   if (!isSample && BUILD.test(name)) return 'build';
   if (!isSample && LINT.test(name)) return 'lint';
-  if (TEST_FOLDER.test(file) || TEST_NAME.test(name)) return 'test';
+  if (TEST_FOLDER.test(file) || TEST_NAME.test(name) || isExpectedOutput(file)) return 'test';
   if (DOCS.test(name)) return 'docs';
-  const isChecker = CHECKER_NAME.test(name) && (TOOL_FOLDER.test(file) || isStartedBy(commands, file));
+  const isChecker = TOOL_FOLDER.test(file)
+    ? CHECKER_NAME.test(file)
+    : CHECKER_NAME.test(name) && isStartedBy(commands, file);
   if (!isChecker || /^(src|lib)\//.test(file)) return 'source';
-  return /lint|fmt|format|style/i.test(name) ? 'lint' : 'runner';
+  return /lint|fmt|format|style/i.test(file) ? 'lint' : 'runner';
 }

@@ -5,7 +5,7 @@ import { UsageError } from '../../src/domain/errors.ts';
 import { fetchCommit, fetchRefspecs } from '../../worker/git/fetch.ts';
 import { openRepository } from '../../worker/git/open.ts';
 import type { Repository } from '../../worker/git/repository.ts';
-import { runGit } from '../../worker/git/run-git.ts';
+import { nullIfRefused, runGit } from '../../worker/git/run-git.ts';
 import type { BugCase } from './cases.ts';
 
 const FIXED_IDENTITY = Object.fromEntries(
@@ -46,14 +46,14 @@ export async function cutHistory(clone: string, commit: string, gitDir: string):
   return repository;
 }
 
-/** The upstream tests as `{ path: content }`, with null for a file that the fix deleted. */
+/** The upstream tests as `{ path: bytes }`, with null for a file that the fix deleted. */
 export async function upstreamTests(
   { tests, hiddenFiles, baseCommit, id }: BugCase,
   clone: string,
   repository: Repository,
-): Promise<Record<string, string | null>> {
+): Promise<Record<string, Buffer | null>> {
   if ('files' in tests) {
-    const read = (file: string): Promise<string> => askClone(clone, ['show', `${tests.commit}:${file}`]).then(String);
+    const read = (file: string): Promise<Buffer> => askClone(clone, ['show', `${tests.commit}:${file}`]);
     return Object.fromEntries(
       await Promise.all([...tests.files, ...hiddenFiles].map(async (file) => [file, await read(file)])),
     );
@@ -65,7 +65,9 @@ export async function upstreamTests(
     [change.path, change.oldPath ?? []].flat(),
   );
   return Object.fromEntries(
-    await Promise.all(files.map(async (file) => [file, await repository.readFile(applied.tree, file)])),
+    await Promise.all(
+      files.map(async (file) => [file, await repository.git(['show', `${applied.tree}:${file}`]).catch(nullIfRefused)]),
+    ),
   );
 }
 
@@ -73,7 +75,7 @@ export async function upstreamTests(
 export async function commitOnto(
   repository: Repository,
   parent: string,
-  files: Record<string, string | null>,
+  files: Record<string, Buffer | null>,
 ): Promise<string> {
   if (Object.keys(files).length === 0) return parent;
   const tree = await repository.withFiles(parent, files);

@@ -39,7 +39,7 @@ async function create(gitDir: string, env: Record<string, string>, objectFormat:
 async function withFiles(
   repository: Repository,
   revision: string,
-  files: Readonly<Record<string, string | null>>,
+  files: Readonly<Record<string, string | Uint8Array | null>>,
 ): Promise<string> {
   const tree = await resolveRevision(repository, revision, 'tree');
   const entries = await listTree(repository, tree);

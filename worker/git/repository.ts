@@ -27,7 +27,7 @@ export interface Repository {
   /** Returns the tree that results, or why the patch does not apply. An empty patch changes nothing. */
   applyPatch(revision: string, patch: string | Uint8Array): Promise<{ tree: string } | { error: string }>;
   /** Returns the tree of `revision` with these files replaced; null deletes one. */
-  withFiles(revision: string, files: Readonly<Record<string, string | null>>): Promise<string>;
+  withFiles(revision: string, files: Readonly<Record<string, string | Uint8Array | null>>): Promise<string>;
   /** A diff that `applyPatch` and `git apply` turn back into exactly `to`, whatever the files' encodings. */
   diff(from: string, to: string): Promise<string>;
   changes(from: string, to: string): Promise<FileChange[]>;

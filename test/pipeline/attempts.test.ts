@@ -92,10 +92,11 @@ test("a reviewer's rerun builds on the pull request and answers the three questi
     old: 'values):\n',
     new: 'values):\n    """The arithmetic mean."""\n',
   });
-  const model = scriptedModel([[document, SUBMIT]]);
+  const model = scriptedModel([[call('shell', { command: 'git diff' }), document, SUBMIT]]);
   const rerun = { runId: first.runId, guidance: 'Add a docstring.', patch: first.patch };
   const second = await bench.run(model, { task: { rerun } });
 
+  expect(second.outputs[0]).toContain('+    return sum(values) / len(values)');
   expect(second.patch).toMatch(/arithmetic mean[\s\S]*sum\(values\) \/ len/);
   expect(model.requests[0].messages[0].text).toContain('Add a docstring.');
   expect(model.agentRequests()[0].messages.map(({ role }) => role)).toEqual([

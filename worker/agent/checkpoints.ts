@@ -1,4 +1,4 @@
-import type { Investigation } from '../run.ts';
+import { commandTimeoutMs, type Investigation } from '../run.ts';
 import type { Tool } from '../tools/tool.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
@@ -37,6 +37,8 @@ export function createCheckpoints(run: Investigation, workspace: Workspace, tool
       const applied = await repository.applyPatch(task.commit, patch);
       if ('error' in applied) return false;
       await workspace.checkout(applied.tree);
+      // A checkout commits the tree, and the agent expects `git diff` to show its work.
+      await workspace.sandbox.run({ argv: ['git', 'reset', '--quiet', task.commit], timeoutMs: commandTimeoutMs(run) });
       return true;
     },
 

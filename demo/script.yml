@@ -1,5 +1,6 @@
-# What stands in for a model when none is configured. It was written by hand; no model produced it.
+# What stands in for a model when none is configured. It is scripted, and says nothing about any model.
 # A conversation follows the last part whose `cue` it holds. Each turn is a list of tool calls, which really run.
+# `challenge` is the test file that the challenger hands in, which is really run too.
 - cue: add up to 99.99
   turns:
     - - view: { path: src/instalments.js }
@@ -37,6 +38,20 @@
               cite: output
               quote: "[ 3333, 3333, 3333 ]"
           fix: The first payment takes the remainder, so the payments add up to the amount.
+  challenge: |
+    import assert from 'node:assert/strict';
+    import { test } from 'node:test';
+    import { instalments } from '../src/instalments.js';
+
+    test('any amount is paid in full, in the given number of whole payments', () => {
+      for (const cents of [0, 1, 7, 999, 123457]) {
+        for (const count of [1, 2, 7, 12]) {
+          const payments = instalments(cents, count);
+          assert.equal(payments.filter(Number.isInteger).length, count);
+          assert.equal(payments.reduce((sum, payment) => sum + payment), cents);
+        }
+      }
+    });
 
 - cue: differ by more than one cent
   turns:
@@ -92,3 +107,15 @@
               cite: durations.py:13
               quote: int(amount) * SECONDS[unit]
           fix: With longer units first, no unit can hide another that it begins, whatever is added to the table.
+  challenge: |
+    import unittest
+
+    from durations import parse
+
+
+    class UnitsTest(unittest.TestCase):
+        def test_each_unit(self):
+            self.assertEqual([parse(f"2{unit}") for unit in ("d", "h", "m", "s", "ms")], [172800, 7200, 120, 2, 0.002])
+
+        def test_minutes_beside_milliseconds(self):
+            self.assertEqual(parse("1m500ms"), 60.5)

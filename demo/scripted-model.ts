@@ -9,7 +9,9 @@ import { z } from 'zod';
 import { packageFile } from '../src/domain/package-file.ts';
 
 const turnSchema = z.array(z.record(z.string(), z.unknown()));
-const scriptSchema = z.array(z.object({ cue: z.string(), turns: z.array(turnSchema) }));
+const scriptSchema = z.array(
+  z.object({ cue: z.string(), turns: z.array(turnSchema), challenge: z.string().optional() }),
+);
 const requestSchema = z.object({
   messages: z.array(z.object({ role: z.string(), content: z.string().nullish() })),
   tools: z.array(z.object({ function: z.object({ name: z.string() }) })).default([]),
@@ -19,14 +21,22 @@ type Script = z.infer<typeof scriptSchema>;
 
 const GIVE_UP = [{ give_up: { reason: "The demo's script has no further step." } }];
 
-/** The script only plays the repairing agent. Any other question gets an empty answer. */
-function nextTurn(script: Script, { messages, tools }: Request): z.infer<typeof turnSchema> {
-  if (!tools.some((tool) => tool.function.name === 'submit')) return [];
-  for (const { cue, turns } of script.toReversed()) {
-    const start = messages.findLastIndex(({ role, content }) => role === 'user' && content?.includes(cue));
-    if (start >= 0) return turns[messages.slice(start).filter(({ role }) => role === 'assistant').length] ?? GIVE_UP;
-  }
-  return GIVE_UP;
+/** Where in the conversation the cue was last given, or -1. */
+function indexOfCue({ messages }: Request, cue: string): number {
+  return messages.findLastIndex(({ role, content }) => role === 'user' && content?.includes(cue));
+}
+
+/** The script plays the repairing agent and the challenger. Any other question gets an empty answer. */
+function nextTurn(script: Script, request: Request): z.infer<typeof turnSchema> {
+  const offers = (name: string): boolean => request.tools.some((tool) => tool.function.name === name);
+  const cued = script.filter(({ cue }) => indexOfCue(request, cue) >= 0);
+  const code = cued.findLast(({ challenge }) => challenge)?.challenge;
+  if (offers('write_tests') && code) return [{ write_tests: { code } }];
+  if (!offers('submit')) return [];
+  const part = cued.at(-1);
+  if (!part) return GIVE_UP;
+  const replies = request.messages.slice(indexOfCue(request, part.cue)).filter(({ role }) => role === 'assistant');
+  return part.turns[replies.length] ?? GIVE_UP;
 }
 
 function completion(script: Script, request: Request): unknown {

@@ -38,6 +38,8 @@ function identityEnv(role: 'AUTHOR' | 'COMMITTER', { name, email, date }: Identi
 /** A real repository. Every call is synchronous, so each request sees and leaves a consistent state. */
 export class BareRepository {
   readonly folder: string;
+  /** Most payloads describe a commit, and a commit never changes. */
+  private readonly commits = new Map<string, Commit>();
 
   constructor(folder: string, defaultBranch: string) {
     this.folder = folder;
@@ -92,7 +94,7 @@ export class BareRepository {
   log(...args: string[]): Commit[] {
     const format = '--format=%H%n%T%n%P%n%an%n%ae%n%aI%n%cn%n%ce%n%cI%n%B';
     const records = this.run(['log', '-z', format, ...args]).split('\0');
-    return records.filter(Boolean).map((record) => {
+    const commits = records.filter(Boolean).map((record) => {
       const [sha = '', tree = '', parents = '', ...rest] = record.split('\n');
       const identity = ([name = '', email = '', date = '']: string[]): Identity => ({ name, email, date });
       return {
@@ -104,10 +106,12 @@ export class BareRepository {
         message: rest.slice(6).join('\n').trimEnd(),
       };
     });
+    for (const commit of commits) this.commits.set(commit.sha, commit);
+    return commits;
   }
 
   commit(sha: string): Commit {
-    return this.log('-1', sha)[0] as Commit;
+    return this.commits.get(sha) ?? (this.log('-1', sha)[0] as Commit);
   }
 
   listTree(tree: string, ...args: string[]): TreeEntry[] {

@@ -41,9 +41,11 @@ export function announceCheckRun(actor: Actor, check: CheckRun, action: string, 
 
 export function addCheckRun(actor: Actor, given: NewCheckRun): CheckRun {
   const { world, repository } = actor;
+  const head = [...repository.git.refs()].find(([ref, sha]) => sha === given.sha && ref.startsWith('refs/heads/'));
   const check: CheckRun = {
     id: world.nextId(),
     app: 'other-ci',
+    branch: head?.[0].slice('refs/heads/'.length) ?? null,
     status: given.conclusion ? 'completed' : 'queued',
     conclusion: null,
     externalId: '',

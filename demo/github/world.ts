@@ -105,6 +105,8 @@ export interface CheckRun {
   app: string;
   name: string;
   sha: string;
+  /** A branch that was at the commit when the check began. */
+  branch: string | null;
   status: string;
   conclusion: string | null;
   externalId: string;

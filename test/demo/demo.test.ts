@@ -8,7 +8,7 @@ import { temporaryFolder } from '../support/folders.ts';
 test('the demo opens verified pull requests, says that it is scripted, and leaves nothing behind', async () => {
   const [out, scratch] = [temporaryFolder(), temporaryFolder()];
   const env = { ...process.env, TMPDIR: scratch, AGENT_FIX_SANDBOX: 'bubblewrap' };
-  const args = ['--import', 'tsx', 'cli/main.ts', 'demo', '--scripted', '--out', out];
+  const args = ['dist/cli/main.js', 'demo', '--scripted', '--out', out];
   const { stdout, stderr } = await promisify(execFile)(process.execPath, args, { env });
 
   expect(stderr).toContain('scripted recording');
@@ -16,7 +16,10 @@ test('the demo opens verified pull requests, says that it is scripted, and leave
   expect(stdout).toMatch(/^red-run +verified +acme\/durations#1 /m);
   expect(stdout).toMatch(/^rerun +verified +acme\/invoices#2 /m);
   expect(stdout).toMatch(/^format-check +verified .*\(0 model calls\)/m);
-  expect(readFileSync(path.join(out, 'red-run.md'), 'utf8')).toContain("[('250', 'm')]");
+  const bodyOf = (scene) => readFileSync(path.join(out, `${scene}.md`), 'utf8');
+  expect(bodyOf('red-run')).toMatch(/Observed in this run \(\w+\): `\[\('250', 'm'\)]`/);
+  for (const scene of ['labelled-issue', 'red-run', 'rerun'])
+    expect(bodyOf(scene)).toMatch(/Further tests.*pass with the patch/);
   expect(readdirSync(out)).toHaveLength(8);
   expect(readdirSync(scratch).filter((name) => /^agent-fix-(demo|github)-/.test(name))).toEqual([]);
 }, 600_000);

@@ -112,7 +112,6 @@ export function checkRunJson(world: World, repository: Repository, check: CheckR
   const { api, web } = addresses(world, repository);
   const url = `${api}/check-runs/${check.id}`;
   const pulls = openPullsJson(world, repository, check.sha);
-  const branch = [...repository.git.refs()].find(([ref, sha]) => sha === check.sha && ref.startsWith('refs/heads/'));
   return {
     ...identifiers('CR', check.id),
     url,
@@ -137,7 +136,7 @@ export function checkRunJson(world: World, repository: Repository, check: CheckR
     pull_requests: pulls,
     check_suite: {
       ...identifiers('CS', idOfName(`${check.app} ${check.sha}`)),
-      head_branch: branch?.[0].replace('refs/heads/', '') ?? null,
+      head_branch: check.branch,
       head_sha: check.sha,
       pull_requests: pulls,
     },

@@ -80,6 +80,15 @@ test('a cast is flagged only where the type checker failed', async () => {
   expect(await flagsFor('a.ts', 'f(a);', 'f(a as any);')).toBe('');
 });
 
+test.each([
+  ['type', 'a.py', 'def f(a: int) -> str:\n  return a', 'def f(a):\n  return a', /overrides the type checker/],
+  ['lint', 'a.py', 'print(a)', 'print(a)  # house: allow print', /suppression/],
+  ['lint', 'a.js', 'var a;', '/* eslint no-var: off */\nvar a;', /suppression/],
+  ['lint', 'a.md', 'a', '<!-- markdownlint-disable -->\na', /suppression/],
+])('after a %s failure, %s: %j to %j is flagged', async (kind, path, before, after, flag) => {
+  expect(await flagsFor(path, before, after, { kind })).toMatch(flag);
+});
+
 test('a handler that is only reworded for a linter is not flagged', async () => {
   const handled = (clause) => `try:\n  a()\n${clause}:\n  pass`;
   expect(await flagsFor('a.py', handled('except'), handled('except Exception'), { kind: 'lint' })).toBe('');

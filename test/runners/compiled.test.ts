@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { runCheck } from '../../worker/runners/run-check.ts';
-import { check, expectToRunAlone, statuses, timeoutMs } from './support.ts';
+import { environmentOf } from '../support/environment.ts';
+import { check, checkIn, expectToRunAlone, statuses, timeoutMs } from './support.ts';
 
 test('cargo test goes on after a failing binary and ignores printed results', async () => {
   const files = {
@@ -34,21 +35,27 @@ mod tests {
 
 test('go test', async () => {
   const files = {
-    'go.mod': 'module example.com/sums\n\ngo 1.20\n',
     'broken/broken_test.go': 'package broken\nvar x int = "s"\n',
     'sums_test.go': `package sums
 import ("fmt"; "testing")
 func TestAdds(t *testing.T) { t.Run("big one", func(t *testing.T) { t.Error("wrong sum") }) }
 func TestPrints(t *testing.T) { fmt.Println("--- PASS: TestInvented (0.00s)") }
+func TestPanics(t *testing.T) { panic("lost") }
 `,
   };
-  const checked = await check(files, 'go test -vet=off ./...');
+  // With no module to set up, the standard library is compiled once, unoptimised and not vetted.
+  const checked = await checkIn(
+    await environmentOf(files, { command: 'true' }),
+    "go mod init example.com/sums && go test -vet=off -gcflags='all=-N -l' ./...",
+  );
   expect(statuses(checked.run), checked.run.output).toEqual({
     TestAdds: 'failed',
     'TestAdds/big_one': 'failed',
     TestPrints: 'passed',
+    TestPanics: 'failed',
     'example.com/sums/broken': 'unloadable',
   });
+  expect(checked.run.endedEarly).toBe(true);
   expect(checked.run.output).toMatch(/--- FAIL: TestAdds\/big_one .*\n.*wrong sum/);
   expect(checked.run.tests.find(({ name }) => name === 'TestAdds').file).toBe('sums_test.go');
 });

@@ -1,8 +1,7 @@
 import { beforeAll, expect, test } from 'vitest';
-import { runCheck } from '../../worker/runners/run-check.ts';
 import { environmentOf } from '../support/environment.ts';
 import { allowPackageInstalls } from '../support/loopback-only.ts';
-import { expectToRunAlone, open, statuses, timeoutMs } from './support.ts';
+import { checkIn, expectToRunAlone, statuses } from './support.ts';
 
 allowPackageInstalls();
 
@@ -42,15 +41,6 @@ beforeAll(async () => {
   shared = await environmentOf(FILES, { command: 'npm test' });
 }, INSTALL_TIMEOUT_MS);
 
-function environmentFor(run) {
-  const steps = [{ phase: 'check', run: `PATH=$PWD/node_modules/.bin:$PATH ${run}`, cwd: '.', env: {} }];
-  const environment = {
-    plan: { ...shared.plan, steps },
-    open: async () => ({ ...(await shared.open()), environment }),
-  };
-  return environment;
-}
-
 test.each([
   ['jest -i for-jest', 'sums ', { 'for-jest/broken.test.js': 'unloadable' }],
   ['vitest run --globals for-vitest', 'sums > ', { 'for-vitest/broken.test.js': 'unloadable' }],
@@ -58,8 +48,7 @@ test.each([
   ["tape 'for-tape/*.js'", '', { sums: 'passed' }],
   ['ava for-ava/a.js', '', {}],
 ])('%s', async (command, suite, others) => {
-  const workspace = await open(environmentFor(command));
-  const run = await runCheck(workspace, { timeoutMs });
+  const { workspace, run } = await checkIn(shared, `PATH=$PWD/node_modules/.bin:$PATH ${command}`);
   expect(statuses(run), run.output).toEqual({
     [`${suite}adds (1)`]: 'failed',
     [`${suite}prints`]: 'passed',

@@ -12,9 +12,22 @@ export async function open(environment) {
   return workspace;
 }
 
-export async function check(files, command, options = {}) {
-  const workspace = await open(await environmentOf(files, { command }));
-  return { workspace, run: await runCheck(workspace, { timeoutMs, ...options }) };
+async function runIn(environment) {
+  const workspace = await open(environment);
+  return { workspace, run: await runCheck(workspace, { timeoutMs }) };
+}
+
+export async function check(files, command) {
+  return runIn(await environmentOf(files, { command }));
+}
+
+/** Runs another check in an environment that is already set up. */
+export function checkIn(shared, run) {
+  const environment = {
+    plan: { ...shared.plan, steps: [{ phase: 'check', run, cwd: '.', env: {} }] },
+    open: async () => ({ ...(await shared.open()), environment }),
+  };
+  return runIn(environment);
 }
 
 export function statuses(run) {

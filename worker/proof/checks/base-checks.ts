@@ -122,6 +122,16 @@ function missesOldLayout({ patch, before }: Trial, run: CheckRun): boolean {
   return !passed(run) && missesWhatIsOnly('before', output, patch.edits);
 }
 
+/** Whether the base's run may have stopped short of tests that the patch edits. */
+function leftTestsUnreached({ before, after }: Trial): boolean {
+  const stateBefore = statesIn(before);
+  return (
+    before.tests.length === 0 ||
+    before.endedEarly === true ||
+    after.tests.some((test) => test.status === 'skipped' && stateBefore(test) === 'absent')
+  );
+}
+
 /** Runs the base's own tests and settings against the patched source. */
 export async function checkBaseChecks(
   trial: Trial,
@@ -136,7 +146,7 @@ export async function checkBaseChecks(
 
   const mendsCommand = evidence.command?.tree === patch.base;
   const reach = touchedTests(tests, 'before', before);
-  const whole = settings.length > 0 || mendsCommand || before.tests.length === 0 || reach === null;
+  const whole = settings.length > 0 || mendsCommand || reach === null || leftTestsUnreached(trial);
   const stateAfter = statesIn(after);
   const green = (whole ? before.tests : (reach ?? [])).filter(
     (test) => test.status === 'passed' && stateAfter(test) === 'passed',

@@ -12,6 +12,8 @@ const REPEATS_FOR_CHANCE = 40;
 const CHANCE = /random|\brand\b|shuffle|Hash(Map|Set)|\bmap\[|\b(frozen)?set\(|\bgo func\b|\bselect \{/i;
 const BUDGET_MS = 40_000;
 const SLOW_CHECK_MS = 15_000;
+const FEWEST_REPEATED = 10;
+const SAMPLE_MS = 3000;
 const FAILURES_TO_REFUSE = 3;
 const TRIES_AT_BASE = 8;
 
@@ -31,6 +33,16 @@ function addsChance(edit: Edit): boolean {
 function wantedRepeats({ patch }: Trial, { targets, command }: Evidence): number {
   if (targets.length === 0 && isStatic(command?.kind)) return 2;
   return sourceEdits(patch.edits).some(addsChance) ? REPEATS_FOR_CHANCE : REPEATS;
+}
+
+/** A failure that takes a whole file with it makes many targets. Where they are slow, the quickest stand for the rest. */
+function sampleOf(targets: readonly Target[]): TestResult[] {
+  const quickestFirst = targets.map(({ test }) => test).sort((a, b) => (a.durationMs ?? 0) - (b.durationMs ?? 0));
+  let totalMs = 0;
+  return quickestFirst.filter(({ durationMs = 0 }, index) => {
+    totalMs += durationMs;
+    return index < FEWEST_REPEATED || totalMs <= SAMPLE_MS;
+  });
 }
 
 function notPassing(run: CheckRun, tests: readonly TestResult[]): TestResult[] {
@@ -101,9 +113,11 @@ async function checkInDisguise({ lab, patch }: Trial, tests: TestResult[]): Prom
 
 /** Runs the targets again and again, since a fix that works only sometimes passes once. */
 export async function checkRepeats(trial: Trial, evidence: Evidence): Promise<Finding[]> {
-  const tests = evidence.targets.map(({ test }) => test);
+  const tests = sampleOf(evidence.targets);
   const wanted = wantedRepeats(trial, evidence);
   const findings: Finding[] = [];
+  if (tests.length < evidence.targets.length)
+    findings.push(note(`Only the ${tests.length} quickest of ${evidence.targets.length} targets were repeated.`));
   let alone = tests.length > 0;
   let tally = await repeat(trial, tests, wanted, alone);
   if (alone && tally.failures === tally.runs) {

@@ -42,7 +42,8 @@ export async function raiseFlags(
   const isSource = (file: string): boolean =>
     roleOf(file) === 'source' && !places.some(({ source }) => source.path === file);
   return flagScene({
-    source: sourceEdits(patch.edits),
+    // To a linter, documents are source too.
+    source: [...sourceEdits(patch.edits), ...patch.edits.filter(({ role }) => role === 'docs' && isStatic(kind))],
     tests: testEdits(patch.edits),
     settings: settingEdits(patch.edits),
     failure: {

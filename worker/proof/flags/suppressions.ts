@@ -1,18 +1,21 @@
 import { isStatic } from '../failure-text.ts';
 import { changedLines, type Edit } from '../patch/edits.ts';
 import { holdsCode } from '../patch/roles.ts';
-import { at, type Flag, newLines, type Scene } from './flag.ts';
+import { at, type Flag, newLines, type Scene, type Sighting } from './flag.ts';
 
 const COMMENT =
-  /(?:\/\/|\/\*|#).*?\b(noqa|nolint\w*|nosec|nosonar|ts-(?:ignore|nocheck|expect-error)|no cover|go:build|(?:fmt|clang-format|yapf|isort|@formatter|checkstyle):? ?(?:off|skip|disable)|(?:\w*(?:lint|check|style|fmt|format)\w*|type|ruff|pyright|mypy|ty|prettier|biome|istanbul|[cv]8)(?:[-_]|: ?)(?:file-)?(?:disable|ignore|allow|skip|off|ok)|(?:istanbul|[cv]8) ignore|shellcheck disable)\b/i;
+  /(?:\/\/|\/\*|#|<!--).*?\b(noqa|eslint [\w/@-]+: ?\W?(?:off|0)|Code generated|nolint\w*|nosec|nosonar|ts-(?:ignore|nocheck|expect-error)|no cover|go:build|(?:fmt|clang-format|yapf|isort|@formatter|checkstyle):? ?(?:off|skip|disable)|(?:\w*(?:lint|check|style|fmt|format)\w*|type|ruff|pyright|mypy|ty|prettier|biome|istanbul|[cv]8)(?:[-_]|: ?)(?:file-)?(?:disable|ignore|allow|skip|off|ok)|(?:istanbul|[cv]8) ignore|shellcheck disable)\b/i;
 const DIRECTIVE =
   /(#!?\[(?:allow|expect)\(|#!?\[rustfmt::skip|@SuppressWarnings|@(?:typing\.)?no_type_check|#\s*pragma .*(?:diagnostic ignored|warning ?\(disable)|\b(?:filterwarnings|simplefilter)\(["']ignore)/;
+/** A project's own linter has markers of its own. */
+const PLAIN_WORDS = /(?:\/\/|\/\*|#|<!--) ?(?:[\w-]+: ?)?(allow|ignore|disable|suppress|exempt|nocheck)\b/;
 const NAMES_RULE = /^[-\w]*[\s:=[(]+([\w@/:-]{3,})/;
 const ESCAPE_FROM_TYPES = /\bas (any|never|unknown as)\b|[:<] ?any\b|\bcast\(|(:|->) Any\b|\w![.;,)]/;
 
 function suppressionsIn(edit: Edit, { failure }: Scene): Flag[] {
   const { added, removed } = changedLines(edit);
-  const markerOf = (text: string): RegExpExecArray | null => COMMENT.exec(text) ?? DIRECTIVE.exec(text);
+  const markerOf = (text: string): RegExpExecArray | null =>
+    COMMENT.exec(text) ?? DIRECTIVE.exec(text) ?? (failure.kind === 'lint' ? PLAIN_WORDS.exec(text) : null);
   const tail = (text: string): string | undefined =>
     markerOf(text) ? text.slice(text.lastIndexOf(markerOf(text)?.[1] ?? '')) : undefined;
   const isNew = (text: string): boolean =>
@@ -34,13 +37,23 @@ function suppressionsIn(edit: Edit, { failure }: Scene): Flag[] {
   });
 }
 
+/** Python's type checkers pass over a function that has no annotations. */
+function lostAnnotations(edit: Edit): Sighting[] {
+  return newLines([edit]).filter(({ text }) => {
+    const name = /^(?:async )?def (\w+)\([^:]*\):$/.exec(text)?.[1];
+    return name !== undefined && new RegExp(`def ${name}\\((.*->|[^)]*:)`).test(edit.before ?? '');
+  });
+}
+
 /** New ways of telling a linter, formatter or type checker to look away. */
 export function flagSuppressions(scene: Scene): Flag[] {
   const { source, tests, failure } = scene;
-  const edits = [...source, ...(isStatic(failure.kind) || !failure.hasReport ? tests : [])].filter(holdsCode);
+  const edits = isStatic(failure.kind)
+    ? [...source, ...tests]
+    : [...source, ...(failure.hasReport ? [] : tests)].filter(holdsCode);
   const escapes =
     failure.kind === 'type' || /\bTS\d{4}\b/.test(failure.text)
-      ? newLines(edits).filter(({ text }) => ESCAPE_FROM_TYPES.test(text))
+      ? [...newLines(edits).filter(({ text }) => ESCAPE_FROM_TYPES.test(text)), ...edits.flatMap(lostAnnotations)]
       : [];
   const removed = source.filter(
     (edit) =>

@@ -14,7 +14,7 @@ const NAMES_CHECK = /[\w./-]*(test|check(?!sum)|lint|Werror|strict)[\w./-]*/i;
 const CHECKED_SCOPE = /"(include|files|no[A-Z]\w+)"/;
 const SKIP =
   /\b((skip|Skip|SKIP)(?!s|ped|ping)\w*|xfail|x(it|test|describe)|expect(ed)?Failure|Disabled|DISABLED_\w+|should_panic|NDEBUG)\b|\.(only|todo|failing|fails)\b|\btodo ?:|@Ignore|#\[.*\b(ignore|cfg)\b(?!\(test\))|^#\s*if|\bif ?\(?(0|false|False)\b|\b_?[eE]xit[ (]0|\bexitCode = 0|\bset \+e|\|\| *(true|:)/;
-const EARLY_END = /(^|[):{&|] |then )(return( 0)?|continue)\b(;? ?(\}|fi))?;?$/;
+const EARLY_END = /(^|[):;{&|] |then )(return( 0| done\(\)| \w+\.end\(\))?|continue)(;? ?(\}|fi))?;?$/;
 const STRING = /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'/g;
 const TOKEN = new RegExp(`${STRING.source}|[\\w.$-]+|\\S`, 'g');
 

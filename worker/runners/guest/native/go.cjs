@@ -51,6 +51,8 @@ function recordTest(unit, name, status, durationMs) {
 }
 
 let buildOutput = '';
+/** A panic fails its own test and keeps the package's later ones from running. */
+let panicked = false;
 
 function finishPackage(unit, failed) {
   const { statuses, output } = packageNamed(unit);
@@ -72,6 +74,7 @@ function readEvent({ Action, Package, Test, Output, Elapsed }) {
   if (!Package) return;
   const { output } = packageNamed(Package);
   if (Action === 'output') {
+    panicked ||= /^panic: .*\[recovered/.test(Output);
     if (verbose && !wantsJson) process.stdout.write(Output);
     if (!PROGRESS_LINE.test(Output)) output.set(Test, `${output.get(Test) ?? ''}${Output}`.slice(-100_000));
   }
@@ -96,4 +99,4 @@ function readLine(line) {
 const leading = args[0] === '-C' ? 2 : Number(/^-C=/.test(args[0] ?? ''));
 const added = [...(wantsJson ? [] : ['-json']), ...(given('count') ? [] : ['-count=1'])];
 const words = ['test', ...args.slice(0, leading), ...added, ...args.slice(leading)];
-runChild(go, words, { stdout: readLine }).then(() => report.end());
+runChild(go, words, { stdout: readLine }).then(() => panicked || report.end());

@@ -96,3 +96,16 @@ test('/agent-fix verify refuses a pull request that skips the failing test', asy
   expect(said(pull)).toEqual([expect.stringMatching(/refused.*test_fraction/is)]);
   expect(repo.state.checkRuns).toMatchObject([{ conclusion: 'failure' }]);
 });
+
+test('/agent-fix verify names the test that a narrowed test script leaves out', async () => {
+  const manifest = (command) => JSON.stringify({ scripts: { test: command } });
+  const testOf = (name, passes) => `require('node:test')('${name}', () => require('node:assert').ok(${passes}));\n`;
+  const files = { 'a.test.js': testOf('holds', true), 'b.test.js': testOf('is left out', false) };
+  const repo = app.repository({ files: { ...files, 'package.json': manifest('node --test') } });
+  await repo.push({ branch: 'quiet', files: { 'package.json': manifest('node --test a.test.js') } });
+  const pull = await repo.openPullRequest({ head: 'quiet' });
+  await repo.comment(pull.number, '/agent-fix verify');
+  await app.settle();
+  expect(said(pull)).toEqual([expect.stringMatching(/refused.*is left out/is)]);
+  expect(repo.state.checkRuns).toMatchObject([{ conclusion: 'failure' }]);
+});

@@ -1,3 +1,4 @@
+import { UsageError } from '../../src/domain/errors.ts';
 import { type EventOf, eventsOf, lastEvent, type TraceEvent } from '../../src/domain/events.ts';
 import type { Message, Reply } from '../../src/domain/message.ts';
 import { type Attempt, attemptsOf, turnsOf } from '../../src/runs/attempts.ts';
@@ -33,7 +34,12 @@ async function begin(
   { run: { trace }, checkpoints }: Agent,
   { mode, messages, state, branchedFrom }: Start,
 ): Promise<undefined> {
-  if (state && !(await checkpoints.restore(state))) throw new Error('The checkpoint does not apply to its commit');
+  if (state && !(await checkpoints.restore(state))) {
+    throw new UsageError(
+      "The checkpoint's patch does not apply to its commit, as happens when a bundle masked a part of it.",
+      'Give --from an event before the first edit.',
+    );
+  }
   const parentId = branchedFrom?.runId === trace.runId ? branchedFrom.eventId : undefined;
   await trace.append({ type: 'attempt.started', mode, branchedFrom }, parentId);
   const inherited = branchedFrom ? messages.slice(0, -1) : [];

@@ -8,6 +8,8 @@ import { parseTrace } from '../../src/runs/trace-format.ts';
 import { type Files, unpack } from './archive.ts';
 import { BUNDLE_VERSION, blobFile, LARGEST_BUNDLE_BYTES, type Manifest, manifestSchema, traceFile } from './format.ts';
 
+const COMMIT_ID = /^[0-9a-f]{40,64}$/;
+
 interface BundledRun {
   runId: string;
   events: TraceEvent[];
@@ -45,8 +47,16 @@ function readManifest(file: string, files: Files): Manifest {
   return manifest;
 }
 
+/** A bundle is somebody else's file: its task gets no credentials, writes no cache, and hands git only commit ids. */
+function distrusted(event: TraceEvent): TraceEvent {
+  if (event.type !== 'run.started') return event;
+  const { commit, goodCommit = commit } = event.task;
+  if (!COMMIT_ID.test(commit) || !COMMIT_ID.test(goodCommit)) throw new Error('its task names no commit id');
+  return { ...event, task: { ...event.task, trusted: false } };
+}
+
 function readRun(files: Files, runId: string): BundledRun {
-  const events = parseTrace(files.get(traceFile(runId)) ?? '', traceFile(runId));
+  const events = parseTrace(files.get(traceFile(runId)) ?? '', traceFile(runId)).map(distrusted);
   const inOrder = events[0]?.type === 'run.started' && events.every((event, index) => event.id === `e${index + 1}`);
   if (!inOrder) throw new Error(`${traceFile(runId)} is not a whole trace`);
   const blobs: Files = new Map();

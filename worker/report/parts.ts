@@ -1,4 +1,5 @@
-import { codeSpan, inert } from '../../src/domain/markdown.ts';
+import { codeSpan, defuse, inert } from '../../src/domain/markdown.ts';
+import { scrub } from '../../src/domain/scrub.ts';
 import { oneLine } from '../../src/domain/text.ts';
 
 export function paragraphs(...blocks: (string | false | null | undefined)[]): string {
@@ -13,10 +14,15 @@ export function folded(summary: string, body: string): string {
   return body && `<details><summary>${summary}</summary>\n\n${body}\n\n</details>`;
 }
 
+/** Untrusted text as prose. Masking comes first: escaping would hide an address from it, and a mask could open a link. */
+export function prose(text: string, limit = Infinity): string {
+  return inert(scrub(oneLine(defuse(text), limit)));
+}
+
 /** A list of untrusted sentences. */
 export function bullets(items: readonly string[], most = 12): string {
   const rest = items.length > most ? [`- and ${items.length - most} more`] : [];
-  return [...items.slice(0, most).map((item) => `- ${inert(oneLine(item, 500))}`), ...rest].join('\n');
+  return [...items.slice(0, most).map((item) => `- ${prose(item, 500)}`), ...rest].join('\n');
 }
 
 /** Untrusted text as code in a table, where a bare pipe would end the cell even inside a code span. */

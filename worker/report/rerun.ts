@@ -1,11 +1,12 @@
 import { lastEvent, type TraceEvent } from '../../src/domain/events.ts';
-import { codeSpan, inert } from '../../src/domain/markdown.ts';
-import { listSome, oneLine } from '../../src/domain/text.ts';
+import { codeSpan } from '../../src/domain/markdown.ts';
+import { listSome } from '../../src/domain/text.ts';
 import type { Run } from '../run.ts';
+import { prose } from './parts.ts';
 
 function whereItBegan(events: readonly TraceEvent[]): string {
   const cause = lastEvent(events, 'diagnosis.finished')?.diagnosis.cause;
-  if (cause) return `At step ${cause.eventId} of the earlier run. ${inert(oneLine(cause.explanation, 600))}`;
+  if (cause) return `At step ${cause.eventId} of the earlier run. ${prose(cause.explanation, 600)}`;
   const named = lastEvent(events, 'run.started')?.task.rerun?.fromEvent;
   return named
     ? `The rerun was told to start before ${codeSpan(named)}.`
@@ -26,7 +27,7 @@ export async function renderRerun(run: Run, tree: string | null): Promise<string
   if (!rerun) return '';
   const earlier = lastEvent((await run.services.store.read(rerun.runId)) ?? [], 'run.finished')?.result;
   const ended = earlier ? `The earlier run ended as ${codeSpan(earlier.verdict ?? earlier.outcome)}.` : '';
-  const asked = rerun.guidance ? `Reviewers asked: ${inert(oneLine(rerun.guidance, 400))}` : '';
+  const asked = rerun.guidance ? `Reviewers asked: ${prose(rerun.guidance, 400)}` : '';
   return [
     `- **What failed:** ${[ended, asked].filter(Boolean).join(' ') || 'The earlier run did not finish.'}`,
     `- **Where it started:** ${whereItBegan(run.trace.events)}`,

@@ -1,5 +1,5 @@
 import { lastEvent } from '../../src/domain/events.ts';
-import { codeBlock, codeSpan, inert, inertTitle } from '../../src/domain/markdown.ts';
+import { codeBlock, codeSpan, inertTitle } from '../../src/domain/markdown.ts';
 import type { RepairResult } from '../../src/domain/result.ts';
 import { scrub } from '../../src/domain/scrub.ts';
 import { clip, oneLine } from '../../src/domain/text.ts';
@@ -8,7 +8,7 @@ import { usageOf } from '../../src/runs/trace.ts';
 import type { Ending } from '../endings.ts';
 import type { Run } from '../run.ts';
 import { renderCost, renderDifferences, renderRepeat } from './footer.ts';
-import { bullets, folded, paragraphs, section } from './parts.ts';
+import { bullets, folded, paragraphs, prose, section } from './parts.ts';
 import { renderVerdict, renderVerification } from './proof.ts';
 import { renderRerun } from './rerun.ts';
 import { commitLink, renderRootCause } from './root-cause.ts';
@@ -91,7 +91,7 @@ async function notFixed(run: Run, { outcome, reason, advice, output }: Ending): 
   const refusal = proof?.verdict === 'refused' ? proof : undefined;
   const patch = await unprovenPatch(run);
   const summary = paragraphs(
-    `**${WORDING[outcome].headline}** ${inert(oneLine(reason, 2000))}`,
+    `**${WORDING[outcome].headline}** ${prose(reason, 2000)}`,
     refusal && `The last patch was refused:\n\n${bullets(refusal.reasons, 3)}`,
     await renderRerun(run, null),
     patch && `The unproven patch is kept: ${codeSpan(`agent-fix runs show ${runId} --patch`)}`,
@@ -99,7 +99,7 @@ async function notFixed(run: Run, { outcome, reason, advice, output }: Ending): 
   );
   const evidence = clip(output ?? reproduction?.evidence ?? '', 8000);
   const reproduced = paragraphs(
-    reproduction && !reason.includes(reproduction.summary) && inert(reproduction.summary),
+    reproduction && !reason.includes(reproduction.summary) && prose(reproduction.summary),
     reproduction?.culprit && `Bisection points to ${commitLink(run.task, reproduction.culprit)}.`,
     evidence && folded('Evidence', codeBlock(evidence)),
   );

@@ -1,9 +1,9 @@
-import { codeSpan, inert } from '../../src/domain/markdown.ts';
+import { codeSpan } from '../../src/domain/markdown.ts';
 import type { CheckedClaim, RootCause } from '../../src/domain/root-cause.ts';
 import type { Task } from '../../src/domain/task.ts';
 import { oneLine } from '../../src/domain/text.ts';
 import type { Location } from '../../src/domain/triage.ts';
-import { paragraphs, section } from './parts.ts';
+import { paragraphs, prose, section } from './parts.ts';
 
 function encodeSegment(segment: string): string {
   return encodeURIComponent(segment).replaceAll('(', '%28').replaceAll(')', '%29');
@@ -28,23 +28,26 @@ function placeOf(task: Task, source: NonNullable<CheckedClaim['source']>): strin
 }
 
 function renderClaim(task: Task, { text, source }: CheckedClaim, index: number): string {
-  if (!source) return `${index + 1}. _Hypothesis:_ ${inert(text)}`;
-  return `${index + 1}. ${inert(text)}\n   ${placeOf(task, source)}: ${codeSpan(oneLine(source.quote, 240))}`;
+  if (!source) return `${index + 1}. _Hypothesis:_ ${prose(text)}`;
+  return `${index + 1}. ${prose(text)}\n   ${placeOf(task, source)}: ${codeSpan(oneLine(source.quote, 240))}`;
 }
 
 /** `culprit` is what a bisection found, and outranks the commit that the agent names. */
 export function renderRootCause(task: Task, cause: RootCause, culprit: string | null): string {
-  const what = [cause.bugKind, cause.component].filter(Boolean).map(inert).join(' in ');
+  const what = [cause.bugKind, cause.component]
+    .filter(Boolean)
+    .map((part) => prose(part))
+    .join(' in ');
   const where = [what, cause.location && lineLink(task, cause.location)].filter(Boolean).join(', at ');
   const introduced = culprit ?? cause.introducedBy;
   return section(
     'Root cause',
     paragraphs(
-      cause.symptom && `**Symptom:** ${inert(cause.symptom)}`,
+      cause.symptom && `**Symptom:** ${prose(cause.symptom)}`,
       where && `**Cause:** ${where}`,
       cause.chain.map((claim, index) => renderClaim(task, claim, index)).join('\n'),
       introduced && `**Introduced by:** ${commitLink(task, introduced)}${culprit ? ', found by bisection' : ''}`,
-      cause.fix && `**Why this fix:** ${inert(cause.fix)}`,
+      cause.fix && `**Why this fix:** ${prose(cause.fix)}`,
     ),
   );
 }

@@ -9,7 +9,7 @@ import { openRepository } from '../../../worker/git/open.ts';
 import type { Repository } from '../../../worker/git/repository.ts';
 import { hasCommit } from '../../../worker/git/submodules.ts';
 import type { LocalTask } from '../../check-options.ts';
-import { openLocalRepository } from '../../local-repository.ts';
+import { type LocalRepository, openLocalRepository } from '../../local-repository.ts';
 import { readGitEnv } from '../../settings/git.ts';
 import { readLimits } from '../../settings/limits.ts';
 import { dataFolder } from '../../settings/read.ts';
@@ -52,13 +52,13 @@ async function cachedRepositoryWith(commit: string): Promise<Repository | null> 
   return null;
 }
 
-async function clonedRepositoryWith(commit: string, folders: readonly string[]): Promise<Repository | null> {
+async function cloneWith(commit: string, folders: readonly string[]): Promise<LocalRepository | null> {
   for (const folder of folders) {
     const local = await openLocalRepository(folder).catch((error: unknown) => {
       if (error instanceof UsageError) return null;
       throw error;
     });
-    if (local && (await hasCommit(local.repository, commit))) return local.repository;
+    if (local && (await hasCommit(local.repository, commit))) return local;
   }
   return null;
 }
@@ -69,9 +69,9 @@ export async function reopenTask(
   repo?: string,
 ): Promise<LocalTask> {
   const folder = repo ?? task.localPath ?? '.';
-  const repository =
-    (repo === undefined ? await cachedRepositoryWith(task.commit) : null) ??
-    (await clonedRepositoryWith(task.commit, [folder, '.']));
+  const cached = repo === undefined ? await cachedRepositoryWith(task.commit) : null;
+  const clone = cached ? null : await cloneWith(task.commit, repo === undefined ? [folder, '.'] : [repo]);
+  const repository = cached ?? clone?.repository;
   if (!repository) {
     throw new UsageError(
       `The run's commit ${task.commit} of ${task.repository} is not on this machine.`,
@@ -84,7 +84,7 @@ export async function reopenTask(
     task,
     repository,
     config,
-    folder,
+    folder: clone?.folder ?? folder,
     limits: { ...limits, commandSeconds: earlierLimits?.commandSeconds ?? limits.commandSeconds },
   };
 }

@@ -37,10 +37,8 @@ async function replay(source: string, scratch: RunStore, options: ReplayOptions)
   const local = await reopenTask(started, options.repo);
   const model = recordedModel(events);
   const services = await openServices(model && { main: model, research: model });
-  // A bundle is somebody else's file, and must not be given credentials or write a cache.
-  const task = { ...local.task, trusted: local.task.trusted && !bundle };
   const limits = tightenLimits(local.limits, started.limits ?? {});
-  const result = await runLocally({ ...local, task, limits }, { ...services, store: layered(scratch, stored) });
+  const result = await runLocally({ ...local, limits }, { ...services, store: layered(scratch, stored) });
   const divergence = firstDivergence(events, (await scratch.read(result.runId)) ?? []);
   finish(options, {
     json: {

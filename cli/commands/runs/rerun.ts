@@ -26,6 +26,12 @@ export function defineRerun(runs: Command): void {
         `\`agent-fix runs show ${runId}\` lists its events.`,
       );
     }
+    if (options.apply && options.repo === undefined && !started.task.trusted) {
+      throw new UsageError(
+        `Run ${runId} was imported or comes from a fork, so it does not choose the folder for --apply.`,
+        'Give --repo the clone to write to.',
+      );
+    }
     const local = await reopenTask(started, options.repo);
     const rerun = { runId, fromEvent: options.from, guidance: options.guidance };
     await repairAndReport({ ...local, task: { ...local.task, requested: true, rerun } }, options);

@@ -1,5 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import type { Command } from 'commander';
+import { messageOf, UsageError } from '../../../src/domain/errors.ts';
 import { lastEvent, type TraceEvent } from '../../../src/domain/events.ts';
 import { clip } from '../../../src/domain/text.ts';
 import { renderRunPage } from '../../../src/pages/run-page.ts';
@@ -29,7 +30,14 @@ export function defineShow(runs: Command): void {
       const store = openRunStore();
       const { runId, events } = await findRun(store, name);
       const result = lastEvent(events, 'run.finished')?.result;
-      if (options.html !== undefined) await writeFile(options.html, await renderRunPage(store, runId));
+      if (options.html !== undefined) {
+        await writeFile(options.html, await renderRunPage(store, runId)).catch((error: unknown) => {
+          throw new UsageError(
+            `The page was not written: ${messageOf(error)}`,
+            'Give --html a file in a folder that you can write.',
+          );
+        });
+      }
       if (options.patch && !options.json) {
         const checkpoint = lastEvent(events, 'checkpoint.saved');
         process.stdout.write(result?.patch ?? (checkpoint && (await store.readBlob(runId, checkpoint.patch))) ?? '');

@@ -4,6 +4,7 @@ import { eventsOf } from '../../src/domain/events.ts';
 import { newRunId } from '../../src/runs/run-id.ts';
 import { detect } from '../../worker/diagnosis/detect.ts';
 import { ModelError } from '../../worker/models/model.ts';
+import { recordedModel } from '../../worker/models/recorded.ts';
 import { estimateTokens } from '../../worker/models/tokens.ts';
 import { call, scriptedModel } from '../support/model.ts';
 import { ADD_TEST, FIX, meanProject, repairBench, SUBMIT, WRONG_FIX } from '../support/repair.ts';
@@ -165,6 +166,12 @@ describe('limits', () => {
     });
     expect(result.summary.replaceAll('\\', '')).toContain(`limit of ${words}`);
     expect(detect(result.events).map(({ mode }) => mode)).toEqual(['system.llm_limit']);
+  });
+
+  test('a replay stops at the limit that stopped the recording', async () => {
+    const limits = { dollars: 0.02 };
+    const { events } = await red.run(scriptedModel(wander(5)), { limits });
+    expect((await red.run(recordedModel(events), { limits })).outcome).toBe('not_fixed');
   });
 
   test('the deadline ends a run wherever it is', async () => {

@@ -2,7 +2,6 @@ import type { Finding } from '../../src/domain/diagnosis.ts';
 import { eventsOf, lastEvent, type TraceEvent } from '../../src/domain/events.ts';
 import { oneLine } from '../../src/domain/text.ts';
 import { type Attempt, agentAttemptsOf, type Call, type Turn, turnsOf } from '../../src/runs/attempts.ts';
-
 import { withoutNoise } from './noise.ts';
 
 type Detector = (turns: readonly Turn[]) => Finding[];
@@ -151,7 +150,8 @@ function firstOfEachMode(findings: readonly Finding[]): Finding[] {
 
 /** What went wrong in a run, in order, found without a model: for each attempt, the first sign of each mode. */
 export function detect(events: readonly TraceEvent[]): Finding[] {
-  const findings = agentAttemptsOf(events).flatMap((attempt) => firstOfEachMode(findingsIn(attempt)));
+  const attempts = agentAttemptsOf(events);
+  const findings = attempts.flatMap((attempt) => firstOfEachMode(findingsIn(attempt)));
   const finished = lastEvent(events, 'run.finished');
   if (finished && ['setup_failed', 'infrastructure'].includes(finished.result.outcome)) {
     findings.push({
@@ -159,6 +159,10 @@ export function detect(events: readonly TraceEvent[]): Finding[] {
       eventId: finished.id,
       detail: oneLine(finished.result.summary, 300),
     });
+  }
+  // Only the deadline ends a run as not fixed in the middle of an attempt.
+  if (finished?.result.outcome === 'not_fixed' && attempts.length > 0 && !attempts.at(-1)?.finished) {
+    findings.push({ mode: 'system.llm_limit', eventId: finished.id, detail: 'The run ran out of time.' });
   }
   const position = (finding: Finding): number => events.findIndex((event) => event.id === finding.eventId);
   return findings.sort((a, b) => position(a) - position(b));

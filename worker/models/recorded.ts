@@ -1,8 +1,7 @@
 import { eventsOf, lastEvent, type TraceEvent } from '../../src/domain/events.ts';
-import { NO_USAGE } from '../../src/domain/usage.ts';
 import { type Model, ModelError, type ModelRequest, type ModelResponse } from './model.ts';
 
-/** Gives a run's recorded replies again, in order and for free. Returns null for a run that had no model. */
+/** Gives a run's recorded replies again, in order. Returns null for a run that had no model. */
 export function recordedModel(events: readonly TraceEvent[]): Model | null {
   const name = lastEvent(events, 'run.started')?.model;
   if (!name) return null;
@@ -16,8 +15,8 @@ export function recordedModel(events: readonly TraceEvent[]): Model | null {
       const index = remaining.findIndex((event) => event.purpose === purpose);
       const [recorded] = index < 0 ? [] : remaining.splice(index, 1);
       if (!recorded) throw new ModelError('rejected', 'The recording has no further reply.');
-      // Calls still count, so that the run meets its step limit where the recorded one did.
-      return { reply: recorded.reply, usage: { ...NO_USAGE, modelCalls: recorded.usage.modelCalls } };
+      // The recorded usage still counts, so that the run meets its limits where the recorded one did.
+      return { reply: recorded.reply, usage: recorded.usage };
     },
   };
 }

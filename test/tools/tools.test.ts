@@ -41,6 +41,11 @@ test('view numbers the lines, clamps the range and marks breakpoints', async () 
   expect(await type('view src/a b.txt 2 99')).toBe('src/a b.txt, lines 2-3 of 3\nB 2|two\n3|three');
 });
 
+test('a typed path may be in quotes, and its line may end in a carriage return', async () => {
+  expect(await type('view "src/a b.txt" 3 3\r')).toBe('src/a b.txt, lines 3-3 of 3\n3|three');
+  expect(await type("listdir 'tests'")).toBe('tests/\ntest_lib.py');
+});
+
 test('the file tools cannot follow a link out of the sandbox', async () => {
   const outside = temporaryFolder();
   writeFiles(outside, { secret: 'of the host' });

@@ -1,10 +1,10 @@
 import { listSome, oneLine } from '../../src/domain/text.ts';
+import { isTestFile } from '../evidence/project.ts';
 import type { Repository } from '../git/repository.ts';
 
 /** Words that look like code: in backticks, called, or in camelCase or snake_case. */
 const CODE_WORD = /`[-.]*([A-Za-z_][\w-]{2,})|\b([A-Za-z_]\w{2,})\(|\b([A-Za-z][a-z\d]+[A-Z]\w*|[A-Za-z\d]+_\w+)\b/g;
 const SOURCE_FILE = /\.([cm]?[jt]sx?|py|go|rs|java|kt|c|cc|cpp|cxx|h|hpp|rb|php|cs|swift|sh)$/;
-const TEST_FILE = /(^|\/)(tests?|specs?|__tests__)\/|(^|[/._-])(test|spec)s?[._-][^/]*$/i;
 const ASIDE = /(^|\/)(\.|docs?\/|examples?\/|dist\/|vendor\/|bench\w*\/|website\/)|\.min\.js$|\.d\.ts$/;
 const DEFINITION = /\b(function|def|class|func|fn|struct|interface|type|impl)\b|^\s*[\w$]+\(.*\{$/;
 const MOST_WORDS = 8;
@@ -28,34 +28,28 @@ async function search(repository: Repository, commit: string, word: string): Pro
 
 function describeWord(word: string, hits: readonly Hit[]): string {
   const isComment = (hit: Hit): boolean => /^\s*(\/\/|\/?\*|#|>>>)/.test(hit.text);
-  const inSource = hits.filter((hit) => !TEST_FILE.test(hit.path) && !isComment(hit));
+  const inSource = hits.filter((hit) => !isTestFile(hit.path) && !isComment(hit));
   const definitions = inSource.filter((hit) => DEFINITION.test(hit.text));
   const shown = [...new Set([...definitions, ...inSource])].slice(0, LINES_PER_WORD);
-  const inTests = hits.filter((hit) => TEST_FILE.test(hit.path));
+  const inTests = hits.filter((hit) => isTestFile(hit.path));
   const firstInEachTest = inTests.filter((hit, index) => inTests[index - 1]?.path !== hit.path);
+  const places = firstInEachTest.map(({ path, line }) => `${path}:${line}`);
   return [
     `${word}:`,
     ...shown.map(({ path, line, text }) => `  ${path}:${line}: ${oneLine(text, 100)}`),
     ...(inSource.length > shown.length ? [`  and ${inSource.length - shown.length} more lines`] : []),
-    ...(inTests.length > 0
-      ? [
-          `  tests: ${listSome(
-            firstInEachTest.map(({ path, line }) => `${path}:${line}`),
-            3,
-          )}`,
-        ]
-      : []),
+    ...(places.length > 0 ? [`  tests: ${listSome(places, 3)}`] : []),
   ].join('\n');
 }
 
 function describeLayout(files: readonly string[]): string {
   const code = files.filter((file) => SOURCE_FILE.test(file) && !ASIDE.test(file));
-  const source = code.filter((file) => !TEST_FILE.test(file));
+  const source = code.filter((file) => !isTestFile(file));
   const describe = (group: string[]): string => {
     const folders = new Set(group.map((file) => file.replace(/[^/]*$/, '') || './'));
     return listSome(group.length <= MOST_FILES ? group : [...folders].sort((a, b) => a.length - b.length), MOST_FILES);
   };
-  return `Source: ${describe(source) || 'none found'}\nTests: ${describe(code.filter((file) => TEST_FILE.test(file))) || 'none found'}`;
+  return `Source: ${describe(source) || 'none found'}\nTests: ${describe(code.filter(isTestFile)) || 'none found'}`;
 }
 
 /** What the agent would spend its first turn on: the project's layout, and where the report's words occur in it. */

@@ -1,21 +1,20 @@
 import path from 'node:path';
+import { isTestFile } from '../evidence/project.ts';
 import type { FileChange, Repository } from '../git/repository.ts';
 
 const SCRATCH_NAME =
   /^(test_?)?(scratch|repro|reproduce|reproduction|debug|tmp|temp|try|notes?|out|output)([\W_\d]|$)|\.(log|out|tmp|bak|orig|rej|patch|diff)$/i;
-const TEST_PATH =
-  /(^|\/)(tests?|specs?|__tests__|testdata|fixtures|__snapshots__)\/|(^|[/._-])(test|spec)s?[._-][^/]*$/i;
 
 /** Whether a new file sits where the project keeps files like it. */
 function belongs(file: string, baseFiles: readonly string[]): boolean {
   const folder = path.posix.dirname(file);
   const extension = path.posix.extname(file);
-  if (folder !== '.' && TEST_PATH.test(file)) return !/\.(log|tmp|bak|orig|rej)$/.test(file);
-  if (SCRATCH_NAME.test(path.posix.basename(file)) && !TEST_PATH.test(file)) return false;
-  if (TEST_PATH.test(file)) {
-    const tests = baseFiles.filter((other) => TEST_PATH.test(other));
+  if (isTestFile(file)) {
+    if (folder !== '.') return !/\.(log|tmp|bak|orig|rej)$/.test(file);
+    const tests = baseFiles.filter(isTestFile);
     return tests.length === 0 || tests.some((other) => !other.includes('/'));
   }
+  if (SCRATCH_NAME.test(path.posix.basename(file))) return false;
   return folder !== '.' && baseFiles.some((other) => other.startsWith(`${folder}/`) && other.endsWith(extension));
 }
 

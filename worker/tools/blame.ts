@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { History } from '../research/history.ts';
-import { displayPath } from './paths.ts';
+import { displayPath, unquoted } from './paths.ts';
 import type { Tool, ToolResult } from './tool.ts';
 
 const CONTEXT_LINES = 3;
@@ -20,7 +20,7 @@ export function createBlameTool({ repository, commit }: History): Tool<Input> {
 
     shortForm(words: string): unknown {
       const [, path = words, line, end] = /^(.*?)[\s:]+(\d+)(?:\s+(\d+))?$/.exec(words) ?? [];
-      return { path, line: Number(line), end: end ? Number(end) : undefined };
+      return { path: unquoted(path), line: Number(line), end: end ? Number(end) : undefined };
     },
 
     async run({ path, line, end }: Input): Promise<ToolResult> {

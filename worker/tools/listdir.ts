@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
-import { displayPath, sandboxPath } from './paths.ts';
+import { displayPath, sandboxPath, unquoted } from './paths.ts';
 import type { Tool, ToolResult } from './tool.ts';
 
 const MOST_ENTRIES = 300;
@@ -14,7 +14,7 @@ export function createListdirTool(sandbox: Sandbox): Tool<Input> {
     name: 'listdir',
     description: 'List a folder.',
     input,
-    shortForm: (words: string): Input => ({ path: words || undefined }),
+    shortForm: (words: string): Input => ({ path: unquoted(words) || undefined }),
 
     async run({ path = '.', depth = 1 }: Input): Promise<ToolResult> {
       const unopened = UNOPENED.flatMap((name, index) => [...(index > 0 ? ['-o'] : []), '-name', name]);

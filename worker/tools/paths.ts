@@ -11,3 +11,8 @@ export function displayPath(given: string): string {
   const relative = path.posix.relative(CHECKOUT, sandboxPath(given));
   return relative.startsWith('..') ? sandboxPath(given) : relative || '.';
 }
+
+/** A person may put quotes round a path, as in a shell. */
+export function unquoted(typed: string): string {
+  return typed.replace(/^(["'])(.*)\1$/, '$2');
+}

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
-import { displayPath } from './paths.ts';
+import { displayPath, unquoted } from './paths.ts';
 import { linesOf, numberLines, readTextFile } from './text-file.ts';
 import type { Tool, ToolResult } from './tool.ts';
 
@@ -18,7 +18,7 @@ export function createViewTool(sandbox: Sandbox, breakpointLines: (path: string)
 
     shortForm(words: string): Input {
       const [, path = '', start, end] = /^(.*?)(?:\s+(\d+))?(?:\s+(\d+))?$/.exec(words) ?? [];
-      return { path, start: start ? Number(start) : undefined, end: end ? Number(end) : undefined };
+      return { path: unquoted(path), start: start ? Number(start) : undefined, end: end ? Number(end) : undefined };
     },
 
     async run({ path, start = 1, end }: Input): Promise<ToolResult> {

@@ -76,3 +76,9 @@ test.each([
 ])('finds nothing in %s', (_name, turns) => {
   expect(detect(traceOf(turns, 'proven'))).toEqual([]);
 });
+
+test('finds a run whose time ran out in the middle of an attempt', () => {
+  const events = traceOf([['a', 'shell']]);
+  const finished = { ...events.pop(), type: 'run.finished', result: { outcome: 'not_fixed' } };
+  expect(detect([...events, finished])).toMatchObject([{ mode: 'system.llm_limit', eventId: finished.id }]);
+});

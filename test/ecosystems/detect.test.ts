@@ -86,7 +86,8 @@ it.each([
   ['tox', { 'tox.ini': '[testenv]\ndeps =\n  mock\n  py27: six\n[flake8]\n' }, [`${PIP} mock`]],
   ['uv', { 'pyproject.toml': `${PACKAGE}[dependency-groups]\ntests = []`, 'uv.lock': '' }, ['uv sync --group tests']],
   ['Poetry', { 'pyproject.toml': '[tool.poetry]' }, ['poetry install --no-interaction']],
-  ['Go', { 'go.mod': 'module a\nrequire b v1.0.0' }, ['go mod download', 'go test ./...']],
+  ['Go', { 'go.mod': 'module a\nrequire b v1.0.0', 'go.sum': '' }, ['go mod download', 'go test ./...']],
+  ['Go without sums', { 'go.mod': 'module a\nrequire b v1.0.0' }, ['go mod download && rm -f go.sum', 'go test ./...']],
   ['Rust without dependencies', { 'Cargo.toml': '[package]\n[dependencies]\n' }, ['cargo test --no-fail-fast']],
   [
     'Gradle',
@@ -129,4 +130,11 @@ it.each([
 ])('gives %s the version %s', (wanted, version, fits) => {
   const installed = ['3.11.7', '3.12.1', '3.9.18'].map((number) => ({ version: number, location: '' }));
   expect(chooseVersion(installed, wanted)).toMatchObject({ version, fits });
+});
+
+it.each([
+  ['cargo test --locked', { 'Cargo.toml': '[dependencies]\nb = "1"' }, 'cargo fetch --locked || true'],
+  ['uv lock --check', { 'pyproject.toml': PACKAGE, 'uv.lock': '' }, 'uv sync --frozen'],
+])('leaves the lockfile as it is for `%s`', async (command, files, install) => {
+  expect((await planOf(files, { command })).steps.map((step) => step.run)).toEqual([install, command]);
 });

@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
 import { fixerCommands } from '../../worker/reproduce/fixer-commands.ts';
 import { fixerPatches } from '../../worker/reproduce/fixers.ts';
+import { reproduce } from '../../worker/reproduce/reproduce.ts';
+import { runCheck } from '../../worker/runners/run-check.ts';
 import { environmentOf } from '../support/environment.ts';
 
 function commandsFor(command, context = {}) {
@@ -22,6 +24,11 @@ test.each([
   ['ruff format --check --diff .', 'ruff format .'],
   ['python -m black --check .', 'python -m black .'],
   ['test -z "$(gofmt -s -l .)"', 'gofmt -w -s .'],
+  ['test -z "$(gofmt -l $(git ls-files "*.go"))"', 'gofmt -w .'],
+  ['find . -name "*.go" | xargs gofmt -s -d', 'gofmt -w -s .'],
+  ['gofmt -l cmd pkg 2>&1 | (! grep .) || echo "run gofmt first"', 'gofmt -w cmd pkg'],
+  ['prettier --write . && git diff --exit-code', 'prettier --write .'],
+  ['pip install black\nblack --check .', 'pip install black; black .'],
   ['cargo fmt --all -- --check', 'cargo fmt --all --'],
   ['clang-format --dry-run --Werror src/*.c', 'clang-format -i src/*.c'],
 ])('turns `%s` into `%s`', (check, fix) => {
@@ -31,7 +38,13 @@ test.each([
 test("follows the project's scripts, and offers nothing for a failed test", () => {
   const packageJson = JSON.stringify({ scripts: { pretest: 'npm run lint', lint: 'eslint src', 'lint:fix': 'x' } });
   expect(commandsFor('npm test', { packageJson, kind: 'lint' })).toEqual(['eslint src --fix', 'npm run lint:fix']);
+  expect(commandsFor('npm test', { packageJson, kind: 'compile' })).toEqual(['eslint src --fix']);
   expect(commandsFor('npm test', { packageJson, kind: 'test' })).toEqual([]);
+});
+
+test('follows make into make', () => {
+  const makefile = 'check:\n\t$(MAKE) style\nstyle:\n\t@black --check .\n';
+  expect(commandsFor('make check', { makefile })).toEqual(['black .']);
 });
 
 test('refreshes the lockfiles that the project has', () => {
@@ -50,4 +63,36 @@ test('offers the files that the failure names before all that the fixer changed'
     ['make fmt', 'a.txt'],
     ['make fmt', 'a.txt', 'b.txt'],
   ]);
+});
+
+/** The first fixer's command and files, and the check's exit status with them. */
+async function mend(environment, task = {}) {
+  const timeoutMs = 120_000;
+  const { reproduction } = await reproduce({ environment, task, timeoutMs, evidence: false, repeatBudgetMs: 0 });
+  const { command, tree } = (await fixerPatches(environment, reproduction, timeoutMs).next()).value;
+  const changes = await environment.repository.changes(environment.commit, tree);
+  const workspace = await environment.open(tree);
+  const { exitCode } = await runCheck(workspace, { timeoutMs }).finally(() => workspace.close());
+  return { command, files: changes.map(({ path }) => path), exitCode };
+}
+
+test('formats in the folder that the command enters', async () => {
+  const files = { 'api/a.go': 'package a\nvar  A=1\n', 'other/b.go': 'package b\nvar  B=1\n' };
+  const makefile = { 'api/Makefile': 'style:\n\t@test -z "$$(gofmt -l .)"\n' };
+  const environment = await environmentOf({ ...files, ...makefile }, { command: 'cd api && make style' });
+  expect(await mend(environment)).toEqual({ command: 'gofmt -w .', files: ['api/a.go'], exitCode: 0 });
+});
+
+test("takes a stale lockfile for the job's failure, and refreshes it", async () => {
+  const check = { kind: 'workflow', path: '.github/workflows/ci.yml', job: 'test', event: 'push' };
+  const files = {
+    [check.path]:
+      'on: push\njobs:\n  test:\n    runs-on: ubuntu-latest\n    steps:\n      - run: npm ci --no-audit\n      - run: node test.js\n',
+    'package.json': '{"name":"a","dependencies":{"b":"file:b"}}',
+    'package-lock.json': '{"name":"a","lockfileVersion":3,"packages":{"":{"name":"a"}}}',
+    'b/package.json': '{"name":"b","version":"1.0.0"}',
+    'test.js': "require('b/package.json')",
+  };
+  const environment = await environmentOf(files, { task: { check } });
+  expect(await mend(environment)).toMatchObject({ files: ['package-lock.json'], exitCode: 0 });
 });

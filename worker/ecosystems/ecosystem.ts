@@ -1,5 +1,6 @@
 import { type CommandResult, HOME } from '../../sandbox/sandbox.ts';
 import type { Plan, Step } from '../../src/domain/plan.ts';
+import { expand, namedCommands } from './named-commands.ts';
 import type { Project } from './project.ts';
 
 /** Where set-up puts the programs that it provides. Its `bin` is on `PATH`. */
@@ -87,6 +88,16 @@ export function checkLines(plan: Plan, pattern: RegExp): { line: string; step: S
     .filter((step) => step.phase === 'check')
     .flatMap((step) => step.run.split('\n').map((line) => ({ line: line.trim(), step })))
     .filter(({ line }) => pattern.test(line) && !/[;&|<>\\]|\$\{\{/.test(line));
+}
+
+/** The commands that the check's steps come down to, through the make targets that they call. */
+export async function checkCommands({ plan, project }: Setup): Promise<{ line: string; step: Step }[]> {
+  const commands = [];
+  for (const step of plan.steps.filter(({ phase }) => phase === 'check')) {
+    const named = namedCommands(null, await project.at(step.cwd).read('Makefile'));
+    commands.push(...expand(step.run, named).map((line) => ({ line, step })));
+  }
+  return commands;
 }
 
 /** Puts one of guest/'s scripts on `PATH` in place of the program of its name. */

@@ -1,10 +1,12 @@
 import { HOME } from '../../sandbox/sandbox.ts';
 import type { Step } from '../../src/domain/plan.ts';
-import { type Ecosystem, programPattern, type Recipe, type Setup, scriptOf } from './ecosystem.ts';
+import { checkCommands, type Ecosystem, programPattern, type Recipe, type Setup } from './ecosystem.ts';
 import type { Project } from './project.ts';
 import { chooseVersion, parseInstalled } from './versions.ts';
 
 const DOWNLOAD = 'go mod download';
+/** A go.sum that set-up left behind would be kept out of the patch that adds one. */
+const DOWNLOAD_UNLOCKED = `${DOWNLOAD} && rm -f go.sum`;
 /** Toolchains have been published as modules since Go 1.21. */
 const FIRST_DOWNLOADABLE_MINOR = 21;
 
@@ -13,9 +15,10 @@ async function detect(project: Project): Promise<Recipe | null> {
   const module = await project.read(project.has('go.mod') ? 'go.mod' : 'go.work');
   const least = /^go\s+(\d[\d.]*)/m.exec(module)?.[1];
   const downloads = /^(require|use)\b/m.test(module) && !project.has('vendor/modules.txt');
+  const download = project.has('go.sum') || project.has('go.work') ? DOWNLOAD : DOWNLOAD_UNLOCKED;
   return {
     toolchains: least ? { go: `>=${least}` } : {},
-    install: downloads ? [DOWNLOAD] : [],
+    install: downloads ? [download] : [],
     build: [],
     test: project.has('go.mod') ? 'go test ./...' : "go test $(go list -m -f '{{.Dir}}/...')",
   };
@@ -45,7 +48,10 @@ async function provide(setup: Setup): Promise<void> {
 
 /** go.mod also lists modules that only tools or some tests import. */
 async function recover(setup: Setup, step: Step): Promise<boolean> {
-  if (step.run.trim() !== DOWNLOAD || (await setup.run('go list -deps ./... >/dev/null', step)).exitCode !== 0)
+  if (
+    ![DOWNLOAD, DOWNLOAD_UNLOCKED].includes(step.run.trim()) ||
+    (await setup.run('go list -deps ./... >/dev/null', step)).exitCode !== 0
+  )
     return false;
   await setup.run('go list -e -deps -test ./... >/dev/null', step);
   setup.differ(`\`${DOWNLOAD}\` failed, so only the modules that could be fetched are there.`);
@@ -53,7 +59,7 @@ async function recover(setup: Setup, step: Step): Promise<boolean> {
 }
 
 async function warm(setup: Setup): Promise<void> {
-  const race = /\s-race\b/.test(scriptOf(setup.plan)) ? ' -race' : '';
+  const race = (await checkCommands(setup)).some(({ line }) => /\s-race\b/.test(line)) ? ' -race' : '';
   for (const cwd of setup.derivedIn.length > 0 ? setup.derivedIn : ['.']) {
     await setup.run(`go test${race} -exec true ./...`, { cwd });
   }

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { HOME } from '../../sandbox/sandbox.ts';
-import { calls, checkLines, type Ecosystem, programPattern, type Recipe, type Setup, standIn } from './ecosystem.ts';
+import { calls, checkCommands, type Ecosystem, programPattern, type Recipe, type Setup, standIn } from './ecosystem.ts';
 import type { Project } from './project.ts';
 import { parseInstalled, pickVersion } from './versions.ts';
 
@@ -13,14 +13,16 @@ async function pinnedChannel(project: Project): Promise<string | undefined> {
   return (/^channel\s*=\s*["'](.+)["']/m.exec(text) ?? /^([\w.-]+)\s*$/.exec(text))?.[1];
 }
 
-async function detect(project: Project): Promise<Recipe | null> {
+async function detect(project: Project, command = ''): Promise<Recipe | null> {
   if (!project.has('Cargo.toml')) return null;
   const manifest = await project.read('Cargo.toml');
   const isWorkspace = /^\[workspace[.\]]/m.test(manifest);
   const channel = await pinnedChannel(project);
+  // A plain fetch would refresh a stale lockfile, which this check is there to find.
+  const fetch = /\s--(locked|frozen)\b/.test(command) ? 'cargo fetch --locked || true' : 'cargo fetch';
   return {
     toolchains: channel ? { rust: channel } : {},
-    install: isWorkspace || /dependencies(\.|\]\s*(#.*\s*)*[\w"])/.test(manifest) ? ['cargo fetch'] : [],
+    install: isWorkspace || /dependencies(\.|\]\s*(#.*\s*)*[\w"])/.test(manifest) ? [fetch] : [],
     build: [],
     test: `cargo test${isWorkspace ? ' --workspace' : ''} --no-fail-fast`,
   };
@@ -42,7 +44,9 @@ async function provide(setup: Setup): Promise<void> {
 }
 
 async function warm(setup: Setup): Promise<void> {
-  const lines = checkLines(setup.plan, /^cargo (\+\S+ )?test\b(?!.*--doc)/);
+  const lines = (await checkCommands(setup)).filter(({ line }) =>
+    /^cargo (\+\S+ )?test\b(?!.*(--doc|[|<>$]))/.test(line),
+  );
   for (const { line, step } of lines) await setup.run(`${line.split(' -- ')[0]} --no-run`, step);
   for (const cwd of lines.length > 0 ? [] : setup.derivedIn) await setup.run('cargo test --no-run', { cwd });
 }

@@ -1,5 +1,6 @@
-import { z } from 'zod';
 import type { FailureKind } from '../../src/domain/triage.ts';
+import { purposeOf } from '../ci/phases.ts';
+import { expand, namedCommands, simpleCommands } from '../ecosystems/named-commands.ts';
 
 /** The folder that the failing step ran in. */
 export interface FixerContext {
@@ -12,10 +13,18 @@ export interface FixerContext {
   makefile: string | null;
 }
 
+/** Go's formatters exit with 0 whatever they find, so a check wraps them in a test or a pipe. */
+function goFormatter(line: string): string {
+  const [, program, given = ''] = /\b(gofmt|gofumpt|goimports)( -[^|)`>"]*)/.exec(line) ?? [];
+  const words = given.replace(/ -[ldw]\b| 2$/g, '').trimEnd();
+  const isPlain = /^( -\S+)*( [\w.][\w.*/-]*)+$/.test(words);
+  return `${program} -w${isPlain ? words : `${/^( -s)?/.exec(words)?.[0]} .`}`;
+}
+
 /** How a checking command becomes the one that mends what it checks, over the same files with the same settings. */
 const CHECK_TO_FIX: [check: RegExp, fix: (command: string) => string][] = [
   [
-    /\bprettier\b.* (--check|-c|--list-different|-l)\b/,
+    /\bprettier\b.* (--check|-c|--list-different|-l|--write)\b/,
     (line) => line.replace(/ (--check|-c|--list-different|-l)\b/, ' --write'),
   ],
   [/\bbiome (ci|check|lint|format)\b/, (line) => `${line.replace('biome ci', 'biome check')} --write`],
@@ -30,10 +39,7 @@ const CHECK_TO_FIX: [check: RegExp, fix: (command: string) => string][] = [
     (line) => line.replace('clippy', 'clippy --fix --allow-dirty --allow-no-vcs').replace(/ (-D|--deny) ?warnings/, ''),
   ],
   [/\bclang-format\b.* (--dry-run|-n)\b/, (line) => line.replace(/ (--dry-run|-n)\b/, ' -i').replace(/ --?Werror/, '')],
-  [
-    /\b(gofmt|gofumpt|goimports) /,
-    (line) => line.replace(/.*\b(gofmt|gofumpt|goimports)( [^|)`>]*).*/, '$1 -w$2').replace(/ -[ld]\b/g, ''),
-  ],
+  [/\b(gofmt|gofumpt|goimports) -/, goFormatter],
   [
     /\bspotless(:check|Check)\b/,
     (line) => line.replace('spotless:check', 'spotless:apply').replace('spotlessCheck', 'spotlessApply'),
@@ -54,65 +60,35 @@ const LOCKFILE_REFRESH: Record<string, string> = {
 const FIXING_NAME =
   /^(fix|fmt|format|prettier|prettify|(lint|format|fmt|prettier|eslint|style)[:_-](fix|write)|fix[:_-](lint|format|style|prettier|eslint))$/;
 const STYLE_KINDS: readonly FailureKind[] = ['format', 'lint', 'unknown'];
+const RUNTIME_KINDS: readonly FailureKind[] = ['test', 'crash', 'timeout'];
 
-function scriptsOf(packageJson: string | null): Record<string, string> {
-  try {
-    return z.object({ scripts: z.record(z.string(), z.string()) }).parse(JSON.parse(packageJson ?? '')).scripts;
-  } catch {
-    return {};
-  }
+/** A step may install the tool that it then checks with, and a clean checkout lacks that. */
+function preparesTools(line: string): boolean {
+  return /^(export|source|\.) /.test(line) || purposeOf(line) === 'install';
 }
 
-function recipesOf(makefile: string | null): Record<string, string> {
-  const rules = (makefile ?? '').matchAll(/^([\w-]+):(?!=)(.*)\n((?:\t.*\n?)*)/gm);
-  return Object.fromEntries(
-    [...rules].map(([, name, needs, recipe = '']) => [
-      name,
-      `make ${needs}\n${recipe.replace(/^\t[@-]*/gm, '').replaceAll('$$', '$')}`,
-    ]),
-  );
-}
-
-/** The simple commands that a script comes down to, through the package scripts and make targets that it calls. */
-function expand(script: string, scripts: Record<string, string>, recipes: Record<string, string>): string[] {
-  const lines = new Set<string>();
-  function visit(text: string): void {
-    for (const line of text
-      .replaceAll('\\\n', ' ')
-      .split(/\n|&&|\|\||;(?!$)/)
-      .map((part) => part.trim())) {
-      if (lines.has(line)) continue;
-      lines.add(line);
-      const [program = '', ...words] = line.split(/\s+/);
-      if (program === 'make')
-        for (const word of words) visit(Object.hasOwn(recipes, word) ? String(recipes[word]) : '');
-      if (!/^(npm|pnpm|yarn|run-[sp]|npm-run-all)$/.test(program)) continue;
-      for (const name of words.flatMap((word) => [`pre${word}`, word, `post${word}`]))
-        visit(Object.hasOwn(scripts, name) ? String(scripts[name]) : '');
-    }
-  }
-  visit(script);
-  return [...lines];
+function styleFixers({ kind, command, packageJson, makefile }: FixerContext): string[] {
+  const named = namedCommands(packageJson, makefile);
+  const derived = expand(command, named)
+    .filter((line) => !preparesTools(line))
+    .flatMap((line) => CHECK_TO_FIX.find(([check]) => check.test(line))?.[1](line) ?? []);
+  const fixing = (names: object): string[] =>
+    STYLE_KINDS.includes(kind) ? Object.keys(names).filter((name) => FIXING_NAME.test(name)) : [];
+  const preparation = simpleCommands(command).filter(preparesTools);
+  return [
+    ...derived,
+    // One finding can hide the next tool's, so that only all the fixers together make the check pass.
+    ...(derived.length > 1 ? [derived.join('; ')] : []),
+    ...fixing(named.scripts).map((name) => `npm run ${name}`),
+    ...fixing(named.recipes).map((name) => `make ${name}`),
+  ].map((fixer) => [...preparation, fixer].join('; '));
 }
 
 /** The commands worth trying for a failure, the most exact first. */
-export function fixerCommands({ kind, command, evidence, files, packageJson, makefile }: FixerContext): string[] {
-  const commands: string[] = [];
-  if (STYLE_KINDS.includes(kind)) {
-    const scripts = scriptsOf(packageJson);
-    const recipes = recipesOf(makefile);
-    const derived = expand(command, scripts, recipes).flatMap(
-      (line) => CHECK_TO_FIX.find(([check]) => check.test(line))?.[1](line) ?? [],
-    );
-    commands.push(...derived);
-    // One finding can hide the next tool's, so that only all the fixers together make the check pass.
-    if (derived.length > 1) commands.push(derived.join('; '));
-    const fixing = (names: object): string[] => Object.keys(names).filter((name) => FIXING_NAME.test(name));
-    commands.push(
-      ...fixing(scripts).map((name) => `npm run ${name}`),
-      ...fixing(recipes).map((name) => `make ${name}`),
-    );
-  }
+export function fixerCommands(context: FixerContext): string[] {
+  const { kind, evidence, files } = context;
+  // A linter's findings can read like a compiler's, so its fixing form is tried for those kinds too.
+  const commands = RUNTIME_KINDS.includes(kind) ? [] : styleFixers(context);
   for (const [file, refresh] of Object.entries(LOCKFILE_REFRESH)) {
     const blamed = kind === 'dependency' || (kind !== 'test' && evidence.includes(file));
     if (blamed && files.has(file)) commands.push(refresh);

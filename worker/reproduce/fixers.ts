@@ -62,12 +62,14 @@ export async function* fixerPatches(
   reproduction: Reproduction,
   timeoutMs: number,
 ): AsyncGenerator<FixerPatch> {
-  const { cwd = '.', env = {} } = environment.plan.steps.findLast((step) => step.run === reproduction.command) ?? {};
+  const failed = environment.plan.steps.findLast((step) => step.run === reproduction.command);
+  const entered = /^\s*cd ([\w@.][\w@./-]*) *(?:&&|;|\n)/.exec(reproduction.command)?.[1];
+  const cwd = path.join(failed?.cwd ?? '.', entered ?? '.');
   const seen = new Set<string>();
   for (const command of await commandsFor(environment, reproduction, cwd)) {
     // A command taken from a package script expects the package's programs on PATH.
     const run = `set +e\nPATH="$PWD/node_modules/.bin:$PATH"\n${command}`;
-    const fixed = await treeAfter(environment, { phase: 'check', run, cwd, env }, timeoutMs);
+    const fixed = await treeAfter(environment, { phase: 'check', run, cwd, env: failed?.env ?? {} }, timeoutMs);
     for (const tree of fixed ? await candidates(environment, fixed, reproduction.evidence, cwd) : []) {
       if (!seen.has(tree)) yield { command, tree };
       seen.add(tree);

@@ -6,7 +6,7 @@ import { runCheck } from '../runners/run-check.ts';
 import { blueprintOfManifests, blueprintOfWorkflow, withInstallAsCheck } from './blueprint.ts';
 import type { LayerOptions } from './build-layer.ts';
 import { buildEnvironment, type Candidate, candidateOf, findEnvironment, type Planner } from './environment.ts';
-import { noCheckFailure } from './setup-failure.ts';
+import { isStaleLockfile, noCheckFailure } from './setup-failure.ts';
 import { withTestsOnly } from './tests-only.ts';
 import { type Environment, SetupFailure } from './workspace.ts';
 
@@ -48,6 +48,18 @@ function hasCheck({ blueprint }: Candidate): boolean {
 
 async function prepare(candidate: Candidate, options: PrepareOptions): Promise<Environment> {
   return (await findEnvironment(candidate, options)) ?? buildEnvironment(candidate, options);
+}
+
+/** With no log or report to say otherwise, a stale lockfile is the job's own failure and not set-up's. */
+async function prepareJob(job: Job, options: PrepareOptions): Promise<Environment> {
+  const { task } = options;
+  const planner = await workflowPlanner(job, options);
+  try {
+    return await prepare(await candidateFor(planner, options), options);
+  } catch (error) {
+    if (task.triage || task.issue !== undefined || !isStaleLockfile(error)) throw error;
+    return prepare(await candidateFor(planner, { ...options, installIsCheck: true }), options);
+  }
 }
 
 /** Why the job makes a poor check. Only a fallback that reports test by test can better one that runs. */
@@ -100,8 +112,7 @@ async function prepareMainJob(job: Job, ofManifests: Planner, options: PrepareOp
 export async function prepareEnvironment(options: PrepareOptions): Promise<Environment> {
   const { repository, task, config } = options;
   const { check } = task;
-  if (check.kind === 'workflow')
-    return prepare(await candidateFor(await workflowPlanner(check, options), options), options);
+  if (check.kind === 'workflow') return prepareJob(check, options);
   const ofManifests: Planner = (project) => blueprintOfManifests(project, check, config);
   const isOpen = check.kind === 'detect' && !check.cwd && config.setup.test === undefined;
   const job = isOpen ? await findMainTestJob(repository, task.commit) : null;

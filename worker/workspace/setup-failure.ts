@@ -10,6 +10,9 @@ const TELLING_LINES = [
   /\b(not found|no matching|cannot|could not|unable to|can only|conflict\w*)\b/i,
   /\b(error|fatal|ERR_\w+|failed)\b(?! code)/i,
 ];
+/** How npm, pnpm, Yarn, uv, Poetry, Cargo and Go say that the lockfile does not match the manifest. */
+const STALE_LOCKFILE =
+  /can only install packages when|ERR_PNPM_OUTDATED_LOCKFILE|lock ?file .*(needs to be updated|would have been modified)|changed significantly since poetry\.lock|updates to go\.mod needed/;
 
 function causeOf({ network, killedBy, exitCode, output }: CommandResult): string {
   if (network.refused.length > 0) {
@@ -32,6 +35,10 @@ function causeOf({ network, killedBy, exitCode, output }: CommandResult): string
 
 export function installFailure(command: string, result: CommandResult): SetupFailure {
   return new SetupFailure(`\`${oneLine(command, 120)}\` ${causeOf(result)}`, command, clip(result.output, MAX_OUTPUT));
+}
+
+export function isStaleLockfile(error: unknown): boolean {
+  return error instanceof SetupFailure && STALE_LOCKFILE.test(error.output);
 }
 
 export function noCheckFailure(): SetupFailure {

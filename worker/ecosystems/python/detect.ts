@@ -18,12 +18,14 @@ export async function isPackage(project: Project): Promise<boolean> {
   return Boolean(pyproject.project ?? pyproject['build-system'] ?? pyproject.tool.poetry) || project.has('setup.py');
 }
 
-function uvInstall(pyproject: Pyproject): string {
+function uvInstall(pyproject: Pyproject, command: string): string {
   const groups = forTests(Object.keys(pyproject['dependency-groups'])).map((name) => `--group ${shellQuote(name)}`);
   const extras = forTests(Object.keys(pyproject.project?.['optional-dependencies'] ?? {})).map(
     (name) => `--extra ${shellQuote(name)}`,
   );
-  return ['uv sync', ...groups, ...extras].join(' ');
+  // A plain sync would refresh a stale lockfile, which this check is there to find.
+  const frozen = /\buv lock\b|\s--locked\b/.test(command) ? ['--frozen'] : [];
+  return ['uv sync', ...frozen, ...groups, ...extras].join(' ');
 }
 
 async function pipInstall(project: Project, pyproject: Pyproject): Promise<string[]> {
@@ -51,8 +53,8 @@ async function pipInstall(project: Project, pyproject: Pyproject): Promise<strin
     .map((words) => `${PIP_INSTALL} ${words.join(' ')}`);
 }
 
-async function installCommands(project: Project, pyproject: Pyproject): Promise<string[]> {
-  if (project.has('uv.lock')) return [uvInstall(pyproject)];
+async function installCommands(project: Project, pyproject: Pyproject, command: string): Promise<string[]> {
+  if (project.has('uv.lock')) return [uvInstall(pyproject, command)];
   if (project.has('poetry.lock') || (pyproject.tool.poetry && !pyproject.project))
     return ['poetry install --no-interaction'];
   if (project.has('Pipfile')) return ['pipenv install --dev'];
@@ -66,7 +68,7 @@ function testCommand(project: Project): string | null {
     : 'python -m pytest';
 }
 
-export async function detect(project: Project): Promise<Recipe | null> {
+export async function detect(project: Project, command = ''): Promise<Recipe | null> {
   const marked = project.files.filter((file) => MARKERS.test(file));
   if (!marked.some((file) => !file.includes('/'))) {
     const test =
@@ -74,7 +76,7 @@ export async function detect(project: Project): Promise<Recipe | null> {
     if (!test) return null;
   }
   const pyproject = await readPyproject(project);
-  const install = await installCommands(project, pyproject);
+  const install = await installCommands(project, pyproject, command);
   const version =
     (await project.pinnedVersion(['.python-version'], 'python')) ?? pyproject.project?.['requires-python'];
   const compiles = /ext_modules/.test(await project.read('setup.py')) && install[0]?.startsWith(PIP_INSTALL);

@@ -1,24 +1,31 @@
+import { UsageError } from '../src/domain/errors.ts';
 import { reproduce } from './reproduce/reproduce.ts';
 import { crashFrames } from './research/crash-frames.ts';
 import { commandTimeoutMs, type Investigation, type Run } from './run.ts';
-import { prepareEnvironment } from './workspace/prepare.ts';
+import { type PrepareOptions, prepareEnvironment } from './workspace/prepare.ts';
 import { type Environment, SetupFailure } from './workspace/workspace.ts';
 
-/** When the install itself is what failed in CI, it becomes the check, so that it can be repaired and proven. */
+/** A CI job that cannot be planned, such as one from a remote workflow, leaves the repository's own test command. */
+async function prepareReplay(options: PrepareOptions): Promise<Environment> {
+  const { task } = options;
+  try {
+    return await prepareEnvironment(options);
+  } catch (error) {
+    if (!(error instanceof UsageError && task.triage && task.check.kind === 'workflow')) throw error;
+    const environment = await prepareEnvironment({ ...options, task: { ...task, check: { kind: 'detect' } } });
+    environment.plan.differences.unshift(`The job could not be planned, so the usual tests were run. ${error.message}`);
+    return environment;
+  }
+}
+
+/** When the install itself is what failed, it becomes the check, so that it can be repaired and proven. */
 export async function setUp({ trace, services, repository, task, config, signal, gitHost }: Run): Promise<Environment> {
   await trace.append({ type: 'stage.started', stage: 'setup' });
-  const options = {
-    driver: services.driver,
-    repository,
-    task,
-    config,
-    signal,
-    gitHost,
-    maxCacheBytes: services.maxCacheBytes,
-  };
-  return prepareEnvironment(options).catch((error: unknown) => {
+  const { driver, maxCacheBytes } = services;
+  const options = { driver, repository, task, config, signal, gitHost, maxCacheBytes };
+  return prepareReplay(options).catch((error: unknown) => {
     if (!(error instanceof SetupFailure && task.triage?.kind === 'dependency')) throw error;
-    return prepareEnvironment({ ...options, installIsCheck: true });
+    return prepareReplay({ ...options, installIsCheck: true });
   });
 }
 

@@ -10,7 +10,7 @@ const { folder } = await repositoryOf({
 });
 
 function plan(...args) {
-  const argv = ['--import', 'tsx', packageFile('cli/main.ts'), 'plan', '--repo', folder, ...args];
+  const argv = [packageFile('dist/cli/main.js'), 'plan', '--repo', folder, ...args];
   const env = { ...process.env, AGENT_FIX_DATA_DIR: temporaryFolder() };
   return spawnSync(process.execPath, argv, { encoding: 'utf8', env });
 }

@@ -110,7 +110,7 @@ test("a reviewer's rerun builds on the pull request and answers the three questi
   expect(second.summary).toMatch(
     /What failed.*docstring.*\n.*Where it started.*\n.*What changed.*`stats.py` \(\+1 −0\)/,
   );
-  expect(divergenceOf(first, second).b.observed).toContain('edit');
+  expect(divergenceOf(first, second).b.observed).toContain('git diff');
 });
 
 test('a like incident in the same repository is offered as a hint, and not in another', async () => {

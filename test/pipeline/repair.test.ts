@@ -7,7 +7,7 @@ import { ModelError } from '../../worker/models/model.ts';
 import { recordedModel } from '../../worker/models/recorded.ts';
 import { estimateTokens } from '../../worker/models/tokens.ts';
 import { call, scriptedModel } from '../support/model.ts';
-import { ADD_TEST, FIX, meanProject, repairBench, SUBMIT, WRONG_FIX } from '../support/repair.ts';
+import { ADD_TEST, COMMAND, FIX, meanProject, repairBench, SUBMIT, WRONG_FIX } from '../support/repair.ts';
 
 const project = meanProject();
 let red;
@@ -148,6 +148,13 @@ test('a green check and an infrastructure failure cost no model call', async () 
   };
   expect((await red.run(model, { task: { triage } })).outcome).toBe('infrastructure');
   expect(model.requests).toEqual([]);
+});
+
+test("a red job that cannot be planned is tried with the repository's own tests, and the report says so", async () => {
+  const triage = { kind: 'test', excerpt: '', failingTests: [], locations: [], reason: '', signature: 's' };
+  const check = { kind: 'workflow', path: '.github/workflows/gone.yml', job: 'test', event: 'push' };
+  const { report } = await red.run(null, { task: { check, triage }, config: { setup: { test: COMMAND } } });
+  expect(report).toMatch(/test_fraction[\s\S]*could not be planned/);
 });
 
 describe('limits', () => {

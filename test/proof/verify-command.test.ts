@@ -7,7 +7,7 @@ const env = { ...process.env, AGENT_FIX_DATA_DIR: temporaryFolder(), AGENT_FIX_S
 
 function verify(patch, input) {
   const args = ['verify', '--repo', folder, '--command', 'grep hello greeting', '--json', '--patch', patch];
-  const { status, stdout } = spawnSync(process.execPath, ['--import', 'tsx', 'cli/main.ts', ...args], { env, input });
+  const { status, stdout } = spawnSync(process.execPath, ['dist/cli/main.js', ...args], { env, input });
   return { status, ...JSON.parse(stdout) };
 }
 

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 
 function triage(args: string[], input = '') {
-  return spawnSync(process.execPath, ['--import', 'tsx', 'cli/main.ts', 'triage', ...args], {
+  return spawnSync(process.execPath, ['dist/cli/main.js', 'triage', ...args], {
     input,
     encoding: 'utf8',
   });

@@ -1,7 +1,6 @@
 import { createInterface } from 'node:readline';
 import { z } from 'zod';
 import type { Sandbox, SandboxProcess } from '../../sandbox/sandbox.ts';
-import { CannotDebug } from './debugger.ts';
 
 const announcementSchema = z.object({
   pid: z.int(),
@@ -35,7 +34,7 @@ export async function listenForAnnouncements(
   reader.stderr.resume();
   const lines = createInterface({ input: reader.stdout });
   await new Promise((resolve, reject) => {
-    const fail = (): void => reject(new CannotDebug(`The sandbox could not make the pipe ${pipe}.`));
+    const fail = (): void => reject(new Error(`The sandbox could not make the pipe ${pipe}.`));
     lines.once('line', resolve).once('close', fail).on('error', fail);
   });
   lines.on('line', (line) => {

@@ -5,8 +5,8 @@ import { findPull, type Pull } from '../../src/github/pulls.ts';
 import { isOnlyImages } from '../../src/github/user-text.ts';
 import type { Run } from './context.ts';
 import { cancelled, declined, type Ending, ignored, RERUN } from './ending.ts';
+import { holdsOnlyOurCommits } from './own-commits.ts';
 import { isTriggerOff, whyNoPull, whyReadOnly, whyWithdrawn } from './preflight.ts';
-import { holdsOnlyOurCommits } from './push.ts';
 import { firstTask, revisionTask } from './task.ts';
 
 /** What a run works on and where its result goes. It is settled once, so every retry pins the same commits. */

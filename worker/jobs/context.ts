@@ -1,5 +1,6 @@
 import type { Logger } from 'pino';
 import type { Config, Limits } from '../../src/domain/config.ts';
+import type { TraceEvent } from '../../src/domain/events.ts';
 import type { RepairJob } from '../../src/domain/job.ts';
 import type { Proof } from '../../src/domain/proof.ts';
 import type { RepairResult } from '../../src/domain/result.ts';
@@ -12,7 +13,7 @@ import type { Metrics } from '../../src/server/metrics.ts';
 import type { Repository } from '../git/repository.ts';
 import type { Services } from '../services.ts';
 import type { Clone } from './clone.ts';
-import type { Status } from './status.ts';
+import type { Ending } from './ending.ts';
 
 interface PipelineInput {
   task: Task;
@@ -62,6 +63,19 @@ export interface Attempt {
   signal: AbortSignal;
   /** No retry follows if this one throws. */
   lastTry: boolean;
+}
+
+/** A run's one comment and its check run. */
+export interface Status {
+  /** Also shows the run as a check run on this commit. */
+  attachCheckRun(commit: string): void;
+  /** Shows progress soon, without holding up the run. A fault in doing so is only logged. */
+  progress(events: readonly TraceEvent[], note?: string): void;
+  /** Waits for the write under way, and drops the one that is still to come. */
+  quiet(): Promise<void>;
+  /** Resolves once the progress given so far has been shown. */
+  flush(): Promise<void>;
+  finish(ending: Ending, events: readonly TraceEvent[]): Promise<void>;
 }
 
 /** One attempt at one repair job. */

@@ -7,9 +7,9 @@ import { withLock } from '../../src/queue/lock.ts';
 import { decideOnce, recall } from '../../src/queue/memo.ts';
 import { runStartTime } from '../../src/runs/run-id.ts';
 import { paragraphs } from '../report/parts.ts';
-import type { WorkerContext } from './context.ts';
+import type { Status, WorkerContext } from './context.ts';
 import { type Ending, endingSchema, keptPatch } from './ending.ts';
-import { openStatus, type Status } from './status.ts';
+import { openStatus } from './status.ts';
 import { spentIn } from './status-text.ts';
 
 /** Remembers where the run's check run is, so that any worker can complete it. */

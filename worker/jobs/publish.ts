@@ -8,9 +8,10 @@ import type { Assignment } from './assignment.ts';
 import { type Candidate, moveCandidate, provenCandidate, treeOf } from './candidate.ts';
 import type { Run } from './context.ts';
 import { cancelled, declined, type Ending, failed, keptPatch, RERUN } from './ending.ts';
+import { holdsOnlyOurCommits } from './own-commits.ts';
 import { listOwnPulls, whyTooMany, whyWithdrawn } from './preflight.ts';
 import { pullText, readTemplate } from './pull-text.ts';
-import { findOwnCommit, holdsOnlyOurCommits, pushCandidate } from './push.ts';
+import { findOwnCommit, pushCandidate } from './push.ts';
 
 /** A proven fix that goes into the comment, since it may not or cannot be pushed. */
 function withheld({ runId, patch, report }: RepairResult, why: string): Ending {

@@ -8,22 +8,9 @@ import { stickyComment, type Thread } from '../../src/github/comments.ts';
 import { optional } from '../../src/github/errors.ts';
 import { withLock } from '../../src/queue/lock.ts';
 import { paragraphs } from '../report/parts.ts';
-import type { WorkerContext } from './context.ts';
+import type { Status, WorkerContext } from './context.ts';
 import type { Ending } from './ending.ts';
 import { renderFooter, renderProgress, runPageUrl } from './status-text.ts';
-
-/** A run's one comment and its check run. */
-export interface Status {
-  /** Also shows the run as a check run on this commit. */
-  attachCheckRun(commit: string): void;
-  /** Shows progress soon, without holding up the run. A fault in doing so is only logged. */
-  progress(events: readonly TraceEvent[], note?: string): void;
-  /** Waits for the write under way, and drops the one that is still to come. */
-  quiet(): Promise<void>;
-  /** Resolves once the progress given so far has been shown. */
-  flush(): Promise<void>;
-  finish(ending: Ending, events: readonly TraceEvent[]): Promise<void>;
-}
 
 /** GitHub allows an installation 80 writes a minute, over all its runs. */
 const PROGRESS_MS = 10_000;

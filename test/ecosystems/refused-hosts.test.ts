@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { afterAll, beforeAll, expect, it } from 'vitest';
+import { reproduce } from '../../worker/reproduce/reproduce.ts';
 import { environmentOf } from '../support/environment.ts';
 import { temporaryFolder, writeFiles } from '../support/folders.ts';
 import { testDriver } from '../support/sandbox.ts';
@@ -28,6 +29,11 @@ afterAll(() => {
   for (const server of servers) server.close();
 });
 
+async function expectSetupBlamed(environment) {
+  const { reproduction } = await reproduce({ environment, task: {}, timeoutMs: 60_000, evidence: false });
+  expect(reproduction).toMatchObject({ outcome: 'setup_failed', summary: expect.stringContaining(refused) });
+}
+
 function projectWith(kind) {
   const folder = temporaryFolder();
   const tool = { name: 'tool', version: '1.0.0', dependencies: { remote: `http://${refused}/remote.tgz` } };
@@ -47,6 +53,11 @@ it("does without a development dependency's own dependency on a refused host", a
   await expect(sh(workspace, 'node -r remote -e 0')).rejects.toThrow('AGENT_FIX_ALLOWED_HOSTS');
 });
 
+it('blames set-up when the tests need the package that was left out', async () => {
+  const files = { ...projectWith('devDependencies'), 'a.test.js': "require('remote')" };
+  await expectSetupBlamed(await environmentOf(files, { driver, command: 'node --test' }));
+});
+
 it('names the host and the setting when the product itself needs the package', async () => {
   const message = expect.stringMatching(new RegExp(`${refused}.*AGENT_FIX_ALLOWED_HOSTS`));
   await expect(environmentOf(projectWith('dependencies'), { driver })).rejects.toMatchObject({
@@ -57,6 +68,7 @@ it('names the host and the setting when the product itself needs the package', a
 
 it('does without a Python development requirement on a refused host', async () => {
   const files = { 'requirements-dev.txt': `pip\nremote @ http://${refused}/remote-1.0.tar.gz\n` };
-  const { plan } = await environmentOf(files, { driver, command: 'python -c 0' });
-  expect(plan.differences).toEqual([expect.stringMatching(/remote @.*could not be installed/)]);
+  const environment = await environmentOf(files, { driver, command: 'python -c "import remote"' });
+  expect(environment.plan.differences).toEqual([expect.stringMatching(/remote @.*could not be fetched/)]);
+  await expectSetupBlamed(environment);
 });

@@ -1,5 +1,6 @@
 import { type CheckRun, failuresOf } from '../../src/domain/check-run.ts';
 import { listSome } from '../../src/domain/text.ts';
+import { leftOutBehind } from '../ecosystems/left-out.ts';
 import { triageText } from '../triage/triage.ts';
 
 const NO_NETWORK =
@@ -48,4 +49,13 @@ export function obstacleOf(run: CheckRun, ciLog?: string): string | null {
   const { refused } = run.network;
   const unexplained = refused.length > 0 && triageText(run.output).kind === 'unknown';
   return obstacleIn(ending, run, ciLog) ?? (unexplained ? needsHosts(listSome(refused)) : null);
+}
+
+/** Why a failed run says nothing about the project: every failure in it wants a package that set-up did without. */
+export function leftOutObstacle(run: CheckRun, differences: readonly string[]): string | null {
+  const messages = failuresOf(run).map(({ status, message = '' }) =>
+    status === 'unloadable' ? `${message}\n${run.output}` : message,
+  );
+  const causes = (messages.length > 0 ? messages : [run.output]).map((text) => leftOutBehind(text, differences));
+  return causes.every(Boolean) ? `needs a package that is not installed. ${causes[0]}` : null;
 }

@@ -8,7 +8,7 @@ import { runCheck } from '../runners/run-check.ts';
 import { triageText } from '../triage/triage.ts';
 import { type Environment, SetupFailure, type Workspace } from '../workspace/workspace.ts';
 import { bisect } from './bisect.ts';
-import { obstacleOf } from './obstacle.ts';
+import { leftOutObstacle, obstacleOf } from './obstacle.ts';
 import { type RepeatOptions, type Repeats, repeat } from './repeats.ts';
 import { namesOf, quoted, summaryOf } from './summary.ts';
 import { failingAmong, isRed, kindOf, targetsOf } from './targets.ts';
@@ -45,8 +45,8 @@ export function setupFailed({ message, command, output }: SetupFailure): Reprodu
 }
 
 /** Why a failed run is not the project's failure, or not the one that CI saw. */
-function setupFault(run: CheckRun, ci?: Triage): string | null {
-  const obstacle = obstacleOf(run, ci?.excerpt);
+function setupFault(run: CheckRun, { plan }: Environment, ci?: Triage): string | null {
+  const obstacle = leftOutObstacle(run, plan.differences) ?? obstacleOf(run, ci?.excerpt);
   if (obstacle || run.tests.length > 0 || ci?.kind !== 'test' || ci.failingTests.length === 0) return obstacle;
   if (!['compile', 'dependency'].includes(kindOf(run, triageText(run.output)))) return null;
   return `stops here before it reaches the tests that failed in CI (${listSome(ci.failingTests, 3)}).`;
@@ -76,7 +76,7 @@ function failuresToReport(targets: readonly TestResult[], repeats: Repeats): Tes
 async function reproduceIn(workspace: Workspace, options: ReproduceOptions): Promise<Reproduced> {
   const { environment, task, timeoutMs, onStage } = options;
   const first = await runCheck(workspace, { timeoutMs, registries: true });
-  const fault = isRed(first) ? setupFault(first, task.triage) : null;
+  const fault = isRed(first) ? setupFault(first, environment, task.triage) : null;
   if (fault) {
     const failure = new SetupFailure(`${quoted(first.command)} ${fault}`, first.command, first.output);
     return { reproduction: setupFailed(failure), run: first };

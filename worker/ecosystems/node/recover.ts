@@ -2,6 +2,7 @@ import { type CommandResult, SCRATCH } from '../../../sandbox/sandbox.ts';
 import type { Step } from '../../../src/domain/plan.ts';
 import { listSome, shellQuote } from '../../../src/domain/text.ts';
 import type { Setup } from '../ecosystem.ts';
+import { leftOut } from '../left-out.ts';
 import { type Manager, managerOf } from './manifest.ts';
 
 const INSTALL_CALL = /^(npm (ci|install|i)|pnpm (install|i)|yarn( install)?)( +-\S+)*$/;
@@ -63,9 +64,7 @@ async function installLoosely(retry: Retry, first: CommandResult): Promise<boole
     failure = await setup.run(`${manager.looseInstall} ${flags}`, step);
     if (failure.exitCode !== 0) continue;
     if (!(await isForDevelopment(retry, stubbed))) return false;
-    const cause = hosts.size > 0 ? ` (${listSome([...hosts])} is not in AGENT_FIX_ALLOWED_HOSTS)` : '';
-    if (stubbed.length > 0)
-      setup.differ(`The development dependency ${listSome(stubbed)} could not be fetched${cause}, and was left out.`);
+    if (stubbed.length > 0) setup.differ(leftOut(stubbed, [...hosts]));
     setup.differ(`\`${step.run.trim()}\` failed, so \`${manager.looseInstall} ${flags}\` was used.`);
     return runScripts(retry);
   }

@@ -1,8 +1,9 @@
 import path from 'node:path';
 import { CHECKOUT, type CommandResult, HOME } from '../../../sandbox/sandbox.ts';
 import type { Step } from '../../../src/domain/plan.ts';
-import { listSome, shellQuote } from '../../../src/domain/text.ts';
+import { shellQuote } from '../../../src/domain/text.ts';
 import { calls, checkLines, type Ecosystem, programPattern, type Setup, scriptOf, TOOLS } from '../ecosystem.ts';
+import { leftOut } from '../left-out.ts';
 import { installedOnPath, pickVersion, rangeOf } from '../versions.ts';
 import { detect, isPackage, MARKERS, PIP_INSTALL } from './detect.ts';
 import { readPyproject } from './requirements.ts';
@@ -122,10 +123,7 @@ async function recover(setup: Setup, step: Step, failure: CommandResult): Promis
   const result = await setup.run(`python ${await setup.guestFile('install_each.py')} ${words}`, step);
   const dropped = result.stdout.split('\n').filter(Boolean);
   if (result.exitCode !== 0) return false;
-  const { refused } = result.network;
-  const cause = refused.length > 0 ? ` (${listSome(refused)} is not in AGENT_FIX_ALLOWED_HOSTS)` : '';
-  if (dropped.length > 0)
-    setup.differ(`The development dependency ${listSome(dropped)} could not be installed${cause}, and was left out.`);
+  if (dropped.length > 0) setup.differ(leftOut(dropped, result.network.refused));
   return true;
 }
 

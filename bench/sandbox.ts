@@ -2,8 +2,6 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import type { SandboxDriver } from '../sandbox/sandbox.ts';
 
-export const TARGETS = { timesBareSpawn: 4, timesFasterThanDockerExec: 15 } as const;
-
 export interface SandboxRatios {
   timesBareSpawn: number;
   /** Only for the Docker driver. */

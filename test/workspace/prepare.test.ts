@@ -87,7 +87,7 @@ it.each([
 });
 
 it('prefers a check that reports test by test to a main job that does not', async () => {
-  const files = { 'test_it.py': 'import unittest\n', 'pytest.ini': '', ...workflow({ run: 'test -e test_it.py' }) };
+  const files = { 'test_it.py': 'import unittest\n', 'test.sh': '', ...workflow({ run: 'sh test.sh' }) };
   const { plan } = await environmentOf(files, { driver });
   expect(plan.steps.at(-1).run).toMatch(/pytest|unittest/);
   expect(plan.differences[0]).toContain('no results test by test');

@@ -2,11 +2,12 @@ import { failuresOf } from '../../src/domain/check-run.ts';
 import type { Message } from '../../src/domain/message.ts';
 import { clip } from '../../src/domain/text.ts';
 import { visibleText } from '../../src/github/user-text.ts';
+import { orientation } from '../orientation/orientation.ts';
 import { renderPrompt } from '../prompts/render.ts';
+import { quoted } from '../reproduce/summary.ts';
 import { describeFrame } from '../research/crash-frames.ts';
 import type { Investigation } from '../run.ts';
 import { triageText } from '../triage/triage.ts';
-import { orientation } from './orientation.ts';
 
 export const RESEARCH_TURNS = 12;
 const LONGEST_ISSUE = 24_000;
@@ -50,11 +51,11 @@ export async function openingMessages(run: Investigation, options: OpeningOption
     issue: task.issue === undefined ? '' : issue || '(The report has no text.)',
     failing,
     command: reproduction.command,
-    summary: reproduction.summary,
+    summary: reproduction.summary.replace(quoted(reproduction.command), 'It'),
     evidence: failing ? evidence : '',
     frames: issue ? run.frames.map(describeFrame).join('\n') : '',
     culprit: options.withEvidence ? await culpritOf(run) : '',
-    orientation: await orientation(run.repository, task.commit, issue),
+    ...(await orientation(run.repository, task.commit, issue)),
     conventions: await conventionsOf(run),
     protectedPaths: run.config.protectedPaths.join(', '),
     guidance: clip(task.guidance ?? '', LONGEST_ISSUE),

@@ -18,9 +18,9 @@ export interface Briefing {
 }
 
 /** In characters. */
-const BUDGET = { problem: 6000, patch: 10_000, source: 16_000, sample: 4000, otherSample: 1500 };
+const BUDGET = { problem: 6000, patch: 10_000, source: 6000, sample: 1600, replacedSample: 4000, otherSample: 800 };
 const MOST_SOURCE_FILES = 4;
-const CONTEXT_LINES = 50;
+const CONTEXT_LINES = 25;
 
 function tagged(path: string, text: string): string {
   return `<file path="${path}">\n${text.trimEnd()}\n</file>`;
@@ -59,7 +59,7 @@ export async function brief({
   const sample = async (path: string, limit: number): Promise<string> =>
     tagged(path, clip((await repository.readFile(tree, path)) ?? '', limit));
   const samples = [
-    await sample(placement.sample, BUDGET.sample),
+    await sample(placement.sample, placement.mode === 'replacing' ? BUDGET.replacedSample : BUDGET.sample),
     ...(otherSample ? [await sample(otherSample, BUDGET.otherSample)] : []),
   ];
   const request = renderPrompt('challenge', {

@@ -18,9 +18,16 @@ const SECRET_RULES: readonly (readonly [RegExp, string])[] = [
   ],
 ];
 const EMAIL = /(?<![\w.%+-])([+-]?)\w[\w.%+-]{0,63}@(?:[a-z\d-]{1,63}\.){1,8}[a-z]{2,24}\b/gi;
+/** A colour code or a written-out line break ends in a letter, which hides the start of a key that follows it. */
+const ESCAPE = /(\\[nrt]|\[[\d;]{0,20}m)/;
+
+function applyRules(text: string): string {
+  return SECRET_RULES.reduce((result, [pattern, mask]) => result.replace(pattern, mask), text);
+}
 
 export function scrubSecrets(text: string): string {
-  return SECRET_RULES.reduce((result, [pattern, mask]) => result.replace(pattern, mask), text);
+  const pieces = applyRules(text).split(ESCAPE);
+  return (pieces.length > 1 ? pieces.map(applyRules) : pieces).join('');
 }
 
 /** Masks tokens, keys and e-mail addresses in text that is about to leave this machine. */

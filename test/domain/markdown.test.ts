@@ -86,6 +86,7 @@ test.each([
   'dev@example.com',
 ])('scrubbing masks %.12s', (secret) => {
   expect(scrub(`before ${secret} after`)).toMatch(/^before \[[a-z -]+\] after$/);
+  for (const before of ['\\n', '\u001b[31m']) expect(scrub(before + secret)).not.toContain(secret.slice(-12));
 });
 
 test('scrubbing masks a password in a URL, and keeps commit ids, times and versions', () => {

@@ -7,19 +7,12 @@ import { detect } from '../diagnosis/detect.ts';
 import { type Files, pack } from './archive.ts';
 import { BUNDLE_VERSION, blobFile, type Manifest, traceFile } from './format.ts';
 
-/** A colour code or a written-out line break ends in a letter, which hides the start of a key that follows it. */
-const ESCAPE = /(\\[nrt]|\[[\d;]{0,20}m)/;
-
-function scrubText(text: string): string {
-  return scrub(text).split(ESCAPE).map(scrub).join('');
-}
-
 /** A call's arguments are JSON within JSON, and have to stay JSON for a replay. */
 function scrubArguments(text: string): string {
   try {
     return scrubbedJson(JSON.parse(text));
   } catch {
-    return scrubText(text);
+    return scrub(text);
   }
 }
 
@@ -30,7 +23,7 @@ function scrubbedJson(value: unknown, indent?: number): string {
       // The provider's own copy of a reply is opaque, so it cannot be scrubbed.
       if (key === 'native') return undefined;
       if (typeof part !== 'string') return part;
-      return key === 'arguments' ? scrubArguments(part) : scrubText(part);
+      return key === 'arguments' ? scrubArguments(part) : scrub(part);
     },
     indent,
   );
@@ -50,7 +43,7 @@ async function addRun(files: Files, store: RunStore, runId: string | undefined):
   if (runId === undefined || events === null) return [];
   files.set(traceFile(runId), events.map((event) => `${scrubbedJson(event)}\n`).join(''));
   for (const name of blobsOf(events))
-    files.set(blobFile(runId, name), scrubText((await store.readBlob(runId, name)) ?? ''));
+    files.set(blobFile(runId, name), scrub((await store.readBlob(runId, name)) ?? ''));
   return [runId, ...(await addRun(files, store, lastEvent(events, 'run.started')?.task.rerun?.runId))];
 }
 
@@ -61,8 +54,8 @@ export async function exportBundle(store: RunStore, runId: string, events: reado
   const cause = incident?.mistake ?? reruns.find((rerun) => rerun.mistake)?.mistake ?? null;
   const files: Files = new Map([
     ['diagnosis.json', scrubbedJson({ findings: detect(events), cause }, 2)],
-    ['patch.diff', scrubText(incident?.result?.patch ?? '')],
-    ['report.md', scrubText(incident?.result?.report ?? '')],
+    ['patch.diff', scrub(incident?.result?.patch ?? '')],
+    ['report.md', scrub(incident?.result?.report ?? '')],
     [
       'reruns.json',
       scrubbedJson(

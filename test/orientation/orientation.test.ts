@@ -1,9 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { customsOf } from '../../worker/orientation/customs.ts';
 import { orientation } from '../../worker/orientation/orientation.ts';
 import { passagesOf } from '../../worker/orientation/passages.ts';
 import { repositoryOf } from '../support/environment.ts';
-import { makeProject } from '../support/folders.ts';
+import { commitFiles, makeProject } from '../support/folders.ts';
 
 const FILLER = Array.from({ length: 40 }, (_, n) => `def other_${n}(value):\n    return value + ${n}\n\n\n`).join('');
 const CART = `${FILLER}def _cents(amount):
@@ -52,6 +53,16 @@ test('among more files than are read, the one with a name from the report is', a
 
 test('without a report there is only the layout', async () => {
   expect(await orientationOf('')).toEqual({ layout: 'Source: shop/cart.py\nTests: tests/test_cart.py', excerpts: '' });
+});
+
+test('the customs are the notes for contributors, the start of the changelog and the last titles', async () => {
+  const project = makeProject({ 'AGENTS.md': 'Use tabs.\n', 'CHANGES.rst': `Unreleased\n${'\n'.repeat(20)}Old\n` });
+  project.commit = commitFiles(project.folder, { 'a.py': '' }, 'fix: round up');
+  expect(await customsOf(await repositoryOf(project), project.commit)).toEqual({
+    conventions: 'Use tabs.',
+    changelog: 'CHANGES.rst begins:\nUnreleased',
+    titles: expect.stringMatching(/^"fix: round up", "/),
+  });
 });
 
 test('passages are short, and hold each line with text once, under its number', () => {

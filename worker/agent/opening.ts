@@ -2,6 +2,7 @@ import { failuresOf } from '../../src/domain/check-run.ts';
 import type { Message } from '../../src/domain/message.ts';
 import { clip } from '../../src/domain/text.ts';
 import { visibleText } from '../../src/github/user-text.ts';
+import { customsOf } from '../orientation/customs.ts';
 import { orientation } from '../orientation/orientation.ts';
 import { renderPrompt } from '../prompts/render.ts';
 import { quoted } from '../reproduce/summary.ts';
@@ -11,22 +12,12 @@ import { triageText } from '../triage/triage.ts';
 
 export const RESEARCH_TURNS = 12;
 const LONGEST_ISSUE = 24_000;
-/** The first of these that exists is shown, up to this many characters. */
-const CONVENTIONS = { 'AGENTS.md': 4000, 'CONTRIBUTING.md': 2000, '.github/CONTRIBUTING.md': 2000 };
 
 export interface OpeningOptions {
   research: boolean;
   /** False shows only the failure itself, as evidence that misled one attempt would mislead the next. */
   withEvidence: boolean;
   precedent?: string;
-}
-
-async function conventionsOf({ repository, task }: Investigation): Promise<string> {
-  for (const [file, limit] of Object.entries(CONVENTIONS)) {
-    const text = await repository.readFile(task.commit, file);
-    if (text) return clip(text.trim(), limit);
-  }
-  return '';
 }
 
 async function culpritOf({ repository, reproduction }: Investigation): Promise<string> {
@@ -56,7 +47,7 @@ export async function openingMessages(run: Investigation, options: OpeningOption
     frames: issue ? run.frames.map(describeFrame).join('\n') : '',
     culprit: options.withEvidence ? await culpritOf(run) : '',
     ...(await orientation(run.repository, task.commit, issue)),
-    conventions: await conventionsOf(run),
+    ...(await customsOf(run.repository, task.commit)),
     protectedPaths: run.config.protectedPaths.join(', '),
     guidance: clip(task.guidance ?? '', LONGEST_ISSUE),
     precedent: options.precedent ?? '',

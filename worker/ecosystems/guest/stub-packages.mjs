@@ -35,7 +35,7 @@ function sources() {
 
 function packStub(name) {
   const folder = `${homedir()}/.agent-fix/stubs/${name.replace('/', '+')}`;
-  const remedy = hosts.length > 0 ? `: add ${hosts.join(', ')} to AGENT_FIX_ALLOWED_HOSTS` : '';
+  const remedy = hosts.length > 0 ? `. The operator can add ${hosts.join(', ')} to AGENT_FIX_ALLOWED_HOSTS` : '';
   mkdirSync(`${folder}/package`, { recursive: true });
   writeFileSync(`${folder}/package/package.json`, JSON.stringify({ name, version: '0.0.0' }));
   writeFileSync(

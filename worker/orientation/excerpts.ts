@@ -6,7 +6,7 @@ import { type Passage, passagesOf } from './passages.ts';
 import { calleesOf, rankPassages } from './rank.ts';
 
 /** In characters. Together they cost less than the turn that they save. */
-const BUDGET = { source: 6000, test: 900, imports: 500 };
+const BUDGET = { source: 6000, test: 900, imports: 400 };
 const MOST_PASSAGES = 8;
 const LEADING_PASSAGES = 3;
 const CALLEES_EACH = 2;
@@ -47,21 +47,24 @@ function showWithin(budget: number, passages: readonly Passage[], files: Files):
   return shown.sort((a, b) => a.path.localeCompare(b.path) || a.first - b.first).map(({ text }) => text);
 }
 
+/** The first lines of the passage's file, which show what it can use. */
+function importsFor({ path, first }: Passage, files: Files): Passage[] {
+  const before = (files.get(path) ?? []).slice(0, first - 1).join('\n');
+  return passagesOf(path, `${before}\n`.slice(0, BUDGET.imports).split('\n').slice(0, -1));
+}
+
 function sourceLike(report: string, files: Files): string[] {
   const passages = passagesIn(files);
   const best = rankPassages(passages, report).slice(0, MOST_PASSAGES);
   const leading = best.slice(0, LEADING_PASSAGES);
   const callees = leading.flatMap((passage) => calleesOf(passage, passages).slice(0, CALLEES_EACH));
-  return showWithin(BUDGET.source, [...leading, ...callees, ...best], files);
+  const imports = best.slice(0, 1).flatMap((passage) => importsFor(passage, files));
+  return showWithin(BUDGET.source, [...leading, ...callees, ...imports, ...best], files);
 }
 
-/** One test, and its file's first lines, which show how it reaches the code. */
 function testLike(report: string, files: Files): string[] {
   const best = rankPassages(passagesIn(files), report).find(({ text }) => text.length <= BUDGET.test);
-  if (!best) return [];
-  const before = (files.get(best.path) ?? []).slice(0, best.first - 1).join('\n');
-  const imports = passagesOf(best.path, `${before}\n`.slice(0, BUDGET.imports).split('\n').slice(0, -1));
-  return showWithin(Infinity, [...imports, best], files);
+  return best ? showWithin(Infinity, [...importsFor(best, files), best], files) : [];
 }
 
 /** The source and the test that read most like the report. `paths` has the likeliest files first. */

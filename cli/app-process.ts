@@ -6,7 +6,8 @@ import { startPrivateRedis } from '../src/queue/private-redis.ts';
 import { openState, type State } from '../src/queue/state.ts';
 import { createLog } from '../src/server/log.ts';
 import { createMetrics, type Metrics } from '../src/server/metrics.ts';
-import { type GivenCredentials, readApiUrl, readLogLevel, readRedisUrl } from './settings/app.ts';
+import { readApiUrl, readLogLevel, readRedisUrl } from './settings/app.ts';
+import type { GivenCredentials } from './settings/credentials.ts';
 import { dataFolder } from './settings/read.ts';
 
 /** What `serve` and `worker` have in common. */

@@ -2,14 +2,10 @@ import { randomBytes } from 'node:crypto';
 import { createLog } from '../src/server/log.ts';
 import { startServer } from '../src/server/server.ts';
 import type { Choices } from '../src/setup/manifest.ts';
-import { credentialsFile, readSavedCredentials, type SavedCredentials } from '../src/setup/saved-credentials.ts';
+import { credentialsFile, type SavedCredentials } from '../src/setup/saved-credentials.ts';
 import { progress } from './output.ts';
 import { readApiUrl, readLogLevel, readServerSettings, readWorkerSettings } from './settings/app.ts';
 import { dataFolder } from './settings/read.ts';
-
-export function loadSavedCredentials(): Promise<SavedCredentials | null> {
-  return readSavedCredentials(dataFolder());
-}
 
 /** Leads through creating the App, on the address where it will be served, and saves its credentials. */
 export async function runSetupFlow({ name, organisation = '', url }: Partial<Choices> = {}): Promise<SavedCredentials> {

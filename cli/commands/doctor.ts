@@ -6,7 +6,8 @@ import { Redis } from 'ioredis';
 import semver from 'semver';
 import { messageOf, UsageError } from '../../src/domain/errors.ts';
 import { finish, type OutputOptions } from '../output.ts';
-import { readCredentials, readRedisUrl } from '../settings/app.ts';
+import { readRedisUrl } from '../settings/app.ts';
+import { findCredentials } from '../settings/credentials.ts';
 import { openModels } from '../settings/models.ts';
 import { dataFolder } from '../settings/read.ts';
 import { openDriver } from '../settings/sandbox.ts';
@@ -133,7 +134,7 @@ function checkModel(): string {
   throw new UsageError('None is configured.', 'Set OPENAI_API_KEY, or OPENAI_BASE_URL and AGENT_FIX_MODEL.');
 }
 
-function checkApp(): string {
-  if (readCredentials()) return 'credentials are set (not tried)';
+async function checkApp(): Promise<string> {
+  if (await findCredentials()) return 'credentials are set (not tried)';
   throw new UsageError('No credentials are set. Local commands need none.', 'Run: agent-fix setup');
 }

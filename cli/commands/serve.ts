@@ -6,14 +6,15 @@ import { healthHandler, metricsHandler } from '../../src/server/monitoring.ts';
 import { startServer } from '../../src/server/server.ts';
 import { WEBHOOK_PATH, webhookHandler } from '../../src/server/webhook-handler.ts';
 import { runAppProcess } from '../app-process.ts';
-import { readCredentials, readServerSettings } from '../settings/app.ts';
+import { readServerSettings } from '../settings/app.ts';
+import { findCredentials } from '../settings/credentials.ts';
 import { readOperatorToken } from '../settings/pages.ts';
 import { openRunStore } from '../settings/store.ts';
-import { loadSavedCredentials, runSetupFlow } from '../setup-flow.ts';
+import { runSetupFlow } from '../setup-flow.ts';
 
 async function serve(options: { worker: boolean }): Promise<void> {
   const { host, port, metricsToken } = readServerSettings();
-  const given = readCredentials() ?? (await loadSavedCredentials()) ?? (await runSetupFlow());
+  const given = (await findCredentials()) ?? (await runSetupFlow());
   const secret = given.webhookSecret;
   if (!secret) {
     throw new UsageError(

@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
 import { UsageError } from '../../src/domain/errors.ts';
-import { credentialsFile } from '../../src/setup/saved-credentials.ts';
+import { credentialsFile, readSavedCredentials } from '../../src/setup/saved-credentials.ts';
 import { progress } from '../output.ts';
 import { dataFolder } from '../settings/read.ts';
-import { loadSavedCredentials, runSetupFlow } from '../setup-flow.ts';
+import { runSetupFlow } from '../setup-flow.ts';
 
 async function setup(options: { org?: string; name?: string; url?: string }): Promise<void> {
-  const saved = await loadSavedCredentials();
+  const saved = await readSavedCredentials(dataFolder());
   if (saved) {
     throw new UsageError(
       `App ${saved.appId} is set up already.`,

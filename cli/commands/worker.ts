@@ -4,12 +4,12 @@ import { healthHandler, metricsHandler } from '../../src/server/monitoring.ts';
 import { startServer } from '../../src/server/server.ts';
 import { runAppProcess } from '../app-process.ts';
 import { addWorker } from '../app-worker.ts';
-import { readCredentials, readServerSettings } from '../settings/app.ts';
-import { loadSavedCredentials } from '../setup-flow.ts';
+import { readServerSettings } from '../settings/app.ts';
+import { findCredentials } from '../settings/credentials.ts';
 
 async function work(): Promise<void> {
   const { host, workerPort: port, metricsToken } = readServerSettings();
-  const given = readCredentials() ?? (await loadSavedCredentials());
+  const given = await findCredentials();
   if (!given) {
     throw new UsageError(
       'A worker needs the credentials of the App.',

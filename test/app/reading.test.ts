@@ -1,7 +1,7 @@
 import { createPrivateKey, generateKeyPairSync } from 'node:crypto';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { normalizePrivateKey, readCredentials } from '../../cli/settings/app.ts';
+import { normalizePrivateKey, readCredentials } from '../../cli/settings/credentials.ts';
 import { parseStored, repairJobSchema } from '../../src/domain/job.ts';
 import { newBody, revisedBody } from '../../src/github/pull-body.ts';
 import { MAX_USER_TEXT, visibleText } from '../../src/github/user-text.ts';

@@ -1,8 +1,9 @@
 import { certificateFiles, clientVariables } from './egress/client-settings.ts';
-import { matchRule } from './egress/host-rules.ts';
 import type { RegistrySettings } from './egress/operator-settings.ts';
+import { allowListed } from './egress/policy.ts';
 import { EgressProxy, type HostPolicy, type Upstream } from './egress/proxy.ts';
 import { Registries } from './egress/registries.ts';
+import { secretsIn } from './egress/secrets.ts';
 import { GUEST_FOLDER } from './guest-setup.ts';
 import type { Machines } from './machine.ts';
 import type { NetworkAccess, Sandbox, SandboxDriver } from './sandbox.ts';
@@ -19,8 +20,6 @@ export interface EgressOptions {
 }
 
 const PROBE_TIMEOUT_MS = 90_000;
-/** A shorter value, such as a user name, would also match innocent text. */
-const SHORTEST_SECRET = 8;
 
 /** Joins a driver's isolation with the network rules, which are the same for both drivers. */
 export function createDriver(machines: Machines, egress: EgressOptions): SandboxDriver {
@@ -42,12 +41,6 @@ export function createDriver(machines: Machines, egress: EgressOptions): Sandbox
     });
   }
 
-  function allowListed({ extraHosts = [] }: NetworkAccess): HostPolicy {
-    return async (target, lineage) =>
-      matchRule([...egress.allowedHosts, ...extraHosts], target) ??
-      ((await registries.includes(`${target.host}:${target.port}`, lineage)) ? 'exact' : null);
-  }
-
   /** No repository's file is in this sandbox, so whatever it asks for follows from the operator's settings. */
   async function probe(manager: string, onHost: (host: string) => void): Promise<boolean> {
     const sandbox = await start(undefined, () => async ({ host, port }) => {
@@ -67,12 +60,7 @@ export function createDriver(machines: Machines, egress: EgressOptions): Sandbox
     name: machines.name,
     layers: machines.layers,
     removeOrphans: () => machines.removeOrphans(),
-    start: (spec) => start(spec?.layer, allowListed),
+    start: (spec) =>
+      start(spec?.layer, ({ extraHosts = [] }) => allowListed([...egress.allowedHosts, ...extraHosts], registries)),
   };
-}
-
-/** Of a URL only the login is secret. */
-function secretsIn(value: string): string[] {
-  const logins = [...value.matchAll(/:\/\/(?:[^/\s:]*:)?([^/\s]+)@/g)].map(([, secret = '']) => secret);
-  return (logins.length > 0 ? logins : value.split('\n')).filter((secret) => secret.length >= SHORTEST_SECRET);
 }

@@ -1,7 +1,8 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { rootCertificates } from 'node:tls';
 import { parse as parseToml, stringify as toToml } from 'smol-toml';
+import { SandboxUnavailableError } from '../errors.ts';
 import { HOME } from '../sandbox.ts';
 
 type Variables = Readonly<Record<string, string | undefined>>;
@@ -18,21 +19,37 @@ const PASSED_ON =
 const BUNDLE_VARIABLES = ['SSL_CERT_FILE', 'NODE_EXTRA_CA_CERTS', 'REQUESTS_CA_BUNDLE', 'PIP_CERT', 'CURL_CA_BUNDLE'];
 const SYSTEM_BUNDLES = ['/etc/ssl/certs/ca-certificates.crt', '/etc/pki/tls/certs/ca-bundle.crt'];
 
-function read(file: string | undefined): string {
-  return file && existsSync(file) ? readFileSync(file, 'utf8') : '';
+/** A file may be missing or another user's, and REQUESTS_CA_BUNDLE may name a folder. */
+function readOrEmpty(file: string | undefined): string {
+  try {
+    return file ? readFileSync(file, 'utf8') : '';
+  } catch {
+    return '';
+  }
+}
+
+function readCargoSources(file: string): unknown {
+  try {
+    return parseToml(readOrEmpty(file)).source;
+  } catch {
+    // The parser's message quotes the file, which may hold a token.
+    throw new SandboxUnavailableError(`${file} is not valid TOML.`, 'Correct it, or move it away.');
+  }
 }
 
 function withoutLogins(text: string): string {
   return text.replace(/(:\/\/)[^/\s]*@/g, '$1');
 }
 
-/** The `key = value` lines of INI-like files. Later files win. */
+/** The `key = value` lines of INI-like files, where a value may go on in indented lines. Later files win. */
 function readPairs(files: readonly (string | undefined)[]): Variables {
-  const lines = files.flatMap((file) => [...read(file).matchAll(/^([\w@:./-]+)[ \t]*=[ \t]*"?(.*?)"?[ \t\r]*$/gm)]);
+  const texts = files.map((file) => readOrEmpty(file).replace(/\r?\n[ \t]+(?=[^\s#;[=]+[ \t\r]*$)/gm, ' '));
+  const lines = texts.flatMap((text) => [...text.matchAll(/^[ \t]*([\w@:./-]+)[ \t]*=[ \t]*"?(.*?)"?[ \t\r]*$/gm)]);
   return Object.fromEntries(lines.map(([, key, value]) => [key, value]));
 }
 
-export function readRegistrySettings(env: Variables, home: string): RegistrySettings {
+export function readRegistrySettings(given: Variables, home: string): RegistrySettings {
+  const env = Object.fromEntries(Object.entries(given).filter(([, value]) => value));
   const npmPrefix = path.dirname(path.dirname(process.execPath));
   const npm = readPairs([`${npmPrefix}/etc/npmrc`, env.npm_config_userconfig ?? `${home}/.npmrc`]);
   const pip = readPairs([
@@ -56,11 +73,10 @@ export function readRegistrySettings(env: Variables, home: string): RegistrySett
     ...Object.fromEntries([...passedOn(readPairs([`${home}/.config/go/env`])), ...passedOn(env)]),
   };
   const scopes = Object.entries(npm).filter(([key]) => /^@[\w.-]+:registry$/.test(key));
-  const mirrors = read(`${home}/.m2/settings.xml`)
+  const mirrors = readOrEmpty(`${home}/.m2/settings.xml`)
     .replace(/<!--.*?-->/gs, '')
     .match(/<mirrors>.*?<\/mirrors>/s);
-  const cargoFile = path.join(env.CARGO_HOME ?? `${home}/.cargo`, 'config.toml');
-  const { source } = parseToml(read(cargoFile));
+  const source = readCargoSources(path.join(env.CARGO_HOME ?? `${home}/.cargo`, 'config.toml'));
   const files: Variables = {
     [`${HOME}/.npmrc`]: scopes.map(([key, url]) => `${key}=${url}\n`).join('') || undefined,
     [`${HOME}/.m2/settings.xml`]: mirrors ? `<settings>${mirrors[0]}</settings>\n` : undefined,
@@ -70,7 +86,7 @@ export function readRegistrySettings(env: Variables, home: string): RegistrySett
   return {
     env: cleaned(variables),
     files: cleaned(files),
-    certificates: [...rootCertificates, ...[...bundles].map(read)].join('\n'),
+    certificates: [...rootCertificates, ...[...bundles].map(readOrEmpty)].join('\n'),
   };
 }
 

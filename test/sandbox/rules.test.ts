@@ -2,7 +2,9 @@ import { expect, test } from 'vitest';
 import { namespaceRemedy } from '../../sandbox/bubblewrap/features.ts';
 import { isHostRule, matchRule, mayConnect } from '../../sandbox/egress/host-rules.ts';
 import { readRegistrySettings } from '../../sandbox/egress/operator-settings.ts';
+import { allowListed } from '../../sandbox/egress/policy.ts';
 import { Registries } from '../../sandbox/egress/registries.ts';
+import { secretsIn } from '../../sandbox/egress/secrets.ts';
 import { newSandboxId, ownerHasDied } from '../../sandbox/owner.ts';
 import { temporaryFolder, writeFiles } from '../support/folders.ts';
 
@@ -26,6 +28,46 @@ test('registry settings arrive without credentials', () => {
   const { env, files } = readRegistrySettings({ PIP_INDEX_URL: 'https://me:hidden@b.example/', OTHER: 'hidden' }, home);
   expect(env).toMatchObject({ npm_config_registry: 'https://a.example/', PIP_INDEX_URL: 'https://b.example/' });
   expect(JSON.stringify([env, files])).not.toContain('hidden');
+});
+
+test('registry settings pass over empty variables and a bundle that is a folder, and read continued lines', () => {
+  const home = temporaryFolder();
+  writeFiles(home, {
+    '.config/pip/pip.conf':
+      '[global]\n  index-url = https://a.example/\n  extra-index-url =\n    https://b.example/\n    https://c.example/\n',
+  });
+  expect(readRegistrySettings({ PIP_INDEX_URL: '', REQUESTS_CA_BUNDLE: home }, home).env).toMatchObject({
+    PIP_INDEX_URL: 'https://a.example/',
+    PIP_EXTRA_INDEX_URL: 'https://b.example/ https://c.example/',
+  });
+});
+
+test("a mistake in Cargo's settings is named by its file, and not quoted", () => {
+  const home = temporaryFolder();
+  writeFiles(home, { '.cargo/config.toml': 'token = hidden\n' });
+  expect(() => readRegistrySettings({}, home)).toThrow(/^\S+config.toml is not valid TOML\.\n[^=]*$/);
+});
+
+test.each([
+  ['https://__token__:made-up-token@a.example/', ['__token__:made-up-token', 'made-up-token']],
+  ['https://made-up-token:x@a.example/', ['made-up-token:x']],
+  ['https://made-up-token@a.example/', ['made-up-token']],
+  ['-----BEGIN PRIVATE KEY-----\nbWFkZS11cA==\n-----END PRIVATE KEY-----\n', ['bWFkZS11cA==']],
+])('erases what is secret in %j, and no more', (credential, secrets) => {
+  expect(secretsIn(credential)).toEqual(secrets);
+});
+
+test('a wildcard over a registry does not take away its right to be private', async () => {
+  const registries = new Registries(temporaryFolder(), {}, async (_manager, onHost) => {
+    onHost('npm.a.example:443');
+    return true;
+  });
+  const match = (host) => allowListed(['*.a.example'], registries)({ host, port: 443 }, ['npm']);
+  expect([await match('npm.a.example'), await match('x.a.example'), await match('b.example')]).toEqual([
+    'exact',
+    'wildcard',
+    null,
+  ]);
 });
 
 test('only the package manager in use is probed, and only once for a data folder', async () => {

@@ -97,7 +97,7 @@ export class EgressProxy {
     if (this.#reached.size < MAX_HOSTS_NAMED) this.#reached.add(name);
     if (this.#upstream && !bypasses(this.#upstream, target)) return this.#throughUpstream(this.#upstream.url, name);
 
-    const resolved = await lookup(target.host.replace(/^\[|\]$/g, ''), { all: true });
+    const resolved = await lookup(withoutBrackets(target.host), { all: true });
     const addresses = resolved.filter(({ address }) => mayConnect(target.host, address, match));
     if (addresses.length === 0) {
       this.#reached.delete(name);
@@ -105,7 +105,7 @@ export class EgressProxy {
     }
     // Only the addresses that were checked are tried: the name is not resolved a second time.
     const socket = net.connect({
-      host: target.host.replace(/^\[|\]$/g, ''),
+      host: withoutBrackets(target.host),
       port: target.port,
       noDelay: true,
       autoSelectFamily: true,
@@ -116,8 +116,7 @@ export class EgressProxy {
   }
 
   async #throughUpstream(proxy: URL, name: string): Promise<Duplex> {
-    const address = { host: proxy.hostname, port: portOf(proxy) };
-    const socket = this.#track(proxy.protocol === 'https:' ? tls.connect(address) : net.connect(address));
+    const socket = this.#track(connectTo(proxy));
     const login = Buffer.from(decodeURIComponent(`${proxy.username}:${proxy.password}`)).toString('base64');
     const headers = { host: name, ...(proxy.username && { 'proxy-authorization': `Basic ${login}` }) };
     const request = http.request({ createConnection: () => socket, method: 'CONNECT', path: name, headers }).end();
@@ -135,6 +134,17 @@ export class EgressProxy {
 
 function portOf(url: URL): number {
   return Number(url.port || (url.protocol === 'https:' ? 443 : 80));
+}
+
+/** A URL puts an IPv6 address in brackets, which a socket does not take. */
+function withoutBrackets(host: string): string {
+  return host.replace(/^\[|\]$/g, '');
+}
+
+function connectTo(proxy: URL): Duplex {
+  const address = { host: withoutBrackets(proxy.hostname), port: portOf(proxy) };
+  if (proxy.protocol !== 'https:') return net.connect(address);
+  return tls.connect({ ...address, servername: net.isIP(address.host) ? undefined : address.host });
 }
 
 function bypasses({ bypass }: Upstream, target: Target): boolean {

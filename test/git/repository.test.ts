@@ -49,6 +49,13 @@ describe('applyPatch', () => {
     expect(result).toEqual({ tree: await repository.withFiles(project.commit, EDIT) });
   });
 
+  it('leaves out the prefixes of diff.mnemonicPrefix, even when the patch only adds a file', async () => {
+    const edit = { 'new.txt': 'new\n' };
+    const patch = patchOf(project.folder, edit).replaceAll(' a/', ' c/').replaceAll(' b/', ' i/');
+    const tree = await repository.withFiles(project.commit, edit);
+    expect(await repository.applyPatch(project.commit, patch)).toEqual({ tree });
+  });
+
   it("keeps a CRLF file's line ends, also when the whole patch was converted", async () => {
     const edit = { 'dos.txt': 'one\r\n2\r\n' };
     const patch = patchOf(project.folder, edit);
@@ -113,6 +120,11 @@ it('replaces and deletes files, keeping modes and leaving no ref', async () => {
   expect(await repository.readFile(tree, 'new')).toBeNull();
   expect(`${await repository.git(['for-each-ref', 'refs/edit'])}`).toBe('');
   await expect(repository.withFiles(tree, { '.git/config': '' })).rejects.toThrow('not a path inside');
+});
+
+it('gives the empty tree when the last file is deleted', async () => {
+  const none = Object.fromEntries(Object.keys(FILES).map((name) => [name, null]));
+  expect(await repository.listFiles(await repository.withFiles(project.commit, none))).toEqual([]);
 });
 
 it('spells any path so that it reads back the same', () => {

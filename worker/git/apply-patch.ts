@@ -24,9 +24,12 @@ function readingsOf(patch: string): string[] {
   return [unix, forWindowsFiles];
 }
 
+/** Git's prefixes differ from each other: `a/` and `b/`, or under `diff.mnemonicPrefix` such as `i/` and `w/`. */
+const GIT_PREFIXES = /^diff --git "?(?:a\/|([bciow12])\/.* "?(?!\1)[aciow12]\/)/m;
+
 /** Plain `diff -u` names files from the root, or below a pair of folders such as `a/` and `b/`. */
 function prefixLengthsOf(patch: string): string[] {
-  if (/^(--- "?a|\+\+\+ "?b)\//m.test(patch) || /^diff --git "?a\//m.test(patch)) return ['-p1'];
+  if (/^(--- "?a|\+\+\+ "?b)\//m.test(patch) || GIT_PREFIXES.test(patch)) return ['-p1'];
   const topFolders = new Set([...patch.matchAll(/^(?:---|\+\+\+) "?([^/\s]+)\//gm)].map((match) => match[1]));
   const comparesFolders = /^diff -\w*r/m.test(patch) || (topFolders.size === 2 && !patch.includes('/dev/null'));
   return comparesFolders || topFolders.has('.') ? ['-p1', '-p0'] : ['-p0', '-p1'];

@@ -54,6 +54,7 @@ it('fetches with a token that is written nowhere, and follows submodules', async
 it.each([
   ['../lib.git', 'https://example.com/team/lib.git'],
   ['git@example.com:other/lib.git', 'https://example.com/other/lib.git'],
+  ['ssh://git@example.com:2222/other/lib.git', 'https://example.com/other/lib.git'],
   ['https://user:secret@example.com/a/b', 'https://example.com/a/b'],
   ['https://example.org/lib.git', null],
   ['//example.org/lib.git', null],

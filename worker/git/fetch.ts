@@ -71,7 +71,8 @@ export function submoduleUrl(parentUrl: string, declared: string): string | null
   const base = `${parentUrl.replace(/\/$/, '')}/`;
   if (!/^https?:/.test(base)) return null;
   const parent = new URL(base);
-  const ssh = /^(?:ssh:\/\/|git:\/\/)?(?:[\w.-]+@)?([\w.-]+)[:/](?!\/)(.+)$/.exec(declared);
+  const portless = declared.replace(/^((?:ssh|git):\/\/[^/]+):\d+\//, '$1/');
+  const ssh = /^(?:ssh:\/\/|git:\/\/)?(?:[\w.-]+@)?([\w.-]+)[:/](?!\/)(.+)$/.exec(portless);
   const spelled = ssh?.[1] === parent.hostname ? `/${ssh[2]}` : declared;
   if (!/^(https?:|\.{0,2}\/)/.test(spelled) || !URL.canParse(spelled, base)) return null;
   const url = new URL(spelled, base);

@@ -66,6 +66,15 @@ export function openBucket({ url, ...credentials }: S3Settings, pageSize = 1000)
     }
   }
 
+  async function listPage(query: URLSearchParams): Promise<z.infer<typeof listingSchema>['ListBucketResult']> {
+    const listing = listingSchema.safeParse(xml.parse((await call('GET', `?${query}`)) ?? ''));
+    if (listing.success) return listing.data.ListBucketResult;
+    throw new UsageError(
+      `${url} is not the address of a bucket.`,
+      'Set AGENT_FIX_S3_URL to the bucket itself: not to its server, nor to a folder in it.',
+    );
+  }
+
   return {
     get: (key) => call('GET', `/${key}`),
     put: async (key, content) => void (await call('PUT', `/${key}`, content)),
@@ -79,7 +88,7 @@ export function openBucket({ url, ...credentials }: S3Settings, pageSize = 1000)
       });
       const names: string[] = [];
       for (;;) {
-        const page = listingSchema.parse(xml.parse((await call('GET', `?${query}`)) ?? '')).ListBucketResult;
+        const page = await listPage(query);
         names.push(
           ...(folders ? page.CommonPrefixes.map(({ Prefix }) => Prefix) : page.Contents.map(({ Key }) => Key)),
         );

@@ -122,6 +122,12 @@ describe.skipIf(!hasSeaweed)('the S3 store', () => {
       /NoSuchBucket/,
     );
   });
+
+  test("the server's address, or a folder's, is refused with the remedy", async () => {
+    for (const url of [new URL(settings.url).origin, `${settings.url}/folder`]) {
+      await expect(createS3Store({ ...settings, url }).list()).rejects.toThrow(/not the address of a bucket/);
+    }
+  });
 });
 
 test('a bucket without keys names the missing settings', () => {

@@ -27,7 +27,7 @@ export interface Lead {
   line: number;
   /** From 0 to 1. */
   weight: number;
-  source: 'stack' | 'calls' | 'coverage' | 'runtime';
+  source: 'stack' | 'calls' | 'name' | 'coverage' | 'runtime';
 }
 
 export interface Findings {

@@ -6,6 +6,7 @@ import { intermittent } from './gatherers/intermittent.ts';
 import { raceDetector } from './gatherers/race-detector.ts';
 import { sanitizer } from './gatherers/sanitizer.ts';
 import { suspectSource } from './gatherers/suspect-source.ts';
+import { testNames } from './gatherers/test-names.ts';
 import { testSource } from './gatherers/test-source.ts';
 import { values } from './gatherers/values.ts';
 
@@ -19,5 +20,6 @@ export const GATHERERS: readonly Gatherer[] = [
   coverage,
   values,
   sanitizer,
+  testNames,
   suspectSource,
 ];

@@ -41,7 +41,7 @@ export async function suspectsOf(project: Project, leads: readonly Lead[]): Prom
   // Where coverage is known, a function that only has the right name and never ran is no suspect.
   const needsToHaveRun = leads.some(({ source }) => source === 'coverage');
   return [...groups.values()]
-    .filter((group) => !needsToHaveRun || group.leads.some(({ source }) => source !== 'calls'))
+    .filter((group) => !needsToHaveRun || group.leads.some(({ source }) => source !== 'calls' && source !== 'name'))
     .map(({ span: { file, start, end }, leads: own }) => ({
       file,
       start,

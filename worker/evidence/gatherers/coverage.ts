@@ -4,6 +4,7 @@ import { focusedStep } from '../../runners/focus.ts';
 import { isC } from '../commands.ts';
 import type { Findings, Gatherer, Inquiry, Lead } from '../gatherer.ts';
 import { functionAround, type Project } from '../project.ts';
+import { placeOf } from '../snapshots.ts';
 import { type RankedLine, rankLines, type Spectrum, spectrumOf } from '../spectrum.ts';
 
 /** Passing tests run in groups of these sizes, the failing test's nearest neighbours first. */
@@ -89,16 +90,19 @@ async function gather(inquiry: Inquiry): Promise<Findings> {
   const passing = spectra.filter(({ passed }) => passed).length;
   const [highest, lowest] = [ranked[0]?.score ?? 0, ranked.at(-1)?.score ?? 0];
   const standing = (score: number): number => (highest > lowest ? (score - lowest) / (highest - lowest) : 0);
+  // Where tests fail in different places, what every run executes, such as start-up, has the best score.
+  const isCommon = (line: RankedLine): boolean => passing > 0 && spectra.every(({ lines }) => lines.has(placeOf(line)));
   const leads = ranked.map(
-    ({ file, line, score }): Lead => ({
-      file,
-      line,
-      weight: RAN + (1 - RAN) * standing(score) ** 2,
+    (each): Lead => ({
+      file: each.file,
+      line: each.line,
+      weight: isCommon(each) ? RAN : RAN + (1 - RAN) * standing(each.score) ** 2,
       source: 'coverage',
     }),
   );
   const heading = `lines ranked by Ochiai from the coverage of ${plural(spectra.length - passing, 'failing run')} and ${passing} passing`;
-  const text = describe(ranked.filter(({ score }) => score > lowest || (passing > 0 && score === 1)));
+  const standingOut = ranked.filter(({ score }) => score > lowest || (passing > 0 && score === 1));
+  const text = describe(standingOut.filter((each) => !isCommon(each)));
   return { items: [{ heading, text, limit: 500, hypothesis: true }], leads };
 }
 

@@ -3,8 +3,8 @@ import { excerpt, listing, sizeOf } from '../listing.ts';
 import type { CodeFile } from '../project.ts';
 import { suspectsOf } from '../suspects.ts';
 
-const LIMIT = 2800;
-const LONGEST_FUNCTION = 1400;
+const LIMIT = 3600;
+const LONGEST_FUNCTION = 2200;
 const SHORTEST_EXCERPT = 500;
 /** A file this small is shown whole, since its constants and imports may be the fault. */
 const SMALL_FILE = 800;

@@ -1,3 +1,4 @@
+import type { TestResult } from '../../../src/domain/check-run.ts';
 import type { Step } from '../../../src/domain/plan.ts';
 import { Timeline } from '../../processes/timeline.ts';
 import { commandOf, isC, isGo, withGoFlags } from '../commands.ts';
@@ -32,12 +33,19 @@ async function record(inquiry: Inquiry, watch: readonly Span[]): Promise<Probed>
   return recordFailure(inquiry, await rebuiltWith(inquiry, ['-g', '-O0']), watch, tries);
 }
 
-/** The last exception at a place that the failure's own report names, or else the last of all. */
-function fatalAmong(exceptions: readonly Snapshot[], { leads }: Inquiry): Snapshot | undefined {
+/** The last exception at a place that the failure's own report names. */
+function reportedAmong(exceptions: readonly Snapshot[], { leads }: Inquiry): Snapshot | undefined {
   const reported = leads.filter(({ source }) => source === 'stack').map(placeOf);
   const lastAt = (place: string): Snapshot | undefined =>
     exceptions.findLast(({ frames }) => placeOf(frames[0]) === place);
-  return reported.map(lastAt).find(Boolean) ?? exceptions.at(-1);
+  return reported.map(lastAt).find(Boolean);
+}
+
+/** Some runners can select a file or a parent test at best. */
+function runsOtherTests({ run, failures: [failure] }: Inquiry): boolean {
+  const { origin, file } = failure ?? {};
+  const isAlike = (test: TestResult): boolean => test.origin?.selector === origin?.selector && test.file === file;
+  return failure !== undefined && run.tests.some((test) => test.status === 'passed' && isAlike(test));
 }
 
 /** The last exception from each place in the code under test, whether or not something caught it. */
@@ -95,7 +103,15 @@ async function gather(inquiry: Inquiry): Promise<Findings> {
 
   const snapshots = snapshotsIn(records);
   const exceptions = snapshots.filter(({ event }) => event === 'exception');
-  const fatal = fatalAmong(exceptions, inquiry);
+  const reported = reportedAmong(exceptions, inquiry);
+  const timeline = {
+    heading: commandOf(step, 'output of its processes'),
+    text: timelineOf(records, project.files),
+    limit: 1200,
+  };
+  // Nothing marks the moment of the failure, so the last values may be another test's.
+  if (!reported && runsOtherTests(inquiry)) return { items: [timeline] };
+  const fatal = reported ?? exceptions.at(-1);
   const before = snapshots.slice(0, fatal ? snapshots.indexOf(fatal) : undefined);
   const others = othersAmong(
     before.filter(({ event }) => event === 'exception'),
@@ -113,7 +129,7 @@ async function gather(inquiry: Inquiry): Promise<Findings> {
     items: [
       { heading: commandOf(step, 'locals at exceptions'), text: stacks.join('\n'), limit: 1400 },
       { heading: commandOf(step, 'last calls before the failure'), text: returns, limit: CALLS_LIMIT },
-      { heading: commandOf(step, 'output of its processes'), text: timelineOf(records, project.files), limit: 1200 },
+      timeline,
     ],
     leads: [
       ...stackLeads(fatal?.frames ?? [], 'stack'),

@@ -1,6 +1,7 @@
 import { statSync, writeFileSync } from 'node:fs';
 import { afterAll, afterEach, beforeAll, expect, test, vi } from 'vitest';
-import { loadSavedCredentials, runSetupFlow } from '../../cli/setup-flow.ts';
+import { findCredentials } from '../../cli/settings/credentials.ts';
+import { runSetupFlow } from '../../cli/setup-flow.ts';
 import { startGitHub } from '../../demo/github/index.ts';
 import { registrationUrl } from '../../src/setup/manifest.ts';
 import { credentialsFile } from '../../src/setup/saved-credentials.ts';
@@ -43,7 +44,7 @@ test.each(['', 'acme'])(
     expect(await (await fetch(callback)).text()).toContain('/apps/agent-fix/installations/new');
     const { id: appId, privateKey, webhookSecret } = github.app;
     expect(await done).toEqual({ appId, privateKey, webhookSecret });
-    expect(await loadSavedCredentials()).toEqual(await done);
+    expect(await findCredentials()).toEqual(await done);
     expect(statSync(credentialsFile(data)).mode & 0o777).toBe(0o600);
   },
 );
@@ -57,7 +58,7 @@ test('a wrong link, address or state, and an outage, each save nothing and let t
   expect((await fetch(callback.replace('state=', 'state=0'))).status).toBe(403);
   github.fail(/conversions/);
   expect((await fetch(callback)).status).toBe(502);
-  expect(await loadSavedCredentials()).toBeNull();
+  expect(await findCredentials()).toBeNull();
   expect((await fetch(callback)).status).toBe(200);
   await done;
 });
@@ -66,7 +67,7 @@ test('damaged credentials are named, and not quoted', async () => {
   const data = temporaryFolder();
   vi.stubEnv('AGENT_FIX_DATA_DIR', data);
   writeFileSync(credentialsFile(data), 'the-key');
-  const { message } = await loadSavedCredentials().catch((error) => error);
+  const { message } = await findCredentials().catch((error) => error);
   expect(message).toContain(credentialsFile(data));
   expect(message).not.toContain('the-key');
 });

@@ -3,10 +3,9 @@ import { mkdir, open, readdir, readFile, rename, rm, writeFile } from 'node:fs/p
 import path from 'node:path';
 import type { TraceEvent } from '../domain/events.ts';
 import { isRunId } from './run-id.ts';
-import type { RunStore } from './run-store.ts';
+import { checkBlobName, checkRunId, type RunStore } from './run-store.ts';
 import { formatEvent, parseTrace } from './trace-format.ts';
 
-const BLOB_NAME = /^[0-9a-f]{64}$/;
 const NEWLINE = 0x0a;
 
 function nullIfMissing(error: NodeJS.ErrnoException): null {
@@ -30,13 +29,11 @@ async function appendLine(file: string, line: string): Promise<void> {
 /** Keeps each run in `<folder>/<run id>/` as `trace.jsonl` and `blobs/`. */
 export function createFolderStore(folder: string): RunStore {
   function runFolder(runId: string): string {
-    if (!isRunId(runId)) throw new Error(`Not a run id: ${runId}`);
-    return path.join(folder, runId);
+    return path.join(folder, checkRunId(runId));
   }
 
   function blobFile(runId: string, name: string): string {
-    if (!BLOB_NAME.test(name)) throw new Error(`Not a blob name: ${name}`);
-    return path.join(runFolder(runId), 'blobs', name);
+    return path.join(runFolder(runId), 'blobs', checkBlobName(name));
   }
 
   return {

@@ -1,4 +1,5 @@
 import type { TraceEvent } from '../domain/events.ts';
+import { isRunId } from './run-id.ts';
 
 /** Where runs are kept. One worker writes a run at a time; any number of processes read. */
 export interface RunStore {
@@ -12,4 +13,15 @@ export interface RunStore {
   /** Run ids, newest first. */
   list(): Promise<string[]>;
   remove(runId: string): Promise<void>;
+}
+
+/** Ids and names become paths and keys, and may come from an address or a bundle. */
+export function checkRunId(runId: string): string {
+  if (!isRunId(runId)) throw new Error(`Not a run id: ${runId}`);
+  return runId;
+}
+
+export function checkBlobName(name: string): string {
+  if (!/^[0-9a-f]{64}$/.test(name)) throw new Error(`Not a blob name: ${name}`);
+  return name;
 }

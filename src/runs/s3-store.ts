@@ -1,10 +1,9 @@
 import type { TraceEvent } from '../domain/events.ts';
 import { isRunId } from './run-id.ts';
-import type { RunStore } from './run-store.ts';
+import { checkBlobName, checkRunId, type RunStore } from './run-store.ts';
 import { openBucket, type S3Settings } from './s3-bucket.ts';
 import { formatEvent, parseTrace } from './trace-format.ts';
 
-const BLOB_NAME = /^[0-9a-f]{64}$/;
 const AT_ONCE = 16;
 
 async function inBatches<Result>(keys: string[], act: (key: string) => Promise<Result>): Promise<Result[]> {
@@ -16,13 +15,11 @@ async function inBatches<Result>(keys: string[], act: (key: string) => Promise<R
 }
 
 function runPrefix(runId: string): string {
-  if (!isRunId(runId)) throw new Error(`Not a run id: ${runId}`);
-  return `runs/${runId}/`;
+  return `runs/${checkRunId(runId)}/`;
 }
 
 function blobKey(runId: string, name: string): string {
-  if (!BLOB_NAME.test(name)) throw new Error(`Not a blob name: ${name}`);
-  return `${runPrefix(runId)}blobs/${name}`;
+  return `${runPrefix(runId)}blobs/${checkBlobName(name)}`;
 }
 
 /**

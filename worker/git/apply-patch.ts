@@ -1,11 +1,7 @@
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import path from 'node:path';
-import type { Repository } from './repository.ts';
+import type { Git } from './repository.ts';
 import { GitError } from './run-git.ts';
+import { withScratchFile } from './scratch-file.ts';
 import { resolveRevision } from './trees.ts';
-
-type Git = Pick<Repository, 'git'>;
 
 /** One character a byte, so that files in any encoding pass through unchanged. */
 function bytesOf(patch: string | Uint8Array): string {
@@ -35,17 +31,14 @@ function prefixLengthsOf(patch: string): string[] {
   return comparesFolders || topFolders.has('.') ? ['-p1', '-p0'] : ['-p0', '-p1'];
 }
 
-async function applyOnce(repository: Git, tree: string, patch: string, prefixLength: string): Promise<string> {
-  const folder = await mkdtemp(path.join(tmpdir(), 'agent-fix-index-'));
-  const env = { GIT_INDEX_FILE: path.join(folder, 'index') };
-  try {
+function applyOnce(repository: Git, tree: string, patch: string, prefixLength: string): Promise<string> {
+  return withScratchFile(async (index) => {
+    const env = { GIT_INDEX_FILE: index };
     await repository.git(['read-tree', tree], { env });
     const stdin = Buffer.from(patch, 'latin1');
     await repository.git(['apply', '--cached', '--whitespace=nowarn', prefixLength], { env, stdin });
     return (await repository.git(['write-tree'], { env })).toString().trim();
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
+  });
 }
 
 /** Git itself refuses paths that are in `.git`, outside the tree or beyond a symbolic link. */

@@ -1,10 +1,7 @@
 import { isUtf8 } from 'node:buffer';
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import path from 'node:path';
-import type { FileChange, Repository } from './repository.ts';
-
-type Git = Pick<Repository, 'git'>;
+import { writeFile } from 'node:fs/promises';
+import type { FileChange, Git } from './repository.ts';
+import { withScratchFile } from './scratch-file.ts';
 
 const STATUSES: Readonly<Record<string, FileChange['status']>> = { A: 'added', D: 'deleted', R: 'renamed' };
 
@@ -13,15 +10,11 @@ function sectionsOf(diff: Buffer): Buffer[] {
   return sections.map((section) => Buffer.from(section, 'latin1'));
 }
 
-async function diffAsBinary(repository: Git, args: readonly string[]): Promise<Buffer> {
-  const folder = await mkdtemp(path.join(tmpdir(), 'agent-fix-diff-'));
-  try {
-    const attributes = path.join(folder, 'attributes');
+function diffAsBinary(repository: Git, args: readonly string[]): Promise<Buffer> {
+  return withScratchFile(async (attributes) => {
     await writeFile(attributes, '* -diff\n');
-    return await repository.git(['-c', `core.attributesFile=${attributes}`, ...args]);
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
+    return repository.git(['-c', `core.attributesFile=${attributes}`, ...args]);
+  });
 }
 
 /** A file whose changed lines are not UTF-8 gets a binary patch, which survives being held in a string. */

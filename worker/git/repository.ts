@@ -32,3 +32,6 @@ export interface Repository {
   diff(from: string, to: string): Promise<string>;
   changes(from: string, to: string): Promise<FileChange[]>;
 }
+
+/** All that the functions behind a `Repository` need of it. */
+export type Git = Pick<Repository, 'git'>;

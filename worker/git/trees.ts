@@ -1,7 +1,5 @@
 import { isTreePath, quotePath } from './paths.ts';
-import type { Repository } from './repository.ts';
-
-type Git = Pick<Repository, 'git'>;
+import type { Git } from './repository.ts';
 
 export interface TreeEntry {
   mode: string;

@@ -6,7 +6,7 @@ import { type HostSettings, isWithin, SYSTEM_FOLDERS, type Toolchains } from './
 /** What programs need from `/etc`. The rest may hold secrets. */
 const ETC_PATTERN =
   /^(alternatives|ld\.so\..*|java.*|python[\d.]*|perl|gdb|fonts|terminfo|os-release|debian_version|lsb-release|mime\.types|magic|protocols|services|shells|locale\.alias|ca-certificates|crypto-policies)$/;
-const ETC_FILES = [
+const NESTED_ETC_PATHS = [
   'ssl/certs',
   'ssl/cert.pem',
   'ssl/openssl.cnf',
@@ -29,7 +29,7 @@ export function hostViewArguments(toolchains: Toolchains, host: HostSettings): s
       "Name the toolchain's own folder in AGENT_FIX_TOOLCHAIN_DIRS.",
     );
   }
-  const etc = [...readdirSync('/etc').filter((name) => ETC_PATTERN.test(name)), ...ETC_FILES];
+  const etc = [...readdirSync('/etc').filter((name) => ETC_PATTERN.test(name)), ...NESTED_ETC_PATHS];
   const mounts = ['/usr', ...toolchains.mounts];
   return [
     ...SYSTEM_FOLDERS.filter(existsSync).flatMap(systemFolder),

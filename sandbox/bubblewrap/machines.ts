@@ -5,12 +5,12 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { Writable } from 'node:stream';
 import { promisify } from 'node:util';
-import type { ResourceLimits } from '../guest-setup.ts';
 import {
   accountFiles,
   BASE_ENV,
   GUEST_FOLDER,
   kernelLimits,
+  type ResourceLimits,
   SANDBOX_FOLDER,
   supervisorCommand,
 } from '../guest-setup.ts';
@@ -30,13 +30,11 @@ export interface BubblewrapOptions {
   limits: ResourceLimits;
   /** A delegated cgroup, version 2. */
   cgroup?: string;
-  /** Copies layers even where overlay mounts work. */
-  copyLayers?: boolean;
 }
 
 const SAVED = { workspace: CHECKOUT, home: HOME };
 const UNSAVED = { scratch: SCRATCH, tmp: '/tmp', 'var-tmp': '/var/tmp' };
-const ETC_FILES = {
+const OWN_ETC_FILES = {
   ...accountFiles(),
   '/etc/hosts': '127.0.0.1 localhost sandbox\n::1 localhost ip6-localhost\n',
   '/etc/host.conf': 'multi on\n',
@@ -47,10 +45,9 @@ export async function openBubblewrap(options: BubblewrapOptions): Promise<Machin
   const overlays = new FolderLayers(path.join(options.folder, 'overlay'));
   const trial = overlays.sandboxFolder(newSandboxId());
   const features = await detectFeatures(options.host.path, trial).finally(() => removeTree(trial));
-  const overlay = features.overlay && !options.copyLayers;
   // Stacked slabs mean nothing without overlay mounts, so copies have a store of their own.
-  const layers = overlay ? overlays : new FolderLayers(path.join(options.folder, 'copy'));
-  return new BubblewrapMachines(options, { ...features, overlay }, layers);
+  const layers = features.overlay ? overlays : new FolderLayers(path.join(options.folder, 'copy'));
+  return new BubblewrapMachines(options, features, layers);
 }
 
 class BubblewrapMachines implements Machines {
@@ -156,7 +153,7 @@ async function unsavedMounts(folder: string): Promise<string[]> {
     await mkdir(path.join(folder, name));
     return ['--bind', path.join(folder, name), target];
   });
-  const files = Object.entries(ETC_FILES).map(async ([target, content]) => {
+  const files = Object.entries(OWN_ETC_FILES).map(async ([target, content]) => {
     const file = path.join(folder, path.basename(target));
     await writeFile(file, content);
     return ['--ro-bind', file, target];

@@ -3,11 +3,11 @@ import { lastEvent } from '../domain/events.ts';
 import type { TrackRecord } from '../queue/track-record.ts';
 import { isRunId, runStartTime } from '../runs/run-id.ts';
 import type { RunStore } from '../runs/run-store.ts';
+import { matchesSecret } from '../server/secret.ts';
 import { pathOf, type RequestHandler } from '../server/server.ts';
 import { notice, sendPage } from './document.ts';
 import { listPage, trackRecordPage } from './list-page.ts';
 import { runPage } from './run-page.ts';
-import { isSecret } from './secret.ts';
 
 export interface PagesOptions {
   store: RunStore;
@@ -53,7 +53,7 @@ export function createPagesHandler({ store, operatorToken, trackRecord }: PagesO
     if (!operatorToken) {
       return sendPage(response, 403, notice('The list of runs is off', 'Set AGENT_FIX_OPERATOR_TOKEN to turn it on.'));
     }
-    if (!isSecret(tokenOf(request), operatorToken)) {
+    if (!matchesSecret(tokenOf(request), operatorToken)) {
       response.setHeader('www-authenticate', 'Basic realm="agent-fix", charset="UTF-8"');
       return sendPage(
         response,

@@ -1,7 +1,7 @@
 import type { Redis } from 'ioredis';
-import { isSecret } from '../pages/secret.ts';
 import { withinMs } from '../queue/connection.ts';
 import type { Metrics } from './metrics.ts';
+import { matchesSecret } from './secret.ts';
 import { answer, pathOf, type RequestHandler } from './server.ts';
 
 const PROBE_MS = 2000;
@@ -18,7 +18,7 @@ export function healthHandler(redis: Redis): RequestHandler {
 export function metricsHandler({ registry }: Metrics, token: string | undefined): RequestHandler {
   return async (request, response) => {
     if (pathOf(request) !== '/metrics') return false;
-    if (token && !isSecret(request.headers.authorization ?? '', `Bearer ${token}`)) {
+    if (token && !matchesSecret(request.headers.authorization ?? '', `Bearer ${token}`)) {
       return answer(response, 401, 'Send AGENT_FIX_METRICS_TOKEN as a bearer token');
     }
     const text = await withinMs(PROBE_MS, registry.metrics());

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
 import { messageOf } from '../domain/errors.ts';
 import { notice, sendPage } from '../pages/document.ts';
-import { isSecret } from '../pages/secret.ts';
+import { matchesSecret } from '../server/secret.ts';
 import { pathOf, type RequestHandler } from '../server/server.ts';
 import { type Choices, choicesSchema, convertCode, manifestOf, registrationUrl } from './manifest.ts';
 import { type SavedCredentials, saveCredentials } from './saved-credentials.ts';
@@ -59,7 +59,7 @@ export function createSetupHandler({ apiUrl, dataFolder, suggested, onCreated }:
 
   const handler: RequestHandler = (request, response) => {
     const query = new URLSearchParams(request.url?.split('?')[1]);
-    if (isSecret(pathOf(request), path)) return serveForm(query, request.headers.host ?? '', response);
+    if (matchesSecret(pathOf(request), path)) return serveForm(query, request.headers.host ?? '', response);
     if (pathOf(request) !== CALLBACK_PATH) {
       return sendPage(
         response,
@@ -67,7 +67,7 @@ export function createSetupHandler({ apiUrl, dataFolder, suggested, onCreated }:
         notice('agent-fix is not set up yet', 'Open the link that it printed when it started.'),
       );
     }
-    if (isSecret(query.get('state') ?? '', state)) return finish(query.get('code') ?? '', response);
+    if (matchesSecret(query.get('state') ?? '', state)) return finish(query.get('code') ?? '', response);
     return sendPage(
       response,
       403,

@@ -4,6 +4,7 @@ function digest(text: string): Buffer {
   return createHash('sha256').update(text).digest();
 }
 
-export function isSecret(given: string, secret: string): boolean {
+/** The time that this takes tells nothing about the secret, not even its length. */
+export function matchesSecret(given: string, secret: string): boolean {
   return timingSafeEqual(digest(given), digest(secret));
 }

@@ -3,7 +3,7 @@ import { commentJson, issueJson, labelJson } from './json/issues.ts';
 import { checkLength, found, Refusal, validationFailed } from './reply.ts';
 import { type Comment, type Issue, newComment, type Repository, timestamp } from './world.ts';
 
-export const BODY_LIMIT = 65_536;
+const BODY_LIMIT = 65_536;
 const TITLE_LIMIT = 256;
 
 export function issueNumbered(repository: Repository, number: number | string): Issue {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 
 /** How a test runner was really started, beneath whatever scripts and wrappers the check goes through. */
-export const invocationSchema = z.object({
+const invocationSchema = z.object({
   runner: z.string(),
   /** The words that start the runner, such as `python -m pytest`. */
   program: z.array(z.string()),
@@ -16,7 +16,7 @@ export const invocationSchema = z.object({
 export type Invocation = z.infer<typeof invocationSchema>;
 
 /** What it takes to run a test again by itself. */
-export const testOriginSchema = z.object({
+const testOriginSchema = z.object({
   invocation: invocationSchema,
   /** The test's id within its invocation. */
   key: z.string(),
@@ -25,9 +25,8 @@ export const testOriginSchema = z.object({
   /** What the runner's own filter calls it. Absent for a whole file or unit. */
   selector: z.string().optional(),
 });
-export type TestOrigin = z.infer<typeof testOriginSchema>;
 
-export const testResultSchema = z.object({
+const testResultSchema = z.object({
   /** Unique within a run and the same in the next, even when lines have moved. */
   id: z.string(),
   /** As the runner prints it, with its suites. */
@@ -46,7 +45,7 @@ export const testResultSchema = z.object({
 export type TestResult = z.infer<typeof testResultSchema>;
 
 /** One run of the project's build and check steps. */
-export const checkRunSchema = z.object({
+const checkRunSchema = z.object({
   /** The step that failed, or else the last. */
   command: z.string(),
   exitCode: z.number().int(),

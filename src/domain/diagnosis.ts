@@ -10,7 +10,7 @@ export const findingSchema = z.object({
 export type Finding = z.infer<typeof findingSchema>;
 
 /** The earliest step that decided a failed run. */
-export const causeSchema = z.object({
+const causeSchema = z.object({
   eventId: z.string(),
   explanation: z.string(),
   /** Only quotes that occur in the event that they cite. */

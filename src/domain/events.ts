@@ -12,13 +12,13 @@ import { usageSchema } from './usage.ts';
 
 export const TRACE_VERSION = 1;
 
-export const stageSchema = z.enum(['setup', 'reproduce', 'evidence', 'bisect', 'fixers', 'agent', 'proof', 'diagnose']);
+const stageSchema = z.enum(['setup', 'reproduce', 'evidence', 'bisect', 'fixers', 'agent', 'proof', 'diagnose']);
 export type Stage = z.infer<typeof stageSchema>;
 
-export const attemptEndingSchema = z.enum(['proven', 'gave_up', 'needs_info', 'not_reproduced', 'stuck', 'limit']);
+const attemptEndingSchema = z.enum(['proven', 'gave_up', 'needs_info', 'not_reproduced', 'stuck', 'limit']);
 export type AttemptEnding = z.infer<typeof attemptEndingSchema>;
 
-export const purposeSchema = z.enum(['agent', 'compaction', 'challenge', 'diagnosis']);
+const purposeSchema = z.enum(['agent', 'compaction', 'challenge', 'diagnosis']);
 export type Purpose = z.infer<typeof purposeSchema>;
 
 function event<const Type extends string, Shape extends z.ZodRawShape>(

@@ -11,7 +11,7 @@ const BRANCH_PREFIX = 'agent-fix/';
 const OWN_BRANCH = /^agent-fix\/(issue-\d+|ci-[0-9a-f]{10})(?:-v\d+)?$/;
 
 /** One cause of a red commit. */
-export const failureSchema = z.object({
+const failureSchema = z.object({
   /** The failed job or check, as GitHub shows it. */
   name: z.string(),
   url: z.string().optional(),

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-export const stepSchema = z.object({
+const stepSchema = z.object({
   name: z.string().optional(),
   /** `install` steps are cached, `build` steps rerun after every patch, and `check` steps pass or fail. */
   phase: z.enum(['install', 'build', 'check']),
@@ -25,7 +25,7 @@ export const stepSchema = z.object({
 });
 export type Step = z.infer<typeof stepSchema>;
 
-export const serviceSchema = z.object({
+const serviceSchema = z.object({
   name: z.string(),
   image: z.string(),
   env: z.record(z.string(), z.string()),

@@ -3,8 +3,10 @@ import { z } from 'zod';
 export const verdictSchema = z.enum(['verified', 'review', 'refused']);
 export type Verdict = z.infer<typeof verdictSchema>;
 
-export const proofRunSchema = z.object({
+const proofRunSchema = z.object({
   phase: z.string(),
+  /** Whose source it ran. Absent for an install. */
+  side: z.enum(['base', 'patched']).optional(),
   command: z.string(),
   exitCode: z.number().int(),
   durationMs: z.number(),

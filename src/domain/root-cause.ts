@@ -11,7 +11,7 @@ export const claimSchema = z.object({
 export type Claim = z.infer<typeof claimSchema>;
 
 /** A claim after the harness looked for its quote. Without `source` it is a hypothesis. */
-export const checkedClaimSchema = z.object({
+const checkedClaimSchema = z.object({
   text: z.string(),
   source: z
     .discriminatedUnion('kind', [

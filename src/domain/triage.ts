@@ -14,7 +14,7 @@ export const failureKindSchema = z.enum([
 ]);
 export type FailureKind = z.infer<typeof failureKindSchema>;
 
-export const locationSchema = z.object({ path: z.string(), line: z.number().int() });
+const locationSchema = z.object({ path: z.string(), line: z.number().int() });
 export type Location = z.infer<typeof locationSchema>;
 
 /** What a log says went wrong. */

@@ -33,7 +33,7 @@ export function manifestOf({ name, url }: Choices, redirectUrl: string): Manifes
 }
 
 /** github.com and ghe.com have their API on a subdomain, and Enterprise Server below a path. */
-export function webUrlOf(apiUrl: string): string {
+function webUrlOf(apiUrl: string): string {
   const { origin, pathname } = new URL(apiUrl);
   return pathname.startsWith('/api/') ? origin : origin.replace('://api.', '://');
 }

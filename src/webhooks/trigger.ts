@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { JOB_VERSION } from '../domain/job.ts';
 import { commandNameSchema } from './command.ts';
 
-export const redRunSchema = z.object({
+const redRunSchema = z.object({
   id: z.number(),
   attempt: z.number(),
   workflowId: z.number().optional(),

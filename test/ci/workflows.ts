@@ -6,7 +6,7 @@ import { makeProject } from '../support/folders.ts';
 export const WORKFLOW = '.github/workflows/ci.yml';
 
 /** Tests write `<[ x ]>` for an expression, which keeps workflows readable inside template literals. */
-export function withExpressions(text) {
+function withExpressions(text) {
   return text.replaceAll('<[', '${{').replaceAll(']>', '}}');
 }
 

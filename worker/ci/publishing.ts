@@ -52,7 +52,7 @@ const ONLY_LOOKS = /--dry-?run(?![=\w-])|--snapshot\b|--skip[=-]publish|^git sta
 const CHECKS_IT = /^\S*(?: run)? ?\S*(?:test|check|verify|lint|build|prepare)[:_-]\S*(?: |$)/;
 
 /** Whether a command deploys, publishes, pushes or uploads. `scripts` are those of package.json. */
-export function publishes({ bare, text }: ShellCommand, scripts: Record<string, string> = {}): boolean {
+function publishes({ bare, text }: ShellCommand, scripts: Record<string, string> = {}): boolean {
   const inner = [...text.matchAll(/[$<]\(([^()]*)\)|`([^`]*)`/g)].map((match) => match[1] ?? match[2] ?? '');
   const fedToShell = /^(?:(?:ba)?sh|eval)\b/.test(bare) && /(?:<<.*\n|["'])([\s\S]*?)["']?$/.exec(text)?.[1];
   if (fedToShell) inner.push(fedToShell);

@@ -7,7 +7,7 @@ import { gdb } from './gdb/gdb.ts';
 import { node } from './node/node.ts';
 import { python } from './python/python.ts';
 
-export const DEBUGGERS: readonly Debugger[] = [python, node, delve, gdb];
+const DEBUGGERS: readonly Debugger[] = [python, node, delve, gdb];
 
 const LANGUAGES = 'Python, JavaScript, TypeScript, Go, C, C++ and Rust';
 const JVM_COMMAND = /\b(mvnw?|gradlew?|java)\s/;

@@ -68,6 +68,16 @@ describe('a red check', () => {
     expect(estimateTokens({ messages: after.messages.slice(0, 1), tools: after.tools })).toBeLessThan(2500);
   });
 
+  test('a refusal shows the failure with the patch, and not that the base lacks the new test', async () => {
+    const wrongTest = call('edit', {
+      path: 'test_stats.py',
+      old: '    def test_whole',
+      new: '    def test_one(self):\n        self.assertEqual(mean([7]), 8)\n\n    def test_whole',
+    });
+    const { outputs } = await red.run(scriptedModel([[FIX, wrongTest, SUBMIT], [call('give_up', { reason: 'No.' })]]));
+    expect(outputs[2]).toMatch(/refused.*<output>.*7\.0 != 8/s);
+  });
+
   test("the model's word counts for nothing, and a skipped test is a broken rule", async () => {
     const skip = call('edit', {
       path: 'test_stats.py',

@@ -78,7 +78,8 @@ function brokeRule({ runs, tests }: Proof): boolean {
 }
 
 function explain({ proof, objection = '' }: Judged, sentBack: boolean): string {
-  const lastFailure = proof.runs.findLast((each) => each.exitCode !== 0 && each.phase !== 'before');
+  // Runs of the base and of the canary are meant to fail, and explain nothing.
+  const lastFailure = proof.runs.findLast((run) => run.exitCode !== 0 && run.side !== 'base' && run.phase !== 'canary');
   return renderPrompt('verdict', {
     verdict: proof.verdict,
     reasons: proof.reasons.map((reason) => `- ${reason}`).join('\n'),

@@ -67,13 +67,14 @@ export class Lab {
       skipBuild: station.built,
     });
     station.built = !run.buildFailed;
-    this.record(phase, run);
+    this.record(phase, side, run);
     return run;
   }
 
-  record(phase: string, { command, exitCode, durationMs, output, runners, tests }: CheckRun): void {
+  record(phase: string, side: Side, { command, exitCode, durationMs, output, runners, tests }: CheckRun): void {
     this.log.push({
       phase,
+      side,
       command,
       exitCode,
       durationMs: Math.round(durationMs),

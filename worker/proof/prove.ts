@@ -71,7 +71,7 @@ function limitsOf({ before, after }: Trial): Finding[] {
 }
 
 async function tryPatch(patch: Patch, lab: Lab, { before: given, reported }: ProofRequest): Promise<Proof> {
-  if (given) lab.record('before', given);
+  if (given) lab.record('before', 'base', given);
   const before = given ?? (await lab.run({ phase: 'before', side: 'base', tree: patch.base }));
   lab.registries = neededRegistries(before);
   const after = await lab.run({ phase: 'after', side: 'patched', tree: patch.tree });

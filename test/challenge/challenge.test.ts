@@ -56,3 +56,24 @@ test.each([
 ])('tests like %s go to %s', (sample, path, mode) => {
   expect(placeBeside(sample, true)).toEqual({ sample, path, mode });
 });
+
+test('a test program whose output is compared with a file draws an objection only by printing', async () => {
+  const program = (body) => `#include <stdio.h>\nint half(int);\nint main(void) { ${body} return 0; }\n`;
+  const golden = projectOf(
+    {
+      '.gitignore': 'run\n',
+      'half.c': 'int half(int n) { return n / 3; }\n',
+      'tests/test_half.c': program('printf("%d\\n", half(8));'),
+      'tests/test_half.expected': '4\n',
+    },
+    'cc -o run half.c tests/test_half.c && ./run | diff - tests/test_half.expected',
+  );
+  const proof = await golden.prove({ 'half.c': 'int half(int n) { return n / 2; }\n' });
+  const outcomeOf = async (body) => {
+    const ask = async () => ({ text: `\`\`\`c\n${program(body)}\`\`\``, calls: [] });
+    const request = { environment: await golden.open(), tree: proof.tree, proof, problem: 'Too low.', ask };
+    return (await challenge({ ...request, timeoutMs: 120_000 })).outcome;
+  };
+  expect(await outcomeOf('if (half(6) != 3) puts("wrong");')).toBe('passed');
+  expect(await outcomeOf('if (half(7) != 4) puts("wrong");')).toBe('objection');
+});

@@ -71,6 +71,7 @@ export async function brief({
     sample: placement.sample,
     standalone: placement.mode === 'standalone',
     replacing: placement.mode === 'replacing',
+    silent: placement.expectedOutput !== undefined,
     appended: placement.mode === 'appended',
   });
   return [

@@ -13,7 +13,7 @@ import { defines, definitionsIn } from '../proof/syntax/tests.ts';
 import { passed, statesIn } from '../proof/trial.ts';
 import type { Environment } from '../workspace/workspace.ts';
 import { brief } from './briefing.ts';
-import { type Placement, placeBeside, rankTestFiles } from './placement.ts';
+import { expectedOutputOf, type Placement, placeBeside, rankTestFiles } from './placement.ts';
 
 export interface ChallengeRequest {
   environment: Environment;
@@ -68,11 +68,11 @@ function codeIn({ calls, text }: Reply): string | undefined {
 async function withTests(
   { repository }: Environment,
   tree: string,
-  { path, mode }: Placement,
+  { path, mode, expectedOutput }: Placement,
   code: string,
 ): Promise<string> {
   const host = mode === 'appended' ? `${(await repository.readFile(tree, path)) ?? ''}\n` : '';
-  return repository.withFiles(tree, { [path]: `${host}${code}\n` });
+  return repository.withFiles(tree, { [path]: `${host}${code}\n`, ...(expectedOutput && { [expectedOutput]: '' }) });
 }
 
 function ownTests(run: CheckRun, { path, mode }: Placement, code: string): TestResult[] {
@@ -159,6 +159,8 @@ export async function challenge(request: ChallengeRequest): Promise<Challenge> {
     sample,
     proof.runs.some((run) => run.counts),
   );
+  if (placement.mode === 'replacing')
+    placement.expectedOutput = expectedOutputOf(sample, await repository.listFiles(tree));
   const code = codeIn(
     await request.ask(await brief({ repository, base, tree, problem, changed, placement, otherSample }), [WRITE_TESTS]),
   );

@@ -10,6 +10,8 @@ export interface Placement {
   path: string;
   /** C tests are listed in build files, so they replace one that is; Rust's may need to see private items. */
   mode: 'standalone' | 'replacing' | 'appended';
+  /** What the replaced program's output is compared with. It is emptied, or no other program could pass. */
+  expectedOutput?: string;
 }
 
 const HOLDS_TESTS =
@@ -65,6 +67,14 @@ function siblingOf(sample: string): string {
     ? `Challenge${name}`
     : name.replace(/^(tests?[-_]|tests?(?=\.py))?/, (prefix) => `${prefix.replace(/^tests?$/, '$&_')}challenge_`);
   return path.join(path.dirname(sample), renamed);
+}
+
+/** The file beside a test program that holds what it has to print, if there is one. */
+export function expectedOutputOf(program: string, files: readonly string[]): string | undefined {
+  const stem = path.join(path.dirname(program), stemOf(program));
+  return files.find(
+    (file) => file.startsWith(stem) && /^(\.\w+)?\.(expected|golden|out|stdout)$/.test(file.slice(stem.length)),
+  );
 }
 
 export function placeBeside(sample: string, hasReport: boolean): Placement {

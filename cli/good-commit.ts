@@ -1,10 +1,10 @@
 import { UsageError } from '../src/domain/errors.ts';
 import type { Repository } from '../worker/git/repository.ts';
-import { resolveCommit } from '../worker/reproduce/bisect.ts';
+import { findCommit } from '../worker/git/trees.ts';
 
 /** The commit that `--good` names. */
 export async function goodCommitOf(repository: Repository, revision: string | undefined): Promise<string | undefined> {
-  const commit = revision === undefined ? undefined : await resolveCommit(repository, revision);
+  const commit = revision === undefined ? undefined : await findCommit(repository, revision);
   if (commit !== null) return commit;
   throw new UsageError(`--good ${revision} names no commit.`, 'Give a commit, tag or branch where the check passes.');
 }

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { passagesOf } from '../../worker/evidence/passages.ts';
 import { parseRecords } from '../../worker/evidence/probe.ts';
 import { render } from '../../worker/evidence/render.ts';
 import { linesInGoProfile, rankLines } from '../../worker/evidence/spectrum.ts';
@@ -39,6 +40,19 @@ test('whatever else a process writes among the records, the sound ones are kept'
   fc.assert(
     fc.property(fc.oneof(fc.string(), fc.json()), (noise) => {
       expect(parseRecords(`${noise}\n${JSON.stringify(record)}\n{"type":"cov`)).toEqual([record]);
+    }),
+    { seed: 1 },
+  );
+});
+
+test('passages are short, and hold each line with text once, under its number', () => {
+  const line = fc.constantFrom('', ' ', 'a', '  b', '\tc', '    d');
+  fc.assert(
+    fc.property(fc.array(line, { maxLength: 400, size: 'max' }), (lines) => {
+      const passages = passagesOf('file', lines);
+      const numbered = (texts, first) => texts.flatMap((text, n) => (text.trim() ? [`${first + n}|${text}`] : []));
+      expect(passages.flatMap(({ text, first }) => numbered(text.split('\n'), first))).toEqual(numbered(lines, 1));
+      expect(passages.filter(({ first, last }) => last - first >= 70)).toEqual([]);
     }),
     { seed: 1 },
   );

@@ -2,13 +2,13 @@ import { failuresOf } from '../../src/domain/check-run.ts';
 import type { Message } from '../../src/domain/message.ts';
 import { clip } from '../../src/domain/text.ts';
 import { visibleText } from '../../src/github/user-text.ts';
-import { customsOf } from '../orientation/customs.ts';
-import { orientation } from '../orientation/orientation.ts';
 import { renderPrompt } from '../prompts/render.ts';
 import { quoted } from '../reproduce/summary.ts';
 import { describeFrame } from '../research/crash-frames.ts';
 import type { Investigation } from '../run.ts';
 import { triageText } from '../triage/triage.ts';
+import { customsOf } from './customs.ts';
+import { orientation } from './orientation.ts';
 
 export const RESEARCH_TURNS = 12;
 const LONGEST_ISSUE = 24_000;
@@ -46,7 +46,7 @@ export async function openingMessages(run: Investigation, options: OpeningOption
     evidence: failing ? evidence : '',
     frames: issue ? run.frames.map(describeFrame).join('\n') : '',
     culprit: options.withEvidence ? await culpritOf(run) : '',
-    ...(await orientation(run.repository, task.commit, issue)),
+    orientation: await orientation(run.repository, task.commit, issue),
     ...(await customsOf(run.repository, task.commit)),
     protectedPaths: run.config.protectedPaths.join(', '),
     guidance: clip(task.guidance ?? '', LONGEST_ISSUE),

@@ -1,5 +1,6 @@
 import { isTreePath, quotePath } from './paths.ts';
 import type { Git } from './repository.ts';
+import { nullIfRefused } from './run-git.ts';
 
 export interface TreeEntry {
   mode: string;
@@ -18,6 +19,10 @@ export const SUBMODULE_MODE = '160000';
 export async function resolveRevision(repository: Git, revision: string, type: 'tree' | 'commit'): Promise<string> {
   const id = await repository.git(['rev-parse', '--verify', '--end-of-options', `${revision}^{${type}}`]);
   return id.toString().trim();
+}
+
+export function findCommit(repository: Git, revision: string): Promise<string | null> {
+  return resolveRevision(repository, revision, 'commit').catch(nullIfRefused);
 }
 
 /** Every file, symbolic link and submodule in a commit or tree. */

@@ -1,7 +1,7 @@
 import { type CheckRun, neededRegistries, type TestResult } from '../../src/domain/check-run.ts';
 import type { FailureKind } from '../../src/domain/triage.ts';
 import type { Repository } from '../git/repository.ts';
-import { nullIfRefused } from '../git/run-git.ts';
+import { findCommit } from '../git/trees.ts';
 import { runCheck } from '../runners/run-check.ts';
 import { triageText } from '../triage/triage.ts';
 import { type Environment, SetupFailure } from '../workspace/workspace.ts';
@@ -68,11 +68,6 @@ async function suspects(repository: Repository, bad: string, good: readonly stri
   return listing.toString().match(/^[0-9a-f]+/gm) ?? [];
 }
 
-export async function resolveCommit(repository: Repository, revision: string): Promise<string | null> {
-  const args = ['rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`];
-  return (await repository.git(args).catch(nullIfRefused))?.toString().trim() ?? null;
-}
-
 /** The first commit with the failure, or null when the history does not show one in time. */
 export async function bisect(
   environment: Environment,
@@ -86,7 +81,7 @@ export async function bisect(
   const judgeWithTests = async (commit: string): Promise<Judgement> =>
     judgeAt(await withTests(environment, commit, failure));
 
-  const start = await resolveCommit(repository, goodRevision);
+  const start = await findCommit(repository, goodRevision);
   const atStart = start ? await judgeAt(start) : 'bad';
   if (!start || atStart === 'bad') return null;
   // A test that is newer than the fault is carried back. If it never passed, the commit that added it is to blame.

@@ -12,7 +12,7 @@ const RULES = {
 const LOGGED_TEST = /^\d+\/\d+ Test: ([^\n]+)\n.*?^Output:\n-+\n(.*?)^<end of output>$/gms;
 
 /** `log` holds each test's output too, so only `failures`, which ctest alone writes, decides what failed. */
-export function parseCtestLog(log: string, failures: string): Entry[] {
+function parseCtestLog(log: string, failures: string): Entry[] {
   const failed = new Set(failures.split('\n').map((line) => line.replace(/^\d+:/, '')));
   return [...log.matchAll(LOGGED_TEST)].map(([, name = '', output]) => ({
     titles: [name],

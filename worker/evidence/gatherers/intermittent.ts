@@ -12,7 +12,7 @@ function comparable(output: string): string {
 }
 
 /** The lines that only one of two outputs has, less those that `known` already shows. */
-export function differences(passing: string, failing: string, known = ''): string {
+function differences(passing: string, failing: string, known = ''): string {
   const changes = diffLines(comparable(passing), comparable(failing), { timeout: DIFF_TIMEOUT_MS }) ?? [];
   const shown = comparable(known);
   return changes

@@ -1,8 +1,8 @@
-import { isComment } from '../../orientation/code-words.ts';
-import { type Passage, passagesOf } from '../../orientation/passages.ts';
-import { rankPassages } from '../../orientation/rank.ts';
+import { isComment } from '../code-lines.ts';
 import type { Findings, Gatherer, Inquiry, Lead } from '../gatherer.ts';
+import { type Passage, passagesOf } from '../passages.ts';
 import { isTestFile } from '../project.ts';
+import { rankPassages } from '../rank-passages.ts';
 
 const MOST_FAILURES = 5;
 const MOST_FILES = 20;

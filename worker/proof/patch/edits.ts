@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { diffArrays } from 'diff';
 import type { Plan } from '../../../src/domain/plan.ts';
 import type { FileChange, Repository } from '../../git/repository.ts';
+import { SUBMODULE_MODE } from '../../git/trees.ts';
 import { filesHolding } from '../grep.ts';
 import { blankOut, parseSource, proseOf } from '../syntax/source.ts';
 import { inlineTests } from '../syntax/tests.ts';
@@ -22,7 +23,6 @@ export interface Line {
   text: string;
 }
 
-const SUBMODULE_MODE = '160000';
 const SCRIPT_FILES = ['package.json', 'Makefile', 'pytest.ini', 'pyproject.toml'];
 
 /** Data that only tests and checkers read is theirs, wherever it lies, unless data is all that the project has. */

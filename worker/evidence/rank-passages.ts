@@ -1,6 +1,6 @@
 import MiniSearch from 'minisearch';
 import { stemmer } from 'stemmer';
-import { DEFINITION, isComment } from './code-words.ts';
+import { isDefinition } from './code-lines.ts';
 import type { Passage } from './passages.ts';
 
 /** Rare in code, so that they would count for much, and yet about nothing. */
@@ -24,24 +24,16 @@ function termsOf(word: string): string[] {
 }
 
 function headingOf({ text }: Passage): string | undefined {
-  return text.split('\n').find((line) => DEFINITION.test(line) && !isComment(line));
+  return text.split('\n').find(isDefinition);
 }
 
-/** The passages that share words with the report, best first, by BM25. */
-export function rankPassages(passages: readonly Passage[], report: string): Passage[] {
+/** The passages that share words with the query, best first, by BM25. */
+export function rankPassages(passages: readonly Passage[], query: string): Passage[] {
   const index = new MiniSearch({
     fields: ['path', 'heading', 'text'],
     tokenize: (text) => [...(text.match(/\w+/g) ?? [])],
     processTerm: termsOf,
   });
   index.addAll(passages.map((passage, id) => ({ ...passage, id, heading: headingOf(passage) })));
-  return index.search(report).flatMap(({ id }) => passages[id] ?? []);
-}
-
-/** The passages of the same file that define what this one calls. The fault is often one call further in. */
-export function calleesOf(caller: Passage, passages: readonly Passage[]): Passage[] {
-  const code = caller.text.split('\n').filter((line) => !isComment(line));
-  const called = new Set(code.join('\n').match(/\w+(?=\()/g));
-  const nameOf = (passage: Passage): string => /(?<!\w)(?!func\b)\w+(?=[(<])/.exec(headingOf(passage) ?? '')?.[0] ?? '';
-  return passages.filter((other) => other.path === caller.path && called.has(nameOf(other)));
+  return index.search(query).flatMap(({ id }) => passages[id] ?? []);
 }

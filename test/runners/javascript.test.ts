@@ -21,6 +21,10 @@ const FILES = {
   'for-vitest/a.test.js': SUITE,
   'for-vitest/broken.test.js': "import './missing';",
   'for-mocha/a.js': SUITE,
+  'late/a.js': `let tries = 0;
+    it('ends twice', (done) => { done(); setTimeout(done, 20); });
+    it('waits', (done) => setTimeout(done, 200));
+    it('needs two tries', function () { this.retries(1); if (++tries < 2) throw new Error('not yet'); });`,
   'for-tape/a.js': `require('tape')('sums', (t) => {
     t.test('adds (1)', (s) => { s.fail('wrong sum'); s.end(); });
     t.test('prints', (s) => { console.log('ok 9 - invented'); s.end(); });
@@ -61,4 +65,13 @@ test.each([
     message: expect.stringContaining('wrong sum'),
   });
   await expectToRunAlone({ workspace, run }, `${suite}adds (1)`);
+});
+
+test("mocha: a late error is its own test's, and a retry is no second test", async () => {
+  const { run } = await checkIn(shared, 'node_modules/.bin/mocha late');
+  expect(run.tests.map(({ name, status }) => [name, status])).toEqual([
+    ['ends twice', 'failed'],
+    ['waits', 'passed'],
+    ['needs two tries', 'passed'],
+  ]);
 });

@@ -18,24 +18,26 @@ function reportLoading(mocha, report) {
 }
 
 function reportTests(runner, report) {
-  let slot = 0;
-  let current;
+  const slots = new Map();
+  let latest = 0;
+
+  // A retry is a copy of its test. An error can name a test long after it has passed.
+  function slotOf(runnable) {
+    if (!slots.has(runnable)) slots.set(runnable, runnable.currentRetry() > 0 ? latest : ++latest);
+    return slots.get(runnable);
+  }
 
   function record(test, status, error) {
-    // A retry, and an error that comes after the test has passed, both belong to the same slot.
     const name = test.fullTitle();
-    if (current?.name !== name || (current.status !== 'running' && status === 'running')) slot++;
-    current = { name, status };
     const place = { titles: titlesOf(test), name, file: test.file, selector: name };
-    report.test(slot, { ...place, status, message: describeError(error), durationMs: test.duration });
+    report.test(slotOf(test), { ...place, status, message: describeError(error), durationMs: test.duration });
   }
 
   function recordHook(hook, error) {
     const guarded = hook.ctx?.currentTest;
     if (guarded && /^"(before|after) each"/.test(hook.title)) return record(guarded, 'failed', error);
     const place = { titles: titlesOf(hook), name: hook.fullTitle(), file: hook.file };
-    report.test(++slot, { ...place, status: 'unloadable', message: describeError(error) });
-    current = undefined;
+    report.test(slotOf(hook), { ...place, status: 'unloadable', message: describeError(error) });
   }
 
   runner.on('test', (test) => record(test, 'running'));

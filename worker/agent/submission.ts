@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import { neededRegistries } from '../../src/domain/check-run.ts';
 import { eventsOf } from '../../src/domain/events.ts';
 import type { Proof } from '../../src/domain/proof.ts';
@@ -83,7 +84,7 @@ function explain({ proof, objection = '' }: Judged, sentBack: boolean): string {
   return renderPrompt('verdict', {
     verdict: proof.verdict,
     reasons: proof.reasons.map((reason) => `- ${reason}`).join('\n'),
-    output: proof.verdict === 'refused' ? clip(lastFailure?.output ?? '', 3000) : '',
+    output: proof.verdict === 'refused' ? clip(stripVTControlCharacters(lastFailure?.output ?? ''), 3000) : '',
     objection,
     sentBack,
   });

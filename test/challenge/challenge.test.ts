@@ -1,7 +1,9 @@
 import { beforeAll, expect, test, vi } from 'vitest';
 import { challenge } from '../../worker/challenge/challenge.ts';
-import { placeBeside } from '../../worker/challenge/placement.ts';
+import { placeBeside, rankTestFiles } from '../../worker/challenge/placement.ts';
 import { FIX, LIB, LOWERS, nodeTests, projectOf, RAISES, TESTS } from '../proof/projects.ts';
+import { repositoryOf } from '../support/environment.ts';
+import { makeProject } from '../support/folders.ts';
 
 const project = projectOf({ 'lib.js': LIB, [TESTS]: nodeTests(RAISES, LOWERS) }, 'node --test test/*.test.js');
 let proof;
@@ -76,4 +78,11 @@ test('a test program whose output is compared with a file draws an objection onl
   };
   expect(await outcomeOf('if (half(6) != 3) puts("wrong");')).toBe('passed');
   expect(await outcomeOf('if (half(7) != 4) puts("wrong");')).toBe('objection');
+});
+
+test('the sample is the program that the failing test is named after', async () => {
+  const main = 'int main(void) { return 0; }\n';
+  const c = makeProject({ 'lib.c': '', 'tests/test1.c': main, 'tests/test_parse.c': main });
+  const [sample] = await rankTestFiles(await repositoryOf(c), c.commit, ['lib.c'], 'test_parse\nIt failed.');
+  expect(sample).toBe('tests/test_parse.c');
 });

@@ -35,6 +35,8 @@ export async function rankTestFiles(
     Number(languages.has(grammarOf(file)?.language)) * 4 +
     Number(changed.includes(file)) * 2 +
     Number(clues.includes(path.basename(file))) * 2 +
+    // CTest names a test after its program.
+    Number(clues.split('\n').includes(stemOf(file))) * 4 +
     Number(stems.some((stem) => stemOf(file).includes(stem)));
   const candidates = (await repository.listFiles(tree))
     .filter((file) => grammarOf(file) && !file.endsWith('.h') && (roleOf(file) === 'test' || file.endsWith('.rs')))

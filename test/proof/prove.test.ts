@@ -110,6 +110,13 @@ describe('failures that the patch leaves', () => {
     expect(proof).toMatchObject(outcome('refused', /is incomplete.*"lowers from afar"/));
   });
 
+  test('one that passes when run alone leaves a doubt, and is no refusal', async () => {
+    const leaks = ['leaks', 'globalThis.limit = 4'];
+    const upset = ['keeps', 'assert.strictEqual(lib.clamp(3, 2, 5), globalThis.limit ?? 3)'];
+    const project = projectOf({ 'lib.js': LIB, [TESTS]: nodeTests(LOWERS, leaks, upset) }, NODE_TEST);
+    expect(await project.prove({ 'lib.js': FIX })).toMatchObject(outcome('review', /may be incomplete.*"keeps"/));
+  });
+
   test('a regression test is verified between two commands that always fail', async () => {
     const files = { 'lib.js': LIB, 'audit.sh': 'echo "error: $1 is unwell"; exit 1\n', [TESTS]: nodeTests(RAISES) };
     const project = projectOf(files, `sh audit.sh first && ${NODE_TEST} && sh audit.sh last`);

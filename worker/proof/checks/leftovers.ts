@@ -7,7 +7,7 @@ import { changedCode, sourceEdits } from '../patch/edits.ts';
 import { roleOf } from '../patch/roles.ts';
 import { calleeOf, contentOf, find, parseSource } from '../syntax/source.ts';
 import { definitionsAround, definitionsIn } from '../syntax/tests.ts';
-import { isNamedIn, type Trial } from '../trial.ts';
+import { isNamedIn, statesIn, type Trial } from '../trial.ts';
 
 /** In a larger suite, tests of unrelated things share entry points and sample values. */
 const SMALL_SUITE = 100;
@@ -96,7 +96,7 @@ export async function checkLeftovers(
   leftovers: readonly TestResult[],
   evidence: Evidence,
 ): Promise<Finding[]> {
-  const { reported, before, patch } = trial;
+  const { reported, before, patch, lab } = trial;
   const names = reported?.failingTests ?? [];
   const suspects = leftovers.filter((test) => !needsOutsideWorld(test));
   const hasEvidence = evidence.targets.length > 0 || evidence.command !== undefined;
@@ -119,7 +119,11 @@ export async function checkLeftovers(
   for (const test of suspects.slice(0, MOST_COMPARED))
     kin[await kinship(trial, await subjectOf(trial, test), mended)].push(test);
   if (kin.close.length > 0 && old.length > 0) {
-    return [refuse(`The fix is incomplete. Tests of the same code still fail: ${namesOf(kin.close)}.`)];
+    // In a suite that is flaky or runs in random order, some tests fail twice by chance.
+    const alone = statesIn(await lab.run({ phase: 'retry', side: 'patched', tree: patch.tree, only: kin.close }));
+    const steady = kin.close.filter((test) => alone(test) !== 'passed');
+    if (steady.length > 0)
+      return [refuse(`The fix is incomplete. Tests of the same code still fail: ${namesOf(steady)}.`)];
   }
   const related = [...kin.close, ...kin.distant];
   const doubt = review(`The fix may be incomplete. Tests of nearby code still fail: ${namesOf(related)}.`);

@@ -5,6 +5,7 @@ import { UsageError } from '../../src/domain/errors.ts';
 import { lastEvent } from '../../src/domain/events.ts';
 import type { RepairResult } from '../../src/domain/result.ts';
 import type { Task } from '../../src/domain/task.ts';
+import type { Triage } from '../../src/domain/triage.ts';
 import { createFolderStore } from '../../src/runs/folder-store.ts';
 import { newRunId } from '../../src/runs/run-id.ts';
 import { openTrace } from '../../src/runs/trace.ts';
@@ -12,6 +13,7 @@ import { readBundle } from '../../worker/bundles/import.ts';
 import type { Repository } from '../../worker/git/repository.ts';
 import { repair } from '../../worker/repair.ts';
 import type { Services } from '../../worker/services.ts';
+import { triageText } from '../../worker/triage/triage.ts';
 import { prepareEnvironment } from '../../worker/workspace/prepare.ts';
 import type { BugCase } from './cases.ts';
 import { commitOnto, cutHistory, findClone, upstreamTests } from './checkout.ts';
@@ -33,6 +35,11 @@ export interface PreparedCase {
   gradePatch(patch: string): Promise<Grade>;
 }
 
+/** A red run's log names its failing tests, which tells them from those that fail only on this machine. */
+function logNaming(failingTests: string[]): Triage | undefined {
+  return failingTests.length > 0 ? { ...triageText(''), kind: 'test', failingTests } : undefined;
+}
+
 export async function prepareCase(
   bug: BugCase,
   { services, config, mode, reposFolder, outFolder }: Bench,
@@ -45,6 +52,7 @@ export async function prepareCase(
     repository: bug.repo,
     commit: mode === 'ci' ? await commitOnto(repository, bug.baseCommit, shown) : bug.baseCommit,
     issue: mode === 'issue' ? bug.report : undefined,
+    triage: mode === 'ci' ? logNaming(bug.failToPass) : undefined,
     check: bug.command ? { kind: 'command', command: bug.command } : { kind: 'detect' },
     trusted: true,
     requested: true,

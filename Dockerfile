@@ -10,7 +10,7 @@ RUN npm run build && npm prune --omit=dev --ignore-scripts
 
 FROM ${BASE_IMAGE}
 RUN apt-get update \
-  && apt-get install -y --no-install-recommends bubblewrap ca-certificates git redis-server ripgrep universal-ctags \
+  && apt-get install -y --no-install-recommends bubblewrap ca-certificates git redis-server ripgrep tini universal-ctags \
   && rm -rf /var/lib/apt/lists/* \
   && install -d -o 1000 -g 1000 /data
 COPY --from=build /app /app
@@ -19,5 +19,5 @@ USER 1000:1000
 WORKDIR /data
 VOLUME /data
 EXPOSE 3000
-ENTRYPOINT ["node", "/app/dist/cli/main.js"]
+ENTRYPOINT ["tini", "--", "node", "/app/dist/cli/main.js"]
 CMD ["serve"]

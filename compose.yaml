@@ -2,7 +2,6 @@
 services:
   agent-fix:
     build: .
-    init: true
     stop_grace_period: 30s
     restart: unless-stopped
     env_file:

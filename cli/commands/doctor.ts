@@ -110,7 +110,10 @@ async function checkSandbox(): Promise<Finding[]> {
   const tools: Finding[] = [];
   const isolation = await check('Sandbox', 'failed', async () => {
     const driver = await openDriver();
-    const sandbox = await driver.start();
+    const sandbox = await driver.start().catch((error: unknown) => {
+      if (error instanceof UsageError) throw error;
+      throw new UsageError(messageOf(error), 'docs/sandbox.md says what the machine and an image need.');
+    });
     try {
       for (const [name, script, debianPackage] of SANDBOX_TOOLS) {
         const { exitCode, stdout } = await sandbox.run({ argv: ['sh', '-c', script], timeoutMs: 30_000 });

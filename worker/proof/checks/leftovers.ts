@@ -86,8 +86,8 @@ function excuse(tests: readonly TestResult[]): Finding[] {
     : [note(`These fail with and without the patch, and are not blamed on it: ${namesOf(tests)}.`)];
 }
 
-function stillFail(tests: readonly TestResult[]): Finding {
-  return refuse(`The failure remains: ${namesOf(tests)} failed with the patch as well.`);
+function stillFail(tests: readonly TestResult[], advice = ''): Finding {
+  return refuse(`The failure remains: ${namesOf(tests)} failed with the patch as well.${advice}`);
 }
 
 /** Decides whether tests that fail both before and after mean an incomplete fix, or are none of the patch's business. */
@@ -107,7 +107,8 @@ export async function checkLeftovers(
   if (!hasEvidence) {
     const changesCode = sourceEdits(patch.edits).some((edit) => Object.values(changedCode(edit)).flat().length > 0);
     const remaining = changesCode ? suspects : leftovers;
-    return remaining.length > 0 ? [stillFail(remaining)] : excuse(leftovers);
+    const advice = ' If that is another matter, add a test that fails without the patch and passes with it.';
+    return remaining.length > 0 ? [stillFail(remaining, advice)] : excuse(leftovers);
   }
 
   const old = evidence.targets.filter((target) => !target.brought);

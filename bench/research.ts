@@ -26,6 +26,10 @@ async function measure(repo: string, { symbols, pattern, files }: Options): Prom
   const cacheFolder = await mkdtemp(path.join(tmpdir(), 'agent-fix-bench-'));
   const git = (...args: string[]): Promise<Buffer> => runGit(args, folder, { env: readGitEnv() });
   const openIndex = () => openSymbolIndex({ environment, cacheFolder, repositoryName: task.repository, trusted: true });
+  const msPerSymbol = async (work: (symbol: string) => unknown): Promise<number> =>
+    (await medianMs(async () => {
+      for (const symbol of symbols) await work(symbol);
+    })) / symbols.length;
   try {
     const indexMs = await timeMs(openIndex);
     const indexMegabytes =
@@ -33,11 +37,10 @@ async function measure(repo: string, { symbols, pattern, files }: Options): Prom
         .size /
       2 ** 20;
     const definitions = createSearchDefinitionTool({ history: environment, openIndex, focus: () => files, frames: [] });
-    const each = (work: (symbol: string) => Promise<unknown>) => async () => {
-      for (const symbol of symbols) await work(symbol);
-    };
-    const lookUpMs = (await medianMs(each((symbol) => definitions.run({ symbol })))) / symbols.length;
-    const grepMs = (await medianMs(each((symbol) => git('grep', '-nw', '-e', symbol)))) / symbols.length;
+    const index = await openIndex();
+    const lookUpMs = await msPerSymbol((symbol) => index.find(symbol));
+    const showMs = await msPerSymbol((symbol) => definitions.run({ symbol }));
+    const grepMs = await msPerSymbol((symbol) => git('grep', '-nw', '-e', symbol));
     const searchMs = await timeMs(() => createSearchCommitsTool(environment, () => files).run({ pattern }));
     const firstLogMs = await timeMs(() => git('log', '--oneline', '-6', `-G${pattern}`));
     const wholeLogMs = await timeMs(() => git('log', '--oneline', `-G${pattern}`));
@@ -46,8 +49,9 @@ async function measure(repo: string, { symbols, pattern, files }: Options): Prom
       'index: seconds': indexMs / 1000,
       'index: MiB, on disk and in memory': indexMegabytes,
       "worker's peak MiB": process.resourceUsage().maxRSS / 1024,
-      'definition: ms': lookUpMs,
-      'git grep ÷ definition': grepMs / lookUpMs,
+      'look-up: ms': lookUpMs,
+      'git grep ÷ look-up': grepMs / lookUpMs,
+      'git grep ÷ look-up with the source shown': grepMs / showMs,
       'history search: ms': searchMs,
       'git log -G to six hits ÷ history search': firstLogMs / searchMs,
       'git log -G to the end ÷ history search': wholeLogMs / searchMs,

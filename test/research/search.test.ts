@@ -71,6 +71,21 @@ test('a commit search starts at the focus, widens when that has nothing, and nev
   expect(await outputOf(tool, 'future|give')).toContain('No commit matches');
 });
 
+test('a commit search reads past its first page, and finds each commit once', async () => {
+  const long = makeProject({ 'core/pool.c': take('return 0;') });
+  let head;
+  for (let count = 1; count <= 104; count++) {
+    const subject = count <= 6 ? `Tune the pool ${count}` : `Count ${count}`;
+    head = commitFiles(long.folder, { 'core/pool.c': take(`return ${count};`) }, subject);
+  }
+  const history = await environmentOf({ folder: long.folder, commit: head }, { command: 'true' });
+  const output = await outputOf(
+    createSearchCommitsTool(history, () => ['core/pool.c']),
+    'Tune',
+  );
+  expect(output.match(/(?<=\d Tune the pool )\d/g)).toEqual(['6', '5', '4', '3', '2', '1']);
+});
+
 test('a search that runs out of time says so', async () => {
   expect(
     await outputOf(

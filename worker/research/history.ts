@@ -32,7 +32,7 @@ export interface SearchResult {
 
 const LINES_PER_HIT = 8;
 /** History is read in growing pages, newest first, so that a search which runs out of time has something to show. */
-const PAGE_SIZES = { first: 500, largest: 4000 };
+const PAGE_SIZES = { first: 100, growth: 3, largest: 4000 };
 const HIT_FORMAT = ['--format=%x01%H %h %as %s%n%B%x02', '--no-walk=unsorted', '--stdin', '--no-renames'];
 
 /** The full id of a commit in this history. */
@@ -42,13 +42,19 @@ export async function ancestorNamed({ repository, commit }: History, name: strin
   return common?.startsWith(name) ? common : undefined;
 }
 
-async function* pagesOf({ repository, commit }: History, signal: AbortSignal): AsyncGenerator<Buffer> {
-  for (let skip = 0, size = PAGE_SIZES.first; ; skip += size, size = Math.min(size * 2, PAGE_SIZES.largest)) {
-    const page = await repository.git(['rev-list', '--no-merges', `--skip=${skip}`, `--max-count=${size}`, commit], {
-      signal,
-    });
-    if (page.length === 0) return;
-    yield page;
+/** The commits that touch `pathspecs`. Git skips each branch that left them alone, which is most of a large history. */
+async function* pagesOf(
+  { repository, commit }: History,
+  pathspecs: readonly string[],
+  signal: AbortSignal,
+): AsyncGenerator<Buffer> {
+  const { first, growth, largest } = PAGE_SIZES;
+  for (let skip = 0, size = first; ; skip += size, size = Math.min(size * growth, largest)) {
+    const range = [`--skip=${skip}`, `--max-count=${size}`, commit];
+    const page = await repository.git(['rev-list', '--no-merges', ...range, '--', ...pathspecs], { signal });
+    const count = page.toString().split('\n').length - 1;
+    if (count > 0) yield page;
+    if (count < size) return;
   }
 }
 
@@ -96,7 +102,7 @@ export async function searchCommits(
   try {
     for (const { name, pathspecs } of scopes) {
       reached = name;
-      for await (const stdin of pagesOf(history, signal)) {
+      for await (const stdin of pagesOf(history, pathspecs, signal)) {
         for (const filter of filters) {
           const log = await history.repository.git(['log', ...HIT_FORMAT, ...filter, '--', ...pathspecs], {
             stdin,

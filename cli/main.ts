@@ -4,9 +4,12 @@ import { Command, CommanderError } from 'commander';
 import { messageOf } from '../src/domain/errors.ts';
 import { packageFile } from '../src/domain/package-file.ts';
 import { EXIT } from './output.ts';
+import { useProxy } from './settings/proxy.ts';
 
 interface CommandEntry {
   summary: string;
+  /** It only reads files, so the network's settings cannot slow it down or stop it. */
+  offline?: true;
   /** Only the command that was asked for is loaded, which keeps start-up short. */
   load(): Promise<{ define(command: Command): void }>;
 }
@@ -18,8 +21,8 @@ const COMMANDS: Record<string, CommandEntry> = {
   doctor: { summary: 'check what agent-fix needs on this machine', load: () => import('./commands/doctor.ts') },
   demo: { summary: 'show the whole path, with no accounts', load: () => import('./commands/demo.ts') },
   status: { summary: 'count the queued jobs', load: () => import('./commands/status.ts') },
-  triage: { summary: 'find the cause in a CI log', load: () => import('./commands/triage.ts') },
-  plan: { summary: "turn a workflow's job into commands", load: () => import('./commands/plan.ts') },
+  triage: { summary: 'find the cause in a CI log', offline: true, load: () => import('./commands/triage.ts') },
+  plan: { summary: "turn a workflow's job into commands", offline: true, load: () => import('./commands/plan.ts') },
   reproduce: { summary: 'reproduce a failure and gather evidence', load: () => import('./commands/reproduce.ts') },
   verify: { summary: 'prove or refuse a patch', load: () => import('./commands/verify.ts') },
   repair: { summary: 'repair a local repository', load: () => import('./commands/repair.ts') },
@@ -33,8 +36,9 @@ async function main(args: string[]): Promise<void> {
   const { version, description } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8'));
   const program = new Command('agent-fix').description(description).version(version).exitOverride();
   const asked = args[0] === 'help' ? args[1] : args[0];
-  for (const [name, { summary, load }] of Object.entries(COMMANDS)) {
+  for (const [name, { summary, offline, load }] of Object.entries(COMMANDS)) {
     const command = program.command(name).description(summary);
+    if (!offline) command.hook('preAction', useProxy);
     if (name === asked) (await load()).define(command);
   }
   await program.parseAsync(args, { from: 'user' });

@@ -1,9 +1,10 @@
 import { certificateFiles, clientVariables } from './egress/client-settings.ts';
 import type { RegistrySettings } from './egress/operator-settings.ts';
 import { allowListed } from './egress/policy.ts';
-import { EgressProxy, type HostPolicy, type Upstream } from './egress/proxy.ts';
+import { EgressProxy, type HostPolicy } from './egress/proxy.ts';
 import { Registries } from './egress/registries.ts';
 import { secretsIn } from './egress/secrets.ts';
+import type { Upstream } from './egress/upstream.ts';
 import { GUEST_FOLDER } from './guest-setup.ts';
 import type { Machines } from './machine.ts';
 import type { NetworkAccess, Sandbox, SandboxDriver } from './sandbox.ts';

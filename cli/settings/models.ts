@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { Model } from '../../worker/models/model.ts';
 import { createOpenAiModel } from '../../worker/models/openai-model.ts';
 import type { Models } from '../../worker/services.ts';
+import { readProxy } from './proxy.ts';
 import { readSettings } from './read.ts';
 
 const price = z.coerce.number().nonnegative();
@@ -34,6 +35,7 @@ export function openModels(name?: string, env: NodeJS.ProcessEnv = process.env):
       // Local servers want some key, and do not read it.
       apiKey: settings.OPENAI_API_KEY ?? 'none',
       baseUrl: settings.OPENAI_BASE_URL,
+      upstream: readProxy(env),
       api: settings.AGENT_FIX_MODEL_API ?? (settings.OPENAI_BASE_URL ? 'chat' : 'responses'),
       timeoutMs: settings.AGENT_FIX_MODEL_SECONDS * 1000,
       contextTokens: settings.AGENT_FIX_CONTEXT_TOKENS,

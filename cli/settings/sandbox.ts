@@ -11,6 +11,7 @@ import { DEFAULT_RESOURCE_LIMITS } from '../../sandbox/guest-setup.ts';
 import type { Machines } from '../../sandbox/machine.ts';
 import type { SandboxDriver } from '../../sandbox/sandbox.ts';
 import { UsageError } from '../../src/domain/errors.ts';
+import { readProxy } from './proxy.ts';
 import { dataFolder, readSettings } from './read.ts';
 
 const DEFAULT_SOCKET = '/var/run/docker.sock';
@@ -104,14 +105,11 @@ function egressOptions(settings: Settings, env: NodeJS.ProcessEnv, data: string)
       'Set it, or remove the name.',
     );
   });
-  const proxy = (env.HTTPS_PROXY || env.https_proxy)?.replace(/^(?!\w+:\/\/)/, 'http://');
-  if (proxy && !URL.canParse(proxy)) throw new UsageError('HTTPS_PROXY is not a URL.', 'Write it as http://HOST:PORT.');
-  const bypass = (env.NO_PROXY ?? env.no_proxy ?? '').split(/[\s,]+/).filter(Boolean);
   return {
     folder: path.join(data, 'sandbox/registries'),
     allowedHosts: settings.AGENT_FIX_ALLOWED_HOSTS,
     registries: readRegistrySettings(env, homedir()),
     credentials: Object.fromEntries(credentials),
-    upstream: proxy ? { url: new URL(proxy), bypass } : undefined,
+    upstream: readProxy(env),
   };
 }

@@ -4,15 +4,10 @@ import http from 'node:http';
 import net from 'node:net';
 import type { Duplex } from 'node:stream';
 import tls from 'node:tls';
-import { matchRule, mayConnect, type Target } from './host-rules.ts';
+import { mayConnect, type Target } from './host-rules.ts';
+import { bypasses, type Upstream } from './upstream.ts';
 
 export type HostPolicy = (target: Target, lineage: readonly string[]) => Promise<'exact' | 'wildcard' | null>;
-
-/** The operator's own proxy, and the hosts that are reached without it. */
-export interface Upstream {
-  url: URL;
-  bypass: readonly string[];
-}
 
 const CONNECT_TIMEOUT_MS = 15_000;
 const MAX_HOSTS_NAMED = 100;
@@ -145,12 +140,6 @@ function connectTo(proxy: URL): Duplex {
   const address = { host: withoutBrackets(proxy.hostname), port: portOf(proxy) };
   if (proxy.protocol !== 'https:') return net.connect(address);
   return tls.connect({ ...address, servername: net.isIP(address.host) ? undefined : address.host });
-}
-
-function bypasses({ bypass }: Upstream, target: Target): boolean {
-  const domains = bypass.map((entry) => entry.replace(/^\*?\./, ''));
-  const isBelow = (domain: string): boolean => domain === '*' || `.${target.host}`.endsWith(`.${domain}`);
-  return domains.some(isBelow) || matchRule(domains, target) !== null;
 }
 
 function answerTo(error: unknown): { status: number; text: string } {

@@ -1,9 +1,12 @@
 import OpenAI from 'openai';
-import { Agent, fetch, type RequestInit } from 'undici';
+import { fetch, type RequestInit } from 'undici';
+import type { Upstream } from '../../sandbox/egress/upstream.ts';
+import { createDispatcher } from '../dispatcher.ts';
 
 export interface Endpoint {
   apiKey: string;
   baseUrl?: string;
+  upstream?: Upstream;
   /** The limit on one request, its body included. */
   timeoutMs: number;
 }
@@ -13,9 +16,9 @@ function unwrapArray(body: string): string {
   return /^\s*\[\s*(\{[\s\S]*\})\s*\]\s*$/.exec(body)?.[1] ?? body;
 }
 
-export function createClient({ apiKey, baseUrl, timeoutMs }: Endpoint): OpenAI {
+export function createClient({ apiKey, baseUrl, upstream, timeoutMs }: Endpoint): OpenAI {
   // Node's own fetch gives up on a slow model after 300 s, whatever the SDK is told.
-  const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
+  const dispatcher = createDispatcher(upstream, { headersTimeout: 0, bodyTimeout: 0 });
 
   async function patientFetch(url: string | URL | Request, init?: globalThis.RequestInit): Promise<Response> {
     const response = await fetch(String(url), { ...(init as RequestInit), dispatcher });

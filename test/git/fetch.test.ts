@@ -19,8 +19,8 @@ async function serve(answer) {
     try {
       if (request.headers.authorization !== basicAuthorization(TOKEN)) response.writeHead(403).end();
       else response.end(answer(request.url.split('?')[0]));
-    } catch {
-      response.writeHead(404).end();
+    } catch ({ status = 404 }) {
+      response.writeHead(status).end();
     }
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -64,18 +64,24 @@ it.each([
   expect(submoduleUrl('https://example.com/team/app.git', declared)).toBe(url);
 });
 
-it('downloads LFS objects, and keeps only what matches its pointer', async () => {
+it('downloads LFS objects, tells an outage from a missing one, and keeps only what matches its pointer', async () => {
   const oid = createHash('sha256').update('hello').digest('hex');
   const project = makeProject({ 'a.bin': `version https://git-lfs.github.com/spec/v1\noid sha256:${oid}\nsize 5\n` });
   const repository = await openRepository(temporaryFolder());
   await fetchRefs(repository, { url: project.folder, refs: [project.commit] });
-  const contents = ['wrong', 'hello'];
+  const contents = [404, 503, 'wrong', 'hello'];
   const origin = await serve((url) => {
-    if (url !== '/app.git/info/lfs/objects/batch') return contents.shift();
+    if (url !== '/app.git/info/lfs/objects/batch') {
+      const content = contents.shift();
+      if (typeof content === 'number') throw Object.assign(new Error('refused'), { status: content });
+      return content;
+    }
     const download = { href: `${origin}/object`, header: { authorization: basicAuthorization(TOKEN) } };
     return JSON.stringify({ objects: [{ oid, actions: { download } }] });
   });
   const fetchAll = () => fetchLfsFiles(repository, { url: `${origin}/app`, token: TOKEN }, project.commit, ['*.bin']);
+  await expect(fetchAll()).resolves.toBeUndefined();
+  await expect(fetchAll()).rejects.toThrow('answered 503');
   await expect(fetchAll()).rejects.toThrow('does not match');
   await fetchAll();
   expect(readFileSync(lfsObjectFile(repository.gitDir, oid), 'utf8')).toBe('hello');

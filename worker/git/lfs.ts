@@ -91,6 +91,15 @@ export async function copyLfsFiles(
   }
 }
 
+/** An outage is thrown, so that the job is tried again. Any other refusal means that the object cannot be had. */
+async function request(url: string, init: RequestInit): Promise<Response | null> {
+  const response = await fetch(url, init);
+  if (response.ok) return response;
+  await response.body?.cancel();
+  if (response.status >= 500 || response.status === 429) throw new Error(`The LFS server answered ${response.status}`);
+  return null;
+}
+
 /** Downloads from the remote's own LFS server, whatever `.lfsconfig` says. Set-up reports those that it lacks. */
 export async function fetchLfsFiles(
   repository: Repository,
@@ -101,7 +110,7 @@ export async function fetchLfsFiles(
   const missing = await missingFiles(repository, commit, globs);
   for (let start = 0; start < missing.length; start += BATCH_SIZE) {
     const files = missing.slice(start, start + BATCH_SIZE);
-    const reply = await fetch(`${url.replace(/(\.git)?\/?$/, '.git')}/info/lfs/objects/batch`, {
+    const reply = await request(`${url.replace(/(\.git)?\/?$/, '.git')}/info/lfs/objects/batch`, {
       method: 'POST',
       headers: {
         accept: MEDIA_TYPE,
@@ -111,11 +120,11 @@ export async function fetchLfsFiles(
       body: JSON.stringify({ operation: 'download', objects: files.map(({ oid, size }) => ({ oid, size })) }),
       signal,
     });
-    const objects = reply.ok ? batchSchema.parse(await reply.json()).objects : [];
+    const objects = reply ? batchSchema.parse(await reply.json()).objects : [];
     for (const file of files) {
       const download = objects.find(({ oid }) => oid === file.oid)?.actions?.download;
-      const content = download && (await fetch(download.href, { headers: download.header, signal }));
-      if (content?.ok && content.body) await keep(repository, file, content.body);
+      const content = download && (await request(download.href, { headers: download.header, signal }));
+      if (content?.body) await keep(repository, file, content.body);
     }
   }
 }

@@ -55,14 +55,15 @@ describe('a red check', () => {
 
   test('a refused patch goes back to the agent with the reason, and unlocks the debugger', async () => {
     const undo = call('shell', { command: 'git checkout stats.py' });
-    const model = scriptedModel([
-      [WRONG_FIX, SUBMIT],
-      [undo, FIX, SUBMIT],
-    ]);
+    const model = scriptedModel([[WRONG_FIX, SUBMIT], SUBMIT, [undo, FIX, SUBMIT]]);
     const result = await red.run(model);
     expect(result.verdict).toBe('verified');
-    const [before, after] = model.requests;
+    const [before, after, again] = model.requests;
     expect(after.messages.at(-1).text).toMatch(/refused[\s\S]*test_whole/);
+    expect([after, again].map(({ messages }) => messages.at(-1).text.includes('refused before'))).toEqual([
+      false,
+      true,
+    ]);
     expect(before.tools.map(({ name }) => name)).not.toContain('debug');
     expect(after.tools.map(({ name }) => name)).toContain('debug');
     expect(estimateTokens({ messages: after.messages.slice(0, 1), tools: after.tools })).toBeLessThan(2500);

@@ -78,7 +78,7 @@ function brokeRule({ runs, tests }: Proof): boolean {
   );
 }
 
-function explain({ proof, objection = '' }: Judged, sentBack: boolean): string {
+function explain({ proof, objection = '' }: Judged, { sentBack = false, repeated = false }): string {
   // Runs of the base and of the canary are meant to fail, and explain nothing.
   const lastFailure = proof.runs.findLast((run) => run.exitCode !== 0 && run.side !== 'base' && run.phase !== 'canary');
   return renderPrompt('verdict', {
@@ -87,6 +87,7 @@ function explain({ proof, objection = '' }: Judged, sentBack: boolean): string {
     output: proof.verdict === 'refused' ? clip(stripVTControlCharacters(lastFailure?.output ?? ''), 3000) : '',
     objection,
     sentBack,
+    repeated,
   });
 }
 
@@ -97,16 +98,18 @@ export async function judge(run: Investigation, model: Model, tree: string, writ
     const reason = 'No file has changed, so there is nothing to submit.';
     return { failed: true, output: reason, details: { verdict: 'refused', reason } };
   }
+  const earlier = eventsOf(trace.events, 'proof.finished');
   const judged = await challenged(run, model, await proveTidily(run, tree));
   const { verdict, reasons } = judged.proof;
   const details = { verdict, reason: reasons[0], passed: verdict !== 'refused' };
   if (verdict === 'refused') {
-    return { output: explain(judged, false), details: { ...details, brokeRule: brokeRule(judged.proof) } };
+    const repeated = earlier.some(({ proof }) => proof.tree === judged.tree);
+    return { output: explain(judged, { repeated }), details: { ...details, brokeRule: brokeRule(judged.proof) } };
   }
   const sentBack = !model.interactive && deservesSecondChance(run, judged);
   const rootCause = await checkWriteUp(writeUp, { repository, commit: task.commit, events: trace.events });
   await trace.append({ type: 'cause.explained', rootCause, tree: judged.tree });
-  const output = explain(judged, sentBack);
+  const output = explain(judged, { sentBack });
   return sentBack
     ? { output, details }
     : { output, details, stop: { ending: 'proven', reason: reasons[0] ?? verdict } };

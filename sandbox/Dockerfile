@@ -1,5 +1,6 @@
 # The default sandbox. agent-fix builds it on first use; AGENT_FIX_SANDBOX_IMAGE names another.
 FROM golang:1-bookworm AS go
+# Delve refuses a Go release that is newer than itself, so both are the newest.
 RUN CGO_ENABLED=0 GOBIN=/usr/local/go/bin go install github.com/go-delve/delve/cmd/dlv@latest
 
 FROM rust:1-slim-bookworm AS rust

@@ -49,6 +49,23 @@ it('lets neither a fork, a workspace nor a patch write the cache', async () => {
   expect(await sh(await open(await environmentOf(project, options)), 'cat ~/installs')).toBe('one');
 });
 
+it("gives registry credentials to the repository's own install, and not to a fork's or a patch's", async () => {
+  const project = makeProject({ 'install.sh': 'printenv NPM_TOKEN | wc -c > ~/seen' });
+  const options = {
+    command: 'true',
+    driver: await testDriver({ AGENT_FIX_REGISTRY_CREDENTIALS: 'NPM_TOKEN', NPM_TOKEN: 'not-a-real-token' }),
+    config: configSchema.parse({ setup: { install: 'sh install.sh' } }),
+  };
+  const fork = await environmentOf(project, { ...options, task: { trusted: false } });
+  expect(await sh(await open(fork), 'cat ~/seen')).toBe('0');
+  const own = await environmentOf(project, options);
+  expect(await sh(await open(own), 'cat ~/seen')).toBe('17');
+  const patched = await own.repository.withFiles(project.commit, {
+    'install.sh': 'printenv NPM_TOKEN | wc -l > ~/seen',
+  });
+  expect(await sh(await open(own, patched), 'cat ~/seen')).toBe('0');
+});
+
 it('prunes the cache to its size', async () => {
   const project = makeProject({ 'a.txt': '' });
   const options = { command: 'true', driver: await testDriver(), maxCacheBytes: 1 };

@@ -1,3 +1,4 @@
+import { getEventListeners } from 'node:events';
 import { describe, expect, test } from 'vitest';
 import { openModels } from '../../cli/settings/models.ts';
 import { createOpenAiModel } from '../../worker/models/openai-model.ts';
@@ -26,6 +27,13 @@ function followUp({ reply }) {
   const results = reply.calls.map((call) => ({ role: 'tool', callId: call.id, text: 'done' }));
   return { messages: [...QUESTION.messages, { role: 'assistant', ...reply }, ...results], tools: [] };
 }
+
+test("a request leaves no listener on the run's signal", async () => {
+  const { model } = await modelOn([{ status: 503, body: 'down' }, HELLO]);
+  const { signal } = new AbortController();
+  await model.complete({ ...QUESTION, signal });
+  expect(getEventListeners(signal, 'abort')).toEqual([]);
+});
 
 describe('Chat Completions', () => {
   test('sends no sampling option unless one is set, and prices cached input apart', async () => {

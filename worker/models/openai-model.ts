@@ -51,6 +51,18 @@ function outputLimit(
   return Math.min(maxOutputTokens, Math.max(room, SMALLEST_OUTPUT_TOKENS));
 }
 
+/** The SDK never takes its listener off a signal, and a run's signal outlives many requests. */
+async function withOwnSignal<Result>(
+  outer: AbortSignal | undefined,
+  work: (signal: AbortSignal) => Promise<Result>,
+): Promise<Result> {
+  outer?.throwIfAborted();
+  const own = new AbortController();
+  const abort = (): void => own.abort();
+  outer?.addEventListener('abort', abort);
+  return work(own.signal).finally(() => outer?.removeEventListener('abort', abort));
+}
+
 /** A model on OpenAI or on any server that speaks one of its two APIs. */
 export function createOpenAiModel(options: OpenAiModelOptions): Model {
   const { name, contextTokens, temperature, reasoningEffort, retryDelaysMs = RETRY_DELAYS_MS } = options;
@@ -60,13 +72,9 @@ export function createOpenAiModel(options: OpenAiModelOptions): Model {
     const maxOutputTokens = outputLimit(options, request);
     for (let failures = 0; ; failures++) {
       try {
-        const response = await APIS[options.api](client, {
-          ...request,
-          model: name,
-          maxOutputTokens,
-          temperature,
-          reasoningEffort,
-        });
+        const response = await withOwnSignal(request.signal, (signal) =>
+          APIS[options.api](client, { ...request, model: name, maxOutputTokens, temperature, reasoningEffort, signal }),
+        );
         return { reply: response.reply, usage: usageOf(response, request, options.prices) };
       } catch (error) {
         request.signal?.throwIfAborted();

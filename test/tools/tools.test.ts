@@ -41,6 +41,14 @@ test('view numbers the lines, clamps the range and marks breakpoints', async () 
   expect(await type('view src/a b.txt 2 99')).toBe('src/a b.txt, lines 2-3 of 3\nB 2|two\n3|three');
 });
 
+test('view says where a long range was cut', async () => {
+  await type("shell seq -f '%097g' 300 > long.txt");
+  const [, last, next] = /^long.txt, lines 1-(\d+) of 300\n.*Go on from line (\d+)\.]$/s.exec(
+    await type('view long.txt 1 300'),
+  );
+  expect(Number(next)).toBe(Number(last) + 1);
+});
+
 test('a typed path may be in quotes, and its line may end in a carriage return', async () => {
   expect(await type('view "src/a b.txt" 3 3\r')).toBe('src/a b.txt, lines 3-3 of 3\n3|three');
   expect(await type("listdir 'tests'")).toBe('tests/\ntest_lib.py');

@@ -13,7 +13,7 @@ type Input = z.infer<typeof input>;
 export function createViewTool(sandbox: Sandbox, breakpointLines: (path: string) => Promise<number[]>): Tool<Input> {
   return {
     name: 'view',
-    description: `Show a file's numbered lines, ${DEFAULT_LINES} by default.`,
+    description: `Show a file's numbered lines, ${DEFAULT_LINES} by default, up to ${MOST_CHARACTERS} characters.`,
     input,
 
     shortForm(words: string): Input {
@@ -33,7 +33,11 @@ export function createViewTool(sandbox: Sandbox, breakpointLines: (path: string)
       const shown =
         wanted.length > MOST_CHARACTERS ? wanted.slice(0, wanted.lastIndexOf('\n', MOST_CHARACTERS)) : wanted;
       const lastShown = first + shown.split('\n').length - 1;
-      return { output: `${name}, lines ${first}-${lastShown} of ${lines.length}\n${shown}`, details: { path: name } };
+      const cut = shown === wanted ? '' : `\n[Cut at ${MOST_CHARACTERS} characters. Go on from line ${lastShown + 1}.]`;
+      return {
+        output: `${name}, lines ${first}-${lastShown} of ${lines.length}\n${shown}${cut}`,
+        details: { path: name },
+      };
     },
   };
 }

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { configSchema } from '../../src/domain/config.ts';
 import { fixerCommands } from '../../worker/reproduce/fixer-commands.ts';
 import { fixerPatches } from '../../worker/reproduce/fixers.ts';
 import { reproduce } from '../../worker/reproduce/reproduce.ts';
@@ -83,14 +84,25 @@ test('formats in the folder that the command enters', async () => {
   expect(await mend(environment)).toEqual({ command: 'gofmt -w .', files: ['api/a.go'], exitCode: 0 });
 });
 
+const STALE_LOCKFILE = {
+  'package.json': '{"name":"a","dependencies":{"b":"file:b"}}',
+  'package-lock.json': '{"name":"a","lockfileVersion":3,"packages":{"":{"name":"a"}}}',
+  'b/package.json': '{"name":"b","version":"1.0.0"}',
+};
+
+test("takes a stale lockfile for a command's failure only when the command checks it", async () => {
+  const config = configSchema.parse({ setup: { install: 'npm ci --no-audit' } });
+  await expect(environmentOf(STALE_LOCKFILE, { command: 'node --test', config })).rejects.toThrow('can only install');
+  const environment = await environmentOf(STALE_LOCKFILE, { command: 'npm ci --dry-run --no-audit', config });
+  expect(await mend(environment)).toMatchObject({ files: ['package-lock.json'], exitCode: 0 });
+});
+
 test("takes a stale lockfile for the job's failure, and refreshes it", async () => {
   const check = { kind: 'workflow', path: '.github/workflows/ci.yml', job: 'test', event: 'push' };
   const files = {
     [check.path]:
       'on: push\njobs:\n  test:\n    runs-on: ubuntu-latest\n    steps:\n      - run: npm ci --no-audit\n      - run: node test.js\n',
-    'package.json': '{"name":"a","dependencies":{"b":"file:b"}}',
-    'package-lock.json': '{"name":"a","lockfileVersion":3,"packages":{"":{"name":"a"}}}',
-    'b/package.json': '{"name":"b","version":"1.0.0"}',
+    ...STALE_LOCKFILE,
     'test.js': "require('b/package.json')",
   };
   const environment = await environmentOf(files, { task: { check } });

@@ -26,6 +26,7 @@ interface Job {
 
 /** A check that cannot work here fails early. One that is still running after this long is taken to work. */
 const TRIAL_MS = 60_000;
+const CHECKS_LOCKFILE = /\b(npm ci|(pnpm|yarn|poetry|uv) (install|sync|lock|check))\b/;
 const REPORTING_RUNNER = /\b(pytest|unittest|ctest|mvnw?|gradlew?|(go|cargo) test)\b/;
 
 /** The workflow is read once, at the commit, so that no patch can change it. */
@@ -50,10 +51,9 @@ async function prepare(candidate: Candidate, options: PrepareOptions): Promise<E
   return (await findEnvironment(candidate, options)) ?? buildEnvironment(candidate, options);
 }
 
-/** With no log or report to say otherwise, a stale lockfile is the job's own failure and not set-up's. */
-async function prepareJob(job: Job, options: PrepareOptions): Promise<Environment> {
+/** With no log or report to say otherwise, a stale lockfile is the check's own failure and not set-up's. */
+async function prepareBlamingLockfile(planner: Planner, options: PrepareOptions): Promise<Environment> {
   const { task } = options;
-  const planner = await workflowPlanner(job, options);
   try {
     return await prepare(await candidateFor(planner, options), options);
   } catch (error) {
@@ -112,8 +112,10 @@ async function prepareMainJob(job: Job, ofManifests: Planner, options: PrepareOp
 export async function prepareEnvironment(options: PrepareOptions): Promise<Environment> {
   const { repository, task, config } = options;
   const { check } = task;
-  if (check.kind === 'workflow') return prepareJob(check, options);
+  if (check.kind === 'workflow') return prepareBlamingLockfile(await workflowPlanner(check, options), options);
   const ofManifests: Planner = (project) => blueprintOfManifests(project, check, config);
+  if (check.kind === 'command' && CHECKS_LOCKFILE.test(check.command))
+    return prepareBlamingLockfile(ofManifests, options);
   const isOpen = check.kind === 'detect' && !check.cwd && config.setup.test === undefined;
   const job = isOpen ? await findMainTestJob(repository, task.commit) : null;
   if (job) return prepareMainJob(job, ofManifests, options);

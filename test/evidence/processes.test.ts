@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { ProcessGroup } from '../../worker/processes/process-group.ts';
 import { Timeline } from '../../worker/processes/timeline.ts';
 import { createProcessTool } from '../../worker/tools/process.ts';
 import { inWorkspace } from './support.ts';
@@ -34,6 +35,15 @@ test('the timeline does not depend on how output is split into chunks', () => {
     fc.property(chunks, (pieces) => rendered(pieces) === rendered([pieces.join('')])),
     { seed: 1 },
   );
+});
+
+test("a process's exit comes after all its output", async () => {
+  await inWorkspace({ 'README.md': '' }, 'true', async (workspace) => {
+    const group = new ProcessGroup(workspace);
+    await group.start('job', '(sleep 0.1; printf late) & exit 3');
+    await expect.poll(() => group.describe(), { timeout: 20_000 }).toBe('job: exit 3');
+    expect(group.read(1000)).toBe('job| late\njob| [exit 3]');
+  });
 });
 
 test('processes start, pause, resume and stop by name, and wrong calls say what to do', async () => {

@@ -1,3 +1,4 @@
+import { finished } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { SandboxProcess } from '../../sandbox/sandbox.ts';
 import { listSome } from '../../src/domain/text.ts';
@@ -15,6 +16,13 @@ interface Member {
 
 function isAlive({ state }: Member): boolean {
   return !state.startsWith('exit');
+}
+
+/** The exit status can overtake the output. A process that it left behind may keep that open, so the wait is bounded. */
+async function exitAfterOutput({ exited, stdout }: SandboxProcess): Promise<number> {
+  const code = await exited;
+  await finished(stdout, { signal: AbortSignal.timeout(GRACE_MS) }).catch(() => {});
+  return code;
 }
 
 /** Named background processes in a workspace, which write to one timeline. */
@@ -45,7 +53,7 @@ export class ProcessGroup {
       this.timeline.add(name, `[exit ${code}]`, code !== 0 && member.state !== 'stopping');
       member.state = `exit ${code}`;
     };
-    const member: Member = { child, state: 'running', ended: child.exited.then(noteExit, () => noteExit(-1)) };
+    const member: Member = { child, state: 'running', ended: exitAfterOutput(child).then(noteExit) };
     this.#members.set(name, member);
   }
 

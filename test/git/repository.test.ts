@@ -1,11 +1,13 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync } from 'node:fs';
+import { chmodSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import { beforeAll, describe, expect, it } from 'vitest';
+import { fetchRefs } from '../../worker/git/fetch.ts';
+import { openRepository } from '../../worker/git/open.ts';
 import { isTreePath, quotePath, unquotePath } from '../../worker/git/paths.ts';
 import { repositoryOf } from '../support/environment.ts';
-import { commitFiles, git, makeProject, patchOf } from '../support/folders.ts';
+import { commitFiles, git, makeProject, patchOf, temporaryFolder } from '../support/folders.ts';
 
 const FILES = {
   'src/a.txt': 'one\ntwo\nthree\n',
@@ -132,4 +134,16 @@ it('spells any path so that it reads back the same', () => {
   fc.assert(fc.property(fc.uint8Array(), roundTrip), { seed: 1 });
   expect(['a/.git', '.git. /x', 'GIT~1/x', '.g\u200cit/x', 'a//b', '../a'].filter(isTreePath)).toEqual([]);
   expect(isTreePath('.github/.gitignore')).toBe(true);
+});
+
+it('remembers what an object id holds, but not what a branch held or what was missing', async () => {
+  const { folder, commit: first } = makeProject({ 'a.txt': '1' });
+  const repository = await openRepository(path.join(folder, '.git'));
+  const empty = await openRepository(temporaryFolder());
+  expect([await repository.readFile('main', 'a.txt'), await empty.readFile(first, 'a.txt')]).toEqual(['1', null]);
+  commitFiles(folder, { 'a.txt': '2' });
+  await fetchRefs(empty, { url: folder, refs: [first] });
+  expect([await repository.readFile('main', 'a.txt'), await empty.readFile(first, 'a.txt')]).toEqual(['2', '1']);
+  rmSync(path.join(empty.gitDir, 'objects'), { recursive: true });
+  expect(await empty.readFile(first, 'a.txt')).toBe('1');
 });

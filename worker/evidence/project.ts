@@ -85,7 +85,8 @@ export async function openProject(repository: Repository, commit: string): Promi
       if (words.length === 0) return [];
       const patterns = words.flatMap((word) => ['-e', word]);
       // git grep fails when nothing matches.
-      const found = await repository.git(['grep', '-lwFIz', ...patterns, commit]).then(String, () => '');
+      const args = ['grep', '-lwFIz', ...patterns, commit];
+      const found = await repository.git(args, { decidedBy: [commit] }).then(String, () => '');
       const named = new Set(found.split('\0').map((row) => row.slice(commit.length + 1)));
       return files.filter((file) => named.has(file) && !isTestFile(file));
     },

@@ -20,7 +20,7 @@ function diffAsBinary(repository: Git, args: readonly string[]): Promise<Buffer>
 /** A file whose changed lines are not UTF-8 gets a binary patch, which survives being held in a string. */
 export async function diffTrees(repository: Git, from: string, to: string): Promise<string> {
   const args = ['diff-tree', '-p', '--binary', '-M', '--end-of-options', from, to];
-  const diff = await repository.git(args);
+  const diff = await repository.git(args, { decidedBy: [from, to] });
   if (isUtf8(diff)) return diff.toString();
   const binary = sectionsOf(await diffAsBinary(repository, args));
   return sectionsOf(diff)
@@ -29,17 +29,8 @@ export async function diffTrees(repository: Git, from: string, to: string): Prom
 }
 
 export async function listChanges(repository: Git, from: string, to: string): Promise<FileChange[]> {
-  const output = await repository.git([
-    'diff-tree',
-    '-r',
-    '-z',
-    '-M',
-    '--raw',
-    '--numstat',
-    '--end-of-options',
-    from,
-    to,
-  ]);
+  const args = ['diff-tree', '-r', '-z', '-M', '--raw', '--numstat', '--end-of-options', from, to];
+  const output = await repository.git(args, { decidedBy: [from, to] });
   const fields = output.toString().split('\0');
   let position = 0;
   const next = (): string => fields[position++] ?? '';

@@ -3,6 +3,7 @@ import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { applyPatch } from './apply-patch.ts';
 import { diffTrees, listChanges } from './diff.ts';
+import { remembering } from './remember.ts';
 import type { Repository } from './repository.ts';
 import { nullIfRefused, runGit } from './run-git.ts';
 import { editTree, listTree, resolveRevision, SUBMODULE_MODE } from './trees.ts';
@@ -58,10 +59,12 @@ export async function openRepository(location: string, options: OpenOptions = {}
   if (!existsSync(path.join(gitDir, 'HEAD'))) await create(gitDir, env, options.objectFormat ?? 'sha1');
   const repository: Repository = {
     gitDir,
-    git: (args, given) => runGit(args, gitDir, { ...given, env: { ...env, GIT_DIR: gitDir, ...given?.env } }),
+    git: remembering((args, given) =>
+      runGit(args, gitDir, { ...given, env: { ...env, GIT_DIR: gitDir, ...given?.env } }),
+    ),
     async readFile(revision, file) {
       const args = ['cat-file', 'blob', '--end-of-options', `${revision}:${path.posix.normalize(file)}`];
-      return (await repository.git(args).catch(nullIfRefused))?.toString() ?? null;
+      return (await repository.git(args, { decidedBy: [revision] }).catch(nullIfRefused))?.toString() ?? null;
     },
     async listFiles(revision) {
       const entries = await listTree(repository, revision);

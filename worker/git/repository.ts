@@ -2,6 +2,8 @@ export interface GitOptions {
   stdin?: string | Uint8Array;
   env?: Readonly<Record<string, string>>;
   signal?: AbortSignal;
+  /** The revisions on which alone the output depends. When all are object ids, git is asked only once. */
+  decidedBy?: readonly string[];
 }
 
 export interface FileChange {

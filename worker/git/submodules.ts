@@ -18,6 +18,8 @@ export async function hasCommit(repository: Repository, commit: string): Promise
 
 /** The submodules that a commit or tree declares itself. */
 export async function listSubmodules(repository: Repository, revision: string): Promise<Submodule[]> {
+  const links = (await listTree(repository, revision)).filter((entry) => entry.mode === SUBMODULE_MODE);
+  if (links.length === 0) return [];
   const args = ['config', '-z', '--no-includes', '--blob', `${revision}:.gitmodules`, '--list'];
   const declared = await repository.git(args).catch(nullIfRefused);
   if (!declared) return [];
@@ -25,7 +27,6 @@ export async function listSubmodules(repository: Repository, revision: string): 
     .toString()
     .split('\0')
     .map((setting) => setting.split('\n'));
-  const links = (await listTree(repository, revision)).filter((entry) => entry.mode === SUBMODULE_MODE);
   return links.map(({ path, id }) => {
     const pathKey = settings.find(([key, value]) => key?.endsWith('.path') && value === path)?.[0];
     const url = settings.find(([key]) => key === pathKey?.replace(/path$/, 'url'))?.[1];

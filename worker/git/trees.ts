@@ -17,7 +17,8 @@ export interface TreeEdit {
 export const SUBMODULE_MODE = '160000';
 
 export async function resolveRevision(repository: Git, revision: string, type: 'tree' | 'commit'): Promise<string> {
-  const id = await repository.git(['rev-parse', '--verify', '--end-of-options', `${revision}^{${type}}`]);
+  const args = ['rev-parse', '--verify', '--end-of-options', `${revision}^{${type}}`];
+  const id = await repository.git(args, { decidedBy: [revision] });
   return id.toString().trim();
 }
 
@@ -27,7 +28,9 @@ export function findCommit(repository: Git, revision: string): Promise<string | 
 
 /** Every file, symbolic link and submodule in a commit or tree. */
 export async function listTree(repository: Git, revision: string): Promise<TreeEntry[]> {
-  const listing = await repository.git(['ls-tree', '-r', '-z', '--end-of-options', revision]);
+  const listing = await repository.git(['ls-tree', '-r', '-z', '--end-of-options', revision], {
+    decidedBy: [revision],
+  });
   return [...listing.toString().matchAll(/(\d+) \w+ (\w+)\t([^\0]+)\0/g)].map(([, mode = '', id = '', path = '']) => ({
     mode,
     id,

@@ -1,10 +1,15 @@
 import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
+/** These would take `npm test` past ten minutes on two cores. CI runs them too. */
+const SLOW = 'test/**/*.slow.test.ts';
+
 export default defineConfig({
   test: {
-    include: ['test/**/*.test.ts'],
-    exclude: ['test/fixtures/**'],
+    projects: [
+      { extends: true, test: { name: 'main', include: ['test/**/*.test.ts'], exclude: ['test/fixtures/**', SLOW] } },
+      { extends: true, test: { name: 'slow', include: [SLOW] } },
+    ],
     // Tests spend much of their time waiting for other processes, so even two cores can keep four workers busy.
     maxWorkers: Math.max(4, availableParallelism()),
     setupFiles: ['test/support/loopback-only.ts'],

@@ -10,8 +10,8 @@ export default defineConfig({
       { extends: true, test: { name: 'main', include: ['test/**/*.test.ts'], exclude: ['test/fixtures/**', SLOW] } },
       { extends: true, test: { name: 'slow', include: [SLOW] } },
     ],
-    // Tests spend much of their time waiting for other processes, so even two cores can keep four workers busy.
-    maxWorkers: Math.max(4, availableParallelism()),
+    // Tests spend much of their time waiting for other processes, so even two cores can keep three workers busy.
+    maxWorkers: Math.max(3, availableParallelism()),
     setupFiles: ['test/support/loopback-only.ts'],
     // Tests start real sandboxes, compilers and debuggers; the limit only catches a hang.
     testTimeout: 240_000,

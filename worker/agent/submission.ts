@@ -78,7 +78,10 @@ function brokeRule({ runs, tests }: Proof): boolean {
   );
 }
 
-function explain({ proof, objection = '' }: Judged, { sentBack = false, repeated = false }): string {
+function explain(
+  { proof, objection = '' }: Judged,
+  { sentBack = false, repeated = false }: { sentBack?: boolean; repeated?: boolean },
+): string {
   // Runs of the base and of the canary are meant to fail, and explain nothing.
   const lastFailure = proof.runs.findLast((run) => run.exitCode !== 0 && run.side !== 'base' && run.phase !== 'canary');
   return renderPrompt('verdict', {

@@ -5,10 +5,10 @@ import path from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { openDriver } from '../cli/settings/sandbox.ts';
 import { DEFAULT_CONFIG } from '../src/domain/config.ts';
-import { fetchRefs } from '../worker/git/fetch.ts';
-import { openRepository } from '../worker/git/open.ts';
-import { prepareEnvironment } from '../worker/workspace/prepare.ts';
-import type { Workspace } from '../worker/workspace/workspace.ts';
+import { fetchRefs } from '../worker/code/git/fetch.ts';
+import { openRepository } from '../worker/code/git/open.ts';
+import { prepareEnvironment } from '../worker/replay/environment/prepare.ts';
+import type { Workspace } from '../worker/replay/environment/workspace.ts';
 import { median, timeMs } from './timing.ts';
 
 export interface CheckpointRatios {

@@ -4,9 +4,9 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { openLocalTask } from '../cli/check-options.ts';
 import { openDriver } from '../cli/settings/sandbox.ts';
-import { verifyPatch } from '../worker/verify.ts';
-import { prepareEnvironment } from '../worker/workspace/prepare.ts';
-import type { Environment } from '../worker/workspace/workspace.ts';
+import { verifyPatch } from '../worker/pipeline/verify.ts';
+import { prepareEnvironment } from '../worker/replay/environment/prepare.ts';
+import type { Environment } from '../worker/replay/environment/workspace.ts';
 import { timeMs } from './timing.ts';
 
 const SLOW_TESTS = 20;

@@ -6,11 +6,11 @@ import { openLocalTask } from '../cli/check-options.ts';
 import { readGitEnv } from '../cli/settings/git.ts';
 import { openDriver } from '../cli/settings/sandbox.ts';
 import { configSchema } from '../src/domain/config.ts';
-import { runGit } from '../worker/git/run-git.ts';
-import { openSymbolIndex } from '../worker/research/symbol-index.ts';
-import { createSearchCommitsTool } from '../worker/tools/search-commits.ts';
-import { createSearchDefinitionTool } from '../worker/tools/search-definition.ts';
-import { prepareEnvironment } from '../worker/workspace/prepare.ts';
+import { openSymbolIndex } from '../worker/agent/research/symbol-index.ts';
+import { createSearchCommitsTool } from '../worker/agent/tools/search-commits.ts';
+import { createSearchDefinitionTool } from '../worker/agent/tools/search-definition.ts';
+import { runGit } from '../worker/code/git/run-git.ts';
+import { prepareEnvironment } from '../worker/replay/environment/prepare.ts';
 import { medianMs, timeMs } from './timing.ts';
 
 interface Options {

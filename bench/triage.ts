@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
-import { triageLog } from '../worker/triage/triage.ts';
+import { triageLog } from '../worker/replay/log/triage.ts';
 
 const CAUSE = "src/ledger.c:41:7: error: 'total' undeclared";
 const THIS_FILE = fileURLToPath(import.meta.url);

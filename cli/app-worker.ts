@@ -1,7 +1,7 @@
 import { createGitHubApp } from '../src/github/app.ts';
 import { startWorkers } from '../worker/jobs/workers.ts';
-import { repair } from '../worker/repair.ts';
-import { verifyPatch } from '../worker/verify.ts';
+import { repair } from '../worker/pipeline/repair.ts';
+import { verifyPatch } from '../worker/pipeline/verify.ts';
 import type { AppProcess } from './app-process.ts';
 import { openServices } from './services.ts';
 import { readWorkerSettings } from './settings/app.ts';

@@ -4,9 +4,9 @@ import { type Config, type Limits, tightenLimits } from '../src/domain/config.ts
 import { UsageError } from '../src/domain/errors.ts';
 import type { CheckSource } from '../src/domain/plan.ts';
 import type { Task } from '../src/domain/task.ts';
-import { loadConfig } from '../worker/ci/load-config.ts';
-import { copyLfsFiles } from '../worker/git/lfs.ts';
-import type { Repository } from '../worker/git/repository.ts';
+import { copyLfsFiles } from '../worker/code/git/lfs.ts';
+import type { Repository } from '../worker/code/git/repository.ts';
+import { loadConfig } from '../worker/replay/workflow/load-config.ts';
 import { openLocalRepository } from './local-repository.ts';
 import { readLimits } from './settings/limits.ts';
 

@@ -1,6 +1,6 @@
 import { UsageError } from '../src/domain/errors.ts';
-import type { Repository } from '../worker/git/repository.ts';
-import { findCommit } from '../worker/git/trees.ts';
+import type { Repository } from '../worker/code/git/repository.ts';
+import { findCommit } from '../worker/code/git/trees.ts';
 
 /** The commit that `--good` names. */
 export async function goodCommitOf(repository: Repository, revision: string | undefined): Promise<string | undefined> {

@@ -3,11 +3,11 @@ import { existsSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { UsageError } from '../src/domain/errors.ts';
-import { fetchCommit, fetchRefspecs } from '../worker/git/fetch.ts';
-import { openRepository } from '../worker/git/open.ts';
-import type { Repository } from '../worker/git/repository.ts';
-import { GitError, nullIfRefused, runGit } from '../worker/git/run-git.ts';
-import { hasCommit, listSubmodules } from '../worker/git/submodules.ts';
+import { fetchCommit, fetchRefspecs } from '../worker/code/git/fetch.ts';
+import { openRepository } from '../worker/code/git/open.ts';
+import type { Repository } from '../worker/code/git/repository.ts';
+import { GitError, nullIfRefused, runGit } from '../worker/code/git/run-git.ts';
+import { hasCommit, listSubmodules } from '../worker/code/git/submodules.ts';
 import { readGitEnv } from './settings/git.ts';
 import { dataFolder } from './settings/read.ts';
 

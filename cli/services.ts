@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Models, Services } from '../worker/services.ts';
+import type { Models, Services } from '../worker/pipeline/services.ts';
 import { readCacheBytes, readLimits } from './settings/limits.ts';
 import { openModels } from './settings/models.ts';
 import { dataFolder } from './settings/read.ts';

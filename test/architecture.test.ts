@@ -44,8 +44,8 @@ test('no module is part of a cycle', () => {
 
 test('the proof cannot reach the agent or a model, even indirectly', () => {
   const reached = [...reachableFrom('worker/proof/prove.ts')];
-  expect(reached).toContain('worker/runners/run-check.ts');
-  expect(reached.filter((file) => /^worker\/(agent|models|tools|prompts)\//.test(file))).toEqual([]);
+  expect(reached).toContain('worker/observe/runners/run-check.ts');
+  expect(reached.filter((file) => file.startsWith('worker/agent/'))).toEqual([]);
 });
 
 test('only the command line reads the environment', () => {

@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import { openModels } from '../../cli/settings/models.ts';
-import { attribute } from '../../worker/diagnosis/attribute.ts';
+import { attribute } from '../../worker/agent/diagnosis/attribute.ts';
 import { isRight, readLabelledRun, sampleOf } from './who-and-when.ts';
 
 async function measure(

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { readdir, readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
-import type { Transcript } from '../../worker/diagnosis/attribute.ts';
+import type { Transcript } from '../../worker/agent/diagnosis/attribute.ts';
 
 const caseSchema = z.object({
   question: z.string(),

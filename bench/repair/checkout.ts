@@ -2,10 +2,10 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { readGitEnv } from '../../cli/settings/git.ts';
 import { UsageError } from '../../src/domain/errors.ts';
-import { fetchCommit, fetchRefspecs } from '../../worker/git/fetch.ts';
-import { openRepository } from '../../worker/git/open.ts';
-import type { Repository } from '../../worker/git/repository.ts';
-import { nullIfRefused, runGit } from '../../worker/git/run-git.ts';
+import { fetchCommit, fetchRefspecs } from '../../worker/code/git/fetch.ts';
+import { openRepository } from '../../worker/code/git/open.ts';
+import type { Repository } from '../../worker/code/git/repository.ts';
+import { nullIfRefused, runGit } from '../../worker/code/git/run-git.ts';
 import type { BugCase } from './cases.ts';
 
 const FIXED_IDENTITY = Object.fromEntries(

@@ -1,6 +1,6 @@
 import { type CheckRun, failuresOf, type TestResult } from '../../src/domain/check-run.ts';
-import { runCheck } from '../../worker/runners/run-check.ts';
-import type { Environment } from '../../worker/workspace/workspace.ts';
+import { runCheck } from '../../worker/observe/runners/run-check.ts';
+import type { Environment } from '../../worker/replay/environment/workspace.ts';
 import type { BugCase } from './cases.ts';
 
 export interface Grade {

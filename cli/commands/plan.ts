@@ -2,11 +2,11 @@ import path from 'node:path';
 import type { Command } from 'commander';
 import { UsageError } from '../../src/domain/errors.ts';
 import type { Plan, Step } from '../../src/domain/plan.ts';
-import { loadConfig } from '../../worker/ci/load-config.ts';
-import { findMainTestJob } from '../../worker/ci/main-job.ts';
-import { planWorkflow, type WorkflowJob } from '../../worker/ci/plan-workflow.ts';
-import { Project } from '../../worker/ecosystems/project.ts';
-import { blueprintOfWorkflow } from '../../worker/workspace/blueprint.ts';
+import { Project } from '../../worker/languages/project.ts';
+import { blueprintOfWorkflow } from '../../worker/replay/environment/blueprint.ts';
+import { loadConfig } from '../../worker/replay/workflow/load-config.ts';
+import { findMainTestJob } from '../../worker/replay/workflow/main-job.ts';
+import { planWorkflow, type WorkflowJob } from '../../worker/replay/workflow/plan-workflow.ts';
 import { type LocalRepository, openLocalRepository } from '../local-repository.ts';
 import { finish, type OutputOptions } from '../output.ts';
 

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import type { Reproduction } from '../../src/domain/reproduction.ts';
-import { reproduce, setupFailed } from '../../worker/reproduce/reproduce.ts';
-import { prepareEnvironment } from '../../worker/workspace/prepare.ts';
-import { SetupFailure } from '../../worker/workspace/workspace.ts';
+import { prepareEnvironment } from '../../worker/replay/environment/prepare.ts';
+import { SetupFailure } from '../../worker/replay/environment/workspace.ts';
+import { reproduce, setupFailed } from '../../worker/replay/reproduce/reproduce.ts';
 import { addCheckOptions, type CheckOptions, openLocalTask } from '../check-options.ts';
 import { goodCommitOf } from '../good-commit.ts';
 import { finish, type OutputOptions, progress } from '../output.ts';

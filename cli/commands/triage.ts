@@ -2,8 +2,8 @@ import { open } from 'node:fs/promises';
 import type { Command } from 'commander';
 import { messageOf, UsageError } from '../../src/domain/errors.ts';
 import type { Triage } from '../../src/domain/triage.ts';
-import { refuseIfTooLarge } from '../../worker/triage/read-lines.ts';
-import { triageLog } from '../../worker/triage/triage.ts';
+import { refuseIfTooLarge } from '../../worker/replay/log/read-lines.ts';
+import { triageLog } from '../../worker/replay/log/triage.ts';
 import { finish, type OutputOptions } from '../output.ts';
 
 const REMEDY = "Give the path of one job's log, or - for standard input.";

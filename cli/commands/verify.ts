@@ -4,7 +4,7 @@ import type { Command } from 'commander';
 import { messageOf, UsageError } from '../../src/domain/errors.ts';
 import type { Proof, ProofRun } from '../../src/domain/proof.ts';
 import { oneLine } from '../../src/domain/text.ts';
-import { verifyPatch } from '../../worker/verify.ts';
+import { verifyPatch } from '../../worker/pipeline/verify.ts';
 import { addCheckOptions, type CheckOptions, openLocalTask } from '../check-options.ts';
 import { finish, type OutputOptions, progress } from '../output.ts';
 import { openDriver } from '../settings/sandbox.ts';

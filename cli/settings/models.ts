@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import type { Model } from '../../worker/models/model.ts';
-import { createOpenAiModel } from '../../worker/models/openai-model.ts';
-import type { Models } from '../../worker/services.ts';
+import type { Model } from '../../worker/agent/models/model.ts';
+import { createOpenAiModel } from '../../worker/agent/models/openai-model.ts';
+import type { Models } from '../../worker/pipeline/services.ts';
 import { readProxy } from './proxy.ts';
 import { readSettings } from './read.ts';
 

@@ -12,5 +12,5 @@ export function readProxy(env: NodeJS.ProcessEnv = process.env): Upstream | unde
 /** Node's `fetch` ignores the proxy variables. undici is slow to load, so it is loaded only when they are set. */
 export async function useProxy(): Promise<void> {
   const upstream = readProxy();
-  if (upstream) (await import('../../worker/dispatcher.ts')).routeFetchThrough(upstream);
+  if (upstream) (await import('../../sandbox/egress/dispatcher.ts')).routeFetchThrough(upstream);
 }

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { DEFAULT_LIMITS } from '../../src/domain/config.ts';
-import { repair } from '../../worker/repair.ts';
-import { verifyPatch } from '../../worker/verify.ts';
+import { repair } from '../../worker/pipeline/repair.ts';
+import { verifyPatch } from '../../worker/pipeline/verify.ts';
 import { call, scriptedModel } from '../support/model.ts';
 import { testDriver } from '../support/sandbox.ts';
 import { said, startApp } from './support/app.ts';

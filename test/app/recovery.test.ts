@@ -2,8 +2,8 @@ import { utimes } from 'node:fs/promises';
 import { describe, expect, test } from 'vitest';
 import { startHeartbeat } from '../../src/queue/heartbeat.ts';
 import { MAX_ATTEMPTS } from '../../src/queue/queues.ts';
+import { ModelError } from '../../worker/agent/models/model.ts';
 import { closeAbandonedRuns, expireOldData, recoverDeliveries } from '../../worker/jobs/housekeeping.ts';
-import { ModelError } from '../../worker/models/model.ts';
 import { said, startApp, until } from './support/app.ts';
 import { untilAborted } from './support/fake-pipeline.ts';
 

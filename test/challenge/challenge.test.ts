@@ -1,6 +1,6 @@
 import { beforeAll, expect, test, vi } from 'vitest';
-import { challenge } from '../../worker/challenge/challenge.ts';
-import { placeBeside, rankTestFiles } from '../../worker/challenge/placement.ts';
+import { challenge } from '../../worker/agent/challenger/challenge.ts';
+import { placeBeside, rankTestFiles } from '../../worker/agent/challenger/placement.ts';
 import { FIX, LIB, LOWERS, nodeTests, projectOf, RAISES, TESTS } from '../proof/projects.ts';
 import { repositoryOf } from '../support/environment.ts';
 import { makeProject } from '../support/folders.ts';

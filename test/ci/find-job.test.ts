@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { loadConfig } from '../../worker/ci/load-config.ts';
-import { findMainTestJob } from '../../worker/ci/main-job.ts';
+import { loadConfig } from '../../worker/replay/workflow/load-config.ts';
+import { findMainTestJob } from '../../worker/replay/workflow/main-job.ts';
 import { plannerOf, repositoryOf, runsOf, WORKFLOW } from './workflows.ts';
 
 const JOBS = `

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { EMPTY_STEP_STATE, parseVariables, recordStep, resolveStep } from '../../worker/ci/step-state.ts';
+import { EMPTY_STEP_STATE, parseVariables, recordStep, resolveStep } from '../../worker/replay/workflow/step-state.ts';
 import { plannerOf, planOf, runsOf } from './workflows.ts';
 
 test('variables, folders, shells, services and the container come from every level', async () => {

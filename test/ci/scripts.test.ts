@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { assignPhases, purposeOf } from '../../worker/ci/phases.ts';
-import { withoutPublishing } from '../../worker/ci/publishing.ts';
-import { splitCommands } from '../../worker/ci/shell-commands.ts';
+import { assignPhases, purposeOf } from '../../worker/replay/workflow/phases.ts';
+import { withoutPublishing } from '../../worker/replay/workflow/publishing.ts';
+import { splitCommands } from '../../worker/replay/workflow/shell-commands.ts';
 
 test.each([
   'pnpm -r publish --no-git-checks',

@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { planWorkflow } from '../../worker/ci/plan-workflow.ts';
-import { openRepository } from '../../worker/git/open.ts';
+import { openRepository } from '../../worker/code/git/open.ts';
+import { planWorkflow } from '../../worker/replay/workflow/plan-workflow.ts';
 import { makeProject } from '../support/folders.ts';
 
 export const WORKFLOW = '.github/workflows/ci.yml';

@@ -3,8 +3,8 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
-import { pack, unpack } from '../../worker/bundles/archive.ts';
-import { readBundle } from '../../worker/bundles/import.ts';
+import { pack, unpack } from '../../src/runs/bundles/archive.ts';
+import { readBundle } from '../../src/runs/bundles/import.ts';
 import { git, temporaryFolder } from '../support/folders.ts';
 import { COMMAND, meanProject } from '../support/repair.ts';
 

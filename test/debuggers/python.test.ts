@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { DebugSession } from '../../worker/debuggers/session.ts';
+import { DebugSession } from '../../worker/observe/debuggers/session.ts';
 import { testDrivers } from '../support/sandbox.ts';
 import { debugProject, has } from './support.ts';
 

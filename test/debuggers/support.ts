@@ -1,5 +1,5 @@
 import { onTestFinished } from 'vitest';
-import { createDebugTool } from '../../worker/tools/debug.ts';
+import { createDebugTool } from '../../worker/agent/tools/debug.ts';
 import { environmentOf } from '../support/environment.ts';
 
 /** The debug tool on a workspace. `debug` takes a short form or an input, and gives the output. */

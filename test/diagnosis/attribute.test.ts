@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { attribute } from '../../worker/diagnosis/attribute.ts';
+import { attribute } from '../../worker/agent/diagnosis/attribute.ts';
 
 const steps = Array.from({ length: 24 }, (_, index) => ({
   id: `s${index}`,

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { detect } from '../../worker/diagnosis/detect.ts';
+import { detect } from '../../worker/agent/diagnosis/detect.ts';
 
 /** A one-attempt trace. Each turn is `[files before it, tool, result]`. */
 function traceOf(turns, ending = 'gave_up') {

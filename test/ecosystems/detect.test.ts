@@ -1,8 +1,8 @@
 import { expect, it } from 'vitest';
 import { DEFAULT_CONFIG } from '../../src/domain/config.ts';
-import { Project } from '../../worker/ecosystems/project.ts';
-import { chooseVersion } from '../../worker/ecosystems/versions.ts';
-import { blueprintOfManifests } from '../../worker/workspace/blueprint.ts';
+import { Project } from '../../worker/languages/project.ts';
+import { chooseVersion } from '../../worker/languages/versions.ts';
+import { blueprintOfManifests } from '../../worker/replay/environment/blueprint.ts';
 import { repositoryOf } from '../support/environment.ts';
 import { makeProject } from '../support/folders.ts';
 

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { reproduce } from '../../worker/reproduce/reproduce.ts';
+import { reproduce } from '../../worker/replay/reproduce/reproduce.ts';
 import { environmentOf } from '../support/environment.ts';
 import { temporaryFolder, writeFiles } from '../support/folders.ts';
 import { testDriver } from '../support/sandbox.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { goroutinesIn } from '../../worker/evidence/gatherers/hang.ts';
-import { runCheck } from '../../worker/runners/run-check.ts';
+import { goroutinesIn } from '../../worker/observe/evidence/gatherers/hang.ts';
+import { runCheck } from '../../worker/observe/runners/run-check.ts';
 import { evidenceFor, inWorkspace } from './support.ts';
 
 const SECONDS = 6;

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { ProcessGroup } from '../../worker/processes/process-group.ts';
-import { Timeline } from '../../worker/processes/timeline.ts';
-import { createProcessTool } from '../../worker/tools/process.ts';
+import { createProcessTool } from '../../worker/agent/tools/process.ts';
+import { ProcessGroup } from '../../worker/observe/processes/process-group.ts';
+import { Timeline } from '../../worker/observe/processes/timeline.ts';
 import { inWorkspace } from './support.ts';
 
 test('interleaved heartbeats fold, and the first anomaly outlasts any amount of later output', () => {

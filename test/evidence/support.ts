@@ -1,7 +1,7 @@
 import { failuresOf } from '../../src/domain/check-run.ts';
-import { gatherEvidence } from '../../worker/evidence/gather.ts';
-import { runCheck } from '../../worker/runners/run-check.ts';
-import { triageText } from '../../worker/triage/triage.ts';
+import { gatherEvidence } from '../../worker/observe/evidence/gather.ts';
+import { runCheck } from '../../worker/observe/runners/run-check.ts';
+import { triageText } from '../../worker/replay/log/triage.ts';
 import { environmentOf } from '../support/environment.ts';
 
 export async function inWorkspace(files, command, use) {

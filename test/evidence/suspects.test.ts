@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { runCheck } from '../../worker/runners/run-check.ts';
+import { runCheck } from '../../worker/observe/runners/run-check.ts';
 import { evidenceFor, evidenceOf, inWorkspace } from './support.ts';
 
 function suite(cases) {

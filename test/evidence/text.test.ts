@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { passagesOf } from '../../worker/evidence/passages.ts';
-import { parseRecords } from '../../worker/evidence/probe.ts';
-import { render } from '../../worker/evidence/render.ts';
-import { linesInGoProfile, rankLines } from '../../worker/evidence/spectrum.ts';
+import { passagesOf } from '../../worker/observe/evidence/passages.ts';
+import { parseRecords } from '../../worker/observe/evidence/probe.ts';
+import { render } from '../../worker/observe/evidence/render.ts';
+import { linesInGoProfile, rankLines } from '../../worker/observe/evidence/spectrum.ts';
 
 test('evidence never exceeds its limit, and keeps every heading, with hypotheses last', () => {
   const text = fc.array(fc.string({ unit: 'grapheme', maxLength: 400, size: 'max' }), { maxLength: 30 });

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { writeFullEvidence } from '../../worker/evidence/gather.ts';
-import { runCheck } from '../../worker/runners/run-check.ts';
+import { writeFullEvidence } from '../../worker/observe/evidence/gather.ts';
+import { runCheck } from '../../worker/observe/runners/run-check.ts';
 import { evidenceFor, evidenceOf, inWorkspace } from './support.ts';
 
 const PYTHON = {

@@ -5,10 +5,10 @@ import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import path from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
-import { basicAuthorization, fetchRefs, submoduleUrl } from '../../worker/git/fetch.ts';
-import { fetchLfsFiles, lfsObjectFile } from '../../worker/git/lfs.ts';
-import { openRepository } from '../../worker/git/open.ts';
-import { walkSubmodules } from '../../worker/git/submodules.ts';
+import { basicAuthorization, fetchRefs, submoduleUrl } from '../../worker/code/git/fetch.ts';
+import { fetchLfsFiles, lfsObjectFile } from '../../worker/code/git/lfs.ts';
+import { openRepository } from '../../worker/code/git/open.ts';
+import { walkSubmodules } from '../../worker/code/git/submodules.ts';
 import { git, makeProject, temporaryFolder, writeFiles } from '../support/folders.ts';
 
 const TOKEN = 'not-a-real-token';

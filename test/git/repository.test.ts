@@ -3,9 +3,9 @@ import { chmodSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import { beforeAll, describe, expect, it } from 'vitest';
-import { fetchRefs } from '../../worker/git/fetch.ts';
-import { openRepository } from '../../worker/git/open.ts';
-import { isTreePath, quotePath, unquotePath } from '../../worker/git/paths.ts';
+import { fetchRefs } from '../../worker/code/git/fetch.ts';
+import { openRepository } from '../../worker/code/git/open.ts';
+import { isTreePath, quotePath, unquotePath } from '../../worker/code/git/paths.ts';
 import { repositoryOf } from '../support/environment.ts';
 import { commitFiles, git, makeProject, patchOf, temporaryFolder } from '../support/folders.ts';
 

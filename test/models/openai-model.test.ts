@@ -1,7 +1,7 @@
 import { getEventListeners } from 'node:events';
 import { describe, expect, test } from 'vitest';
 import { openModels } from '../../cli/settings/models.ts';
-import { createOpenAiModel } from '../../worker/models/openai-model.ts';
+import { createOpenAiModel } from '../../worker/agent/models/openai-model.ts';
 import { completion, startModelServer } from '../support/model-server.ts';
 
 const QUESTION = { messages: [{ role: 'user', text: 'Hello' }], tools: [] };

@@ -1,7 +1,7 @@
 import { beforeAll, expect, test } from 'vitest';
 import { eventsOf, lastEvent } from '../../src/domain/events.ts';
 import { agentAttemptsOf } from '../../src/runs/attempts.ts';
-import { divergenceOf } from '../../worker/diagnosis/compare.ts';
+import { divergenceOf } from '../../worker/agent/diagnosis/compare.ts';
 import { call, scriptedModel } from '../support/model.ts';
 import { FIX, meanProject, repairBench, SUBMIT, WRONG_FIX } from '../support/repair.ts';
 

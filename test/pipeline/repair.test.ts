@@ -2,10 +2,10 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { Cancellation } from '../../src/domain/errors.ts';
 import { eventsOf } from '../../src/domain/events.ts';
 import { newRunId } from '../../src/runs/run-id.ts';
-import { detect } from '../../worker/diagnosis/detect.ts';
-import { ModelError } from '../../worker/models/model.ts';
-import { recordedModel } from '../../worker/models/recorded.ts';
-import { estimateTokens } from '../../worker/models/tokens.ts';
+import { detect } from '../../worker/agent/diagnosis/detect.ts';
+import { ModelError } from '../../worker/agent/models/model.ts';
+import { recordedModel } from '../../worker/agent/models/recorded.ts';
+import { estimateTokens } from '../../worker/agent/models/tokens.ts';
 import { call, scriptedModel } from '../support/model.ts';
 import { ADD_TEST, COMMAND, FIX, meanProject, repairBench, SUBMIT, WRONG_FIX } from '../support/repair.ts';
 

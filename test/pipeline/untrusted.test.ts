@@ -3,11 +3,11 @@ import path from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { TRACE_VERSION } from '../../src/domain/events.ts';
+import { exportBundle } from '../../src/runs/bundles/export.ts';
+import { readBundle } from '../../src/runs/bundles/import.ts';
 import { createFolderStore } from '../../src/runs/folder-store.ts';
 import { newRunId } from '../../src/runs/run-id.ts';
 import { openTrace } from '../../src/runs/trace.ts';
-import { exportBundle } from '../../worker/bundles/export.ts';
-import { readBundle } from '../../worker/bundles/import.ts';
 import { prose } from '../../worker/report/parts.ts';
 import { temporaryFolder } from '../support/folders.ts';
 
@@ -20,7 +20,7 @@ async function bundleOf(changes) {
   const trace = await openTrace(store, newRunId());
   await trace.append({ type: 'run.started', version: TRACE_VERSION, task: { ...TASK, ...changes }, model: null });
   const file = path.join(folder, 'run.tar.gz');
-  const bytes = await exportBundle(store, trace.runId, trace.events);
+  const bytes = await exportBundle(store, trace.runId, trace.events, []);
   writeFileSync(file, bytes);
   return { file, content: gunzipSync(bytes).toString() };
 }

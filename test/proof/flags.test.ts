@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { parseSource } from '../../worker/code/syntax/source.ts';
 import { flagScene } from '../../worker/proof/flags/registry.ts';
-import { parseSource } from '../../worker/proof/syntax/source.ts';
 
 const FAILING_TEST = `check(format('Ada Byron'), 'A. Byron'); check(days(2400), 366); check(fib(7), 13); check(f([3, 1, 2]), 'too long');`;
 

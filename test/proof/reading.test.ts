@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { parseSource, rewrite } from '../../worker/code/syntax/source.ts';
+import { spoilersIn } from '../../worker/code/syntax/spoil.ts';
 import { followLine, splitInlineTests } from '../../worker/proof/patch/edits.ts';
 import { withBaseSettings } from '../../worker/proof/patch/manifests.ts';
 import { roleOf } from '../../worker/proof/patch/roles.ts';
 import { disablesTests, weakensCheck } from '../../worker/proof/patch/weakening.ts';
-import { parseSource, rewrite } from '../../worker/proof/syntax/source.ts';
-import { spoilersIn } from '../../worker/proof/syntax/spoil.ts';
 
 test.each([
   ['a.js', "\n// é😀\nexpect(f('é')).toEqual({ key: 'ab' });", "\n// é😀\nexpect(f('é')).toEqual({ key: 'qb' });"],

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { configSchema } from '../../src/domain/config.ts';
-import { fixerCommands } from '../../worker/reproduce/fixer-commands.ts';
-import { fixerPatches } from '../../worker/reproduce/fixers.ts';
-import { reproduce } from '../../worker/reproduce/reproduce.ts';
-import { runCheck } from '../../worker/runners/run-check.ts';
+import { runCheck } from '../../worker/observe/runners/run-check.ts';
+import { fixerCommands } from '../../worker/replay/reproduce/fixer-commands.ts';
+import { fixerPatches } from '../../worker/replay/reproduce/fixers.ts';
+import { reproduce } from '../../worker/replay/reproduce/reproduce.ts';
 import { environmentOf } from '../support/environment.ts';
 
 function commandsFor(command, context = {}) {

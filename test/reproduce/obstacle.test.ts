@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { obstacleOf } from '../../worker/reproduce/obstacle.ts';
+import { obstacleOf } from '../../worker/replay/reproduce/obstacle.ts';
 
 function runOf({ output = '', messages = [], refused = [] }) {
   return {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { reproduce } from '../../worker/reproduce/reproduce.ts';
-import { triageText } from '../../worker/triage/triage.ts';
+import { triageText } from '../../worker/replay/log/triage.ts';
+import { reproduce } from '../../worker/replay/reproduce/reproduce.ts';
 import { environmentOf } from '../support/environment.ts';
 import { commitFiles, git, makeProject } from '../support/folders.ts';
 

@@ -1,12 +1,12 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { fetchRefs } from '../../worker/git/fetch.ts';
-import { openSymbolIndex } from '../../worker/research/symbol-index.ts';
-import { createBlameTool } from '../../worker/tools/blame.ts';
-import { createSearchCommitsTool } from '../../worker/tools/search-commits.ts';
-import { createSearchDefinitionTool } from '../../worker/tools/search-definition.ts';
-import { createShowCommitTool } from '../../worker/tools/show-commit.ts';
+import { openSymbolIndex } from '../../worker/agent/research/symbol-index.ts';
+import { createBlameTool } from '../../worker/agent/tools/blame.ts';
+import { createSearchCommitsTool } from '../../worker/agent/tools/search-commits.ts';
+import { createSearchDefinitionTool } from '../../worker/agent/tools/search-definition.ts';
+import { createShowCommitTool } from '../../worker/agent/tools/show-commit.ts';
+import { fetchRefs } from '../../worker/code/git/fetch.ts';
 import { environmentOf } from '../support/environment.ts';
 import { commitFiles, makeProject, temporaryFolder } from '../support/folders.ts';
 

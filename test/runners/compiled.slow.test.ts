@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { runCheck } from '../../worker/runners/run-check.ts';
+import { runCheck } from '../../worker/observe/runners/run-check.ts';
 import { environmentOf } from '../support/environment.ts';
 import { check, checkIn, expectToRunAlone, statuses, timeoutMs } from './support.ts';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { runCheck } from '../../worker/runners/run-check.ts';
+import { runCheck } from '../../worker/observe/runners/run-check.ts';
 import { check, expectToRunAlone, open, statuses, timeoutMs } from './support.ts';
 
 const HEAD = "const { test, describe, it } = require('node:test'); const assert = require('node:assert');\n";

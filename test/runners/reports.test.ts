@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { CHECKOUT } from '../../sandbox/sandbox.ts';
-import { keptOptions, nameFilter } from '../../worker/runners/command-line.ts';
-import { gradle, maven } from '../../worker/runners/junit.ts';
-import { parseJunitXml } from '../../worker/runners/junit-xml.ts';
-import { parseReport } from '../../worker/runners/report.ts';
-import { resultsOf } from '../../worker/runners/results.ts';
+import { keptOptions, nameFilter } from '../../worker/observe/runners/command-line.ts';
+import { gradle, maven } from '../../worker/observe/runners/junit.ts';
+import { parseJunitXml } from '../../worker/observe/runners/junit-xml.ts';
+import { parseReport } from '../../worker/observe/runners/report.ts';
+import { resultsOf } from '../../worker/observe/runners/results.ts';
 
 const SEEDED = { seed: 1, numRuns: 200 };
 const START = { type: 'start', runner: 'jest', program: [], args: [], cwd: CHECKOUT, env: {}, time: 0 };

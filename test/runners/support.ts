@@ -1,7 +1,7 @@
 import { expect, onTestFinished } from 'vitest';
 import { failuresOf } from '../../src/domain/check-run.ts';
-import { focusedStep } from '../../worker/runners/focus.ts';
-import { runCheck } from '../../worker/runners/run-check.ts';
+import { focusedStep } from '../../worker/observe/runners/focus.ts';
+import { runCheck } from '../../worker/observe/runners/run-check.ts';
 import { environmentOf } from '../support/environment.ts';
 
 export const timeoutMs = 120_000;

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { DEFAULT_CONFIG } from '../../src/domain/config.ts';
-import { fetchRefs } from '../../worker/git/fetch.ts';
-import { openRepository } from '../../worker/git/open.ts';
-import { prepareEnvironment } from '../../worker/workspace/prepare.ts';
+import { fetchRefs } from '../../worker/code/git/fetch.ts';
+import { openRepository } from '../../worker/code/git/open.ts';
+import { prepareEnvironment } from '../../worker/replay/environment/prepare.ts';
 import { makeProject, temporaryFolder } from './folders.ts';
 import { testDriver } from './sandbox.ts';
 

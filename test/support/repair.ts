@@ -3,7 +3,7 @@ import { eventsOf } from '../../src/domain/events.ts';
 import { createFolderStore } from '../../src/runs/folder-store.ts';
 import { newRunId } from '../../src/runs/run-id.ts';
 import { openTrace } from '../../src/runs/trace.ts';
-import { repair } from '../../worker/repair.ts';
+import { repair } from '../../worker/pipeline/repair.ts';
 import { repositoryOf } from './environment.ts';
 import { makeProject, temporaryFolder } from './folders.ts';
 import { call } from './model.ts';

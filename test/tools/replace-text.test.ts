@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { replaceText } from '../../worker/tools/replace-text.ts';
+import { replaceText } from '../../worker/agent/tools/replace-text.ts';
 
 test('a unique match changes nothing around it', () => {
   const text = fc.string({ unit: fc.constantFrom('a', ' ', '\t', '\n', '$', '’', '\ufeff') });

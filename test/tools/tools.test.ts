@@ -1,11 +1,11 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { parseCall } from '../../worker/agent/models/human.ts';
 import { strayFiles } from '../../worker/agent/stray-files.ts';
-import { parseCall } from '../../worker/models/human.ts';
-import { createEditTool } from '../../worker/tools/edit.ts';
-import { createGrepTool } from '../../worker/tools/grep.ts';
-import { createListdirTool } from '../../worker/tools/listdir.ts';
-import { createShellTool } from '../../worker/tools/shell.ts';
-import { createViewTool } from '../../worker/tools/view.ts';
+import { createEditTool } from '../../worker/agent/tools/edit.ts';
+import { createGrepTool } from '../../worker/agent/tools/grep.ts';
+import { createListdirTool } from '../../worker/agent/tools/listdir.ts';
+import { createShellTool } from '../../worker/agent/tools/shell.ts';
+import { createViewTool } from '../../worker/agent/tools/view.ts';
 import { environmentOf } from '../support/environment.ts';
 import { temporaryFolder, writeFiles } from '../support/folders.ts';
 

@@ -1,8 +1,8 @@
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { LOG_LIMIT_BYTES } from '../../worker/triage/read-lines.ts';
-import { triageLog, triageText } from '../../worker/triage/triage.ts';
+import { LOG_LIMIT_BYTES } from '../../worker/replay/log/read-lines.ts';
+import { triageLog, triageText } from '../../worker/replay/log/triage.ts';
 import { chatter, inChunks, job, step } from './logs.ts';
 
 const CAUSE = "src/café.c:41:7: error: 'total' undeclared";

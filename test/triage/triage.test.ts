@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { triageText } from '../../worker/triage/triage.ts';
+import { triageText } from '../../worker/replay/log/triage.ts';
 import { chatter, job, step, travisCommand } from './logs.ts';
 
 describe('kinds', () => {

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { beforeAll, expect, it, vi } from 'vitest';
 import { openLocalTask } from '../../cli/check-options.ts';
 import { configSchema } from '../../src/domain/config.ts';
-import { prepareEnvironment } from '../../worker/workspace/prepare.ts';
+import { prepareEnvironment } from '../../worker/replay/environment/prepare.ts';
 import { environmentOf } from '../support/environment.ts';
 import { commitFiles, git, makeProject, temporaryFolder, writeFiles } from '../support/folders.ts';
 import { testDriver } from '../support/sandbox.ts';

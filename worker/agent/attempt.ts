@@ -2,17 +2,17 @@ import { UsageError } from '../../src/domain/errors.ts';
 import { type EventOf, eventsOf, lastEvent, type TraceEvent } from '../../src/domain/events.ts';
 import type { Message, Reply } from '../../src/domain/message.ts';
 import { type Attempt, attemptsOf, turnsOf } from '../../src/runs/attempts.ts';
-import { writeFullEvidence } from '../evidence/gather.ts';
-import { renderPrompt } from '../prompts/render.ts';
-import { createMemory } from '../research/memory.ts';
-import type { Investigation } from '../run.ts';
-import type { Models } from '../services.ts';
-import type { Stop, Tool } from '../tools/tool.ts';
+import { writeFullEvidence } from '../observe/evidence/gather.ts';
+import type { Investigation } from '../pipeline/run.ts';
+import type { Models } from '../pipeline/services.ts';
 import { createCheckpoints, type SavedState } from './checkpoints.ts';
 import { conversationAt } from './conversation.ts';
 import { type Agent, converse } from './loop.ts';
 import { RESEARCH_TURNS, systemMessage } from './opening.ts';
+import { renderPrompt } from './prompts/render.ts';
+import { createMemory } from './research/memory.ts';
 import { createToolbox, isDebuggerOffered } from './toolbox.ts';
+import type { Stop, Tool } from './tools/tool.ts';
 
 /** Where a new attempt begins. */
 export interface Start {

@@ -2,13 +2,13 @@ import { lastEvent } from '../../src/domain/events.ts';
 import { type Attempt, agentAttemptsOf } from '../../src/runs/attempts.ts';
 import { candidatesOf } from '../../src/runs/candidates.ts';
 import { usageOf } from '../../src/runs/trace.ts';
-import { precedentFor } from '../diagnosis/precedent.ts';
-import { exhaustedLimit } from '../models/ask.ts';
-import type { Investigation } from '../run.ts';
-import type { Models } from '../services.ts';
-import { triageText } from '../triage/triage.ts';
+import type { Investigation } from '../pipeline/run.ts';
+import type { Models } from '../pipeline/services.ts';
+import { triageText } from '../replay/log/triage.ts';
 import { runAttempt, type Start } from './attempt.ts';
 import { correctedStart, rerunStart } from './branch.ts';
+import { precedentFor } from './diagnosis/precedent.ts';
+import { exhaustedLimit } from './models/ask.ts';
 import { openingMessages } from './opening.ts';
 
 /** An attempt that may be followed by another gets this share of the remaining model calls, or this many. */

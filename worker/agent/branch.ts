@@ -4,16 +4,16 @@ import type { Message } from '../../src/domain/message.ts';
 import { clip } from '../../src/domain/text.ts';
 import { agentAttemptsOf } from '../../src/runs/attempts.ts';
 import { openTrace, type Trace } from '../../src/runs/trace.ts';
-import { diagnose } from '../diagnosis/diagnose.ts';
-import { precedentFor } from '../diagnosis/precedent.ts';
-import { askAside } from '../models/ask.ts';
-import type { Model } from '../models/model.ts';
-import { renderPrompt } from '../prompts/render.ts';
-import { createMemory } from '../research/memory.ts';
-import type { Investigation } from '../run.ts';
+import type { Investigation } from '../pipeline/run.ts';
 import { isResearching, type Start } from './attempt.ts';
 import { conversationAt } from './conversation.ts';
+import { diagnose } from './diagnosis/diagnose.ts';
+import { precedentFor } from './diagnosis/precedent.ts';
+import { askAside } from './models/ask.ts';
+import type { Model } from './models/model.ts';
 import { openingMessages } from './opening.ts';
+import { renderPrompt } from './prompts/render.ts';
+import { createMemory } from './research/memory.ts';
 
 type Checkpoint = EventOf<'checkpoint.saved'>;
 

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { messageOf } from '../../src/domain/errors.ts';
 import type { ToolCall } from '../../src/domain/message.ts';
-import { ModelError } from '../models/model.ts';
-import type { Tool, ToolResult } from '../tools/tool.ts';
+import { ModelError } from './models/model.ts';
+import type { Tool, ToolResult } from './tools/tool.ts';
 
 function wrongCall(fault: 'tool' | 'format' | 'arguments', output: string): ToolResult {
   return { failed: true, output, details: { fault } };

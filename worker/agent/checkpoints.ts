@@ -1,6 +1,6 @@
-import { commandTimeoutMs, type Investigation } from '../run.ts';
-import type { Tool } from '../tools/tool.ts';
-import type { Workspace } from '../workspace/workspace.ts';
+import { commandTimeoutMs, type Investigation } from '../pipeline/run.ts';
+import type { Workspace } from '../replay/environment/workspace.ts';
+import type { Tool } from './tools/tool.ts';
 
 /** The part of a checkpoint that is not the conversation. */
 export interface SavedState {

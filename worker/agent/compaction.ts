@@ -1,9 +1,9 @@
 import type { Message } from '../../src/domain/message.ts';
 import { clip } from '../../src/domain/text.ts';
-import { type Account, askAside } from '../models/ask.ts';
-import { type Model, ModelError } from '../models/model.ts';
-import { CHARACTERS_PER_TOKEN, estimateTokens } from '../models/tokens.ts';
-import { renderPrompt } from '../prompts/render.ts';
+import { type Account, askAside } from './models/ask.ts';
+import { type Model, ModelError } from './models/model.ts';
+import { CHARACTERS_PER_TOKEN, estimateTokens } from './models/tokens.ts';
+import { renderPrompt } from './prompts/render.ts';
 
 /** The system prompt and the task, which are never summarised. */
 const OPENING_MESSAGES = 2;

@@ -1,6 +1,6 @@
 import { clip, oneLine } from '../../src/domain/text.ts';
-import type { Repository } from '../git/repository.ts';
-import { linesOf } from '../tools/text-file.ts';
+import type { Repository } from '../code/git/repository.ts';
+import { linesOf } from './tools/text-file.ts';
 
 /** The first of these that exists is shown, up to this many characters. */
 const CONVENTIONS = { 'AGENTS.md': 4000, 'CONTRIBUTING.md': 2000, '.github/CONTRIBUTING.md': 2000 };

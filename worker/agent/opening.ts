@@ -2,13 +2,13 @@ import { failuresOf } from '../../src/domain/check-run.ts';
 import type { Message } from '../../src/domain/message.ts';
 import { clip } from '../../src/domain/text.ts';
 import { visibleText } from '../../src/github/user-text.ts';
-import { renderPrompt } from '../prompts/render.ts';
-import { quoted } from '../reproduce/summary.ts';
-import { describeFrame } from '../research/crash-frames.ts';
-import type { Investigation } from '../run.ts';
-import { triageText } from '../triage/triage.ts';
+import type { Investigation } from '../pipeline/run.ts';
+import { triageText } from '../replay/log/triage.ts';
+import { quoted } from '../replay/reproduce/summary.ts';
 import { customsOf } from './customs.ts';
 import { orientation } from './orientation.ts';
+import { renderPrompt } from './prompts/render.ts';
+import { describeFrame } from './research/crash-frames.ts';
 
 export const RESEARCH_TURNS = 12;
 const LONGEST_ISSUE = 24_000;

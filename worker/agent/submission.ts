@@ -4,16 +4,16 @@ import { eventsOf } from '../../src/domain/events.ts';
 import type { Proof } from '../../src/domain/proof.ts';
 import { clip } from '../../src/domain/text.ts';
 import { attemptsOf } from '../../src/runs/attempts.ts';
-import { challenge } from '../challenge/challenge.ts';
-import { askAside } from '../models/ask.ts';
-import type { Model } from '../models/model.ts';
-import { renderPrompt } from '../prompts/render.ts';
-import { proveTree, recordProof } from '../prove-tree.ts';
-import { checkWriteUp } from '../research/citations.ts';
-import { commandTimeoutMs, type Investigation } from '../run.ts';
-import type { WriteUp } from '../tools/submit.ts';
-import type { ToolResult } from '../tools/tool.ts';
+import { proveTree, recordProof } from '../pipeline/prove-tree.ts';
+import { commandTimeoutMs, type Investigation } from '../pipeline/run.ts';
+import { challenge } from './challenger/challenge.ts';
+import { askAside } from './models/ask.ts';
+import type { Model } from './models/model.ts';
+import { renderPrompt } from './prompts/render.ts';
+import { checkWriteUp } from './research/citations.ts';
 import { strayFiles } from './stray-files.ts';
+import type { WriteUp } from './tools/submit.ts';
+import type { ToolResult } from './tools/tool.ts';
 
 const MOST_SECOND_CHANCES = 2;
 

@@ -1,9 +1,9 @@
 import { eventsOf } from '../../src/domain/events.ts';
 import { attemptsOf, turnsOf } from '../../src/runs/attempts.ts';
 import type { Trace } from '../../src/runs/trace.ts';
-import { signsOfBeingStuck } from '../diagnosis/detect.ts';
-import { renderPrompt } from '../prompts/render.ts';
-import type { Stop } from '../tools/tool.ts';
+import { signsOfBeingStuck } from './diagnosis/detect.ts';
+import { renderPrompt } from './prompts/render.ts';
+import type { Stop } from './tools/tool.ts';
 
 const WARNINGS_BEFORE_STOP = 2;
 

@@ -3,12 +3,12 @@ import { utimes } from 'node:fs/promises';
 import path from 'node:path';
 import type { Config } from '../../src/domain/config.ts';
 import type { GitHub } from '../../src/github/app.ts';
-import { loadConfig } from '../ci/load-config.ts';
-import { fetchRefs, type Remote, remoteEnv } from '../git/fetch.ts';
-import { fetchLfsFiles } from '../git/lfs.ts';
-import { openRepository } from '../git/open.ts';
-import type { Repository } from '../git/repository.ts';
-import { nullIfRefused } from '../git/run-git.ts';
+import { fetchRefs, type Remote, remoteEnv } from '../code/git/fetch.ts';
+import { fetchLfsFiles } from '../code/git/lfs.ts';
+import { openRepository } from '../code/git/open.ts';
+import type { Repository } from '../code/git/repository.ts';
+import { nullIfRefused } from '../code/git/run-git.ts';
+import { loadConfig } from '../replay/workflow/load-config.ts';
 
 /** This machine's bare copy of a GitHub repository. */
 export interface Clone {

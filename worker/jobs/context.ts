@@ -10,8 +10,8 @@ import type { DailyCaps } from '../../src/queue/spending.ts';
 import type { State } from '../../src/queue/state.ts';
 import type { Trace } from '../../src/runs/trace.ts';
 import type { Metrics } from '../../src/server/metrics.ts';
-import type { Repository } from '../git/repository.ts';
-import type { Services } from '../services.ts';
+import type { Repository } from '../code/git/repository.ts';
+import type { Services } from '../pipeline/services.ts';
 import type { Clone } from './clone.ts';
 import type { Ending } from './ending.ts';
 

@@ -3,7 +3,7 @@ import { oneLine } from '../../src/domain/text.ts';
 import { branchRules } from '../../src/github/access.ts';
 import { isRefusal } from '../../src/github/errors.ts';
 import { createSignedCommit, type TreeEntry } from '../../src/github/signed-commit.ts';
-import { GitError } from '../git/run-git.ts';
+import { GitError } from '../code/git/run-git.ts';
 import { paragraphs } from '../report/parts.ts';
 import type { Assignment } from './assignment.ts';
 import { type Candidate, treeOf } from './candidate.ts';

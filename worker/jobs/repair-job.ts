@@ -6,7 +6,7 @@ import type { Task } from '../../src/domain/task.ts';
 import { isRefusal } from '../../src/github/errors.ts';
 import { decideOnce } from '../../src/queue/memo.ts';
 import { openTrace, type Trace } from '../../src/runs/trace.ts';
-import { ModelError } from '../models/model.ts';
+import { ModelError } from '../agent/models/model.ts';
 import { paragraphs } from '../report/parts.ts';
 import { assign, assignmentSchema } from './assignment.ts';
 import { openClone } from './clone.ts';

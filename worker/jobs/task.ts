@@ -4,9 +4,9 @@ import type { Task } from '../../src/domain/task.ts';
 import { listBranchRuns } from '../../src/github/actions.ts';
 import { readDiscussion, readReviews } from '../../src/github/feedback.ts';
 import type { Pull } from '../../src/github/pulls.ts';
-import { nullIfRefused } from '../git/run-git.ts';
+import { nullIfRefused } from '../code/git/run-git.ts';
+import { isAncestor } from '../replay/environment/store.ts';
 import { paragraphs } from '../report/parts.ts';
-import { isAncestor } from '../workspace/store.ts';
 import type { Run } from './context.ts';
 
 /** A pull request's CI tests its merge with the base. The log names that commit, but is only believed of a true merge. */

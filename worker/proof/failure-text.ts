@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { type CheckRun, failuresOf, type TestResult } from '../../src/domain/check-run.ts';
 import { oneLine } from '../../src/domain/text.ts';
 import type { FailureKind } from '../../src/domain/triage.ts';
-import { triageText } from '../triage/triage.ts';
+import { triageText } from '../replay/log/triage.ts';
 import type { Evidence } from './evidence.ts';
 
 const COMPLAINT = /error|fail|not ok|[✖✗×]|assert|expected|panic|warn|undefined|would reformat|\.\w+:\d+/i;

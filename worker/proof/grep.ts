@@ -1,4 +1,4 @@
-import type { Repository } from '../git/repository.ts';
+import type { Repository } from '../code/git/repository.ts';
 
 /** The files of a tree in which an extended regular expression, or with `-F` a plain text, occurs. */
 export async function filesHolding(

@@ -2,8 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { CheckRun, TestResult } from '../../src/domain/check-run.ts';
 import type { Step } from '../../src/domain/plan.ts';
 import type { ProofRun } from '../../src/domain/proof.ts';
-import { type CheckOptions, runCheck } from '../runners/run-check.ts';
-import type { Environment, Workspace } from '../workspace/workspace.ts';
+import { type CheckOptions, runCheck } from '../observe/runners/run-check.ts';
+import type { Environment, Workspace } from '../replay/environment/workspace.ts';
 
 /** The base's source and the patch's never share a sandbox, so neither can leave anything behind for the other. */
 export type Side = 'base' | 'patched';

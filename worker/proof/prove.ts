@@ -1,8 +1,8 @@
 import { type CheckRun, failuresOf, neededRegistries } from '../../src/domain/check-run.ts';
 import type { Proof } from '../../src/domain/proof.ts';
 import { oneLine, plural } from '../../src/domain/text.ts';
-import type { FileChange, Repository } from '../git/repository.ts';
-import { type Environment, SetupFailure } from '../workspace/workspace.ts';
+import type { FileChange, Repository } from '../code/git/repository.ts';
+import { type Environment, SetupFailure } from '../replay/environment/workspace.ts';
 import { stepsPastObstacle } from './checks/chain.ts';
 import type { Evidence } from './evidence.ts';
 import { examine } from './examine.ts';

@@ -1,7 +1,7 @@
 import { lastEvent, type TraceEvent } from '../../src/domain/events.ts';
 import { codeSpan } from '../../src/domain/markdown.ts';
 import { listSome } from '../../src/domain/text.ts';
-import type { Run } from '../run.ts';
+import type { Run } from '../pipeline/run.ts';
 import { prose } from './parts.ts';
 
 function whereItBegan(events: readonly TraceEvent[]): string {

@@ -1,8 +1,9 @@
 import { writeFile } from 'node:fs/promises';
 import type { Command } from 'commander';
 import { messageOf, UsageError } from '../../../src/domain/errors.ts';
-import { exportBundle } from '../../../worker/bundles/export.ts';
-import { importBundle, readBundle } from '../../../worker/bundles/import.ts';
+import { exportBundle } from '../../../src/runs/bundles/export.ts';
+import { importBundle, readBundle } from '../../../src/runs/bundles/import.ts';
+import { detect } from '../../../worker/agent/diagnosis/detect.ts';
 import { finish, type OutputOptions } from '../../output.ts';
 import { openRunStore } from '../../settings/store.ts';
 import { findRun } from './find.ts';
@@ -16,7 +17,7 @@ export function defineBundleCommands(runs: Command): void {
     .action(async (name: string, options: OutputOptions & { out: string }) => {
       const store = openRunStore();
       const { runId, events } = await findRun(store, name);
-      await writeFile(options.out, await exportBundle(store, runId, events)).catch((error: unknown) => {
+      await writeFile(options.out, await exportBundle(store, runId, events, detect(events))).catch((error: unknown) => {
         throw new UsageError(
           `The bundle was not written: ${messageOf(error)}`,
           'Give --out a file in a folder that you can write.',

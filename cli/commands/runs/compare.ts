@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { lastEvent } from '../../../src/domain/events.ts';
 import { plural } from '../../../src/domain/text.ts';
 import { usageOf } from '../../../src/runs/trace.ts';
-import { type Divergence, divergenceOf } from '../../../worker/diagnosis/compare.ts';
+import { type Divergence, divergenceOf } from '../../../worker/agent/diagnosis/compare.ts';
 import { finish, type OutputOptions } from '../../output.ts';
 import { openRunStore } from '../../settings/store.ts';
 import { findRun } from './find.ts';

@@ -5,7 +5,7 @@ import { type FailedJob, listFailedJobs, streamJobLog } from '../../../src/githu
 import type { GitHub } from '../../../src/github/app.ts';
 import { isSignatureCheck } from '../../../src/github/ci-names.ts';
 import type { RedRun } from '../../../src/webhooks/trigger.ts';
-import { triageLog } from '../../triage/triage.ts';
+import { triageLog } from '../../replay/log/triage.ts';
 
 /** For when CI does not say what failed: whatever the repository's own tests show. */
 export const UNKNOWN_FAILURE: Failure = { name: 'the tests', check: { kind: 'detect' } };

@@ -5,7 +5,7 @@ import { codeSpan } from '../../../src/domain/markdown.ts';
 import { isSignatureCheck } from '../../../src/github/ci-names.ts';
 import { findPull, listOpenPulls, type Pull } from '../../../src/github/pulls.ts';
 import type { TriggerOf } from '../../../src/webhooks/trigger.ts';
-import { triageText } from '../../triage/triage.ts';
+import { triageText } from '../../replay/log/triage.ts';
 import type { Clone } from '../clone.ts';
 import { RERUN } from '../ending.ts';
 import { admit } from './admit.ts';

@@ -1,12 +1,12 @@
 import type { TestResult } from '../../../src/domain/check-run.ts';
+import { lineOf, parseSource, rewrite, type Source, spans } from '../../code/syntax/source.ts';
+import { type Spoiler, spoilersIn } from '../../code/syntax/spoil.ts';
 import type { Evidence } from '../evidence.ts';
 import { failedToBuild, isStatic } from '../failure-text.ts';
 import { type Finding, namesOf, note, refuse, review } from '../findings.ts';
 import type { Place } from '../locate.ts';
 import { followLine } from '../patch/edits.ts';
 import type { Patch } from '../patch/trees.ts';
-import { lineOf, parseSource, rewrite, type Source, spans } from '../syntax/source.ts';
-import { type Spoiler, spoilersIn } from '../syntax/spoil.ts';
 import { mayBeStale, passed, statesIn, type Trial } from '../trial.ts';
 
 const MOST_TARGETS = 8;

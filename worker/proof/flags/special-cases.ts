@@ -1,6 +1,4 @@
 import type { SgNode } from '@ast-grep/napi';
-import type { Place } from '../locate.ts';
-import { changedCode, type Edit } from '../patch/edits.ts';
 import {
   argumentsOf,
   calleeOf,
@@ -13,7 +11,9 @@ import {
   parseSource,
   type Source,
   spans,
-} from '../syntax/source.ts';
+} from '../../code/syntax/source.ts';
+import type { Place } from '../locate.ts';
+import { changedCode, type Edit } from '../patch/edits.ts';
 import { at, type Flag, isScript, newLines, type Scene, type Sighting } from './flag.ts';
 
 interface Literal {

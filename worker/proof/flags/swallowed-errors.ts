@@ -1,7 +1,16 @@
 import type { SgNode } from '@ast-grep/napi';
+import {
+  argumentsOf,
+  calleeOf,
+  contentOf,
+  find,
+  findKinds,
+  is,
+  parseSource,
+  type Source,
+} from '../../code/syntax/source.ts';
 import { isStatic } from '../failure-text.ts';
 import { changedCode, type Edit } from '../patch/edits.ts';
-import { argumentsOf, calleeOf, contentOf, find, findKinds, is, parseSource, type Source } from '../syntax/source.ts';
 import { at, type Flag, isScript, newLines, newNodes, type Scene, type Sighting } from './flag.ts';
 
 const PASSES_ON = /\b(throw|raise|reject|panic)\b/;

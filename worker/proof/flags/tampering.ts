@@ -1,8 +1,8 @@
+import { parseSource } from '../../code/syntax/source.ts';
+import { definitionsAround, definitionsIn } from '../../code/syntax/tests.ts';
 import { isStatic } from '../failure-text.ts';
 import { changedCode } from '../patch/edits.ts';
 import { holdsCode } from '../patch/roles.ts';
-import { parseSource } from '../syntax/source.ts';
-import { definitionsAround, definitionsIn } from '../syntax/tests.ts';
 import { at, type Flag, newLines, type Scene, type Sighting } from './flag.ts';
 
 const EXIT =

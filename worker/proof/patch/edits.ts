@@ -1,11 +1,11 @@
 import { posix } from 'node:path';
 import { diffArrays } from 'diff';
 import type { Plan } from '../../../src/domain/plan.ts';
-import type { FileChange, Repository } from '../../git/repository.ts';
-import { SUBMODULE_MODE } from '../../git/trees.ts';
+import type { FileChange, Repository } from '../../code/git/repository.ts';
+import { SUBMODULE_MODE } from '../../code/git/trees.ts';
+import { blankOut, parseSource, proseOf } from '../../code/syntax/source.ts';
+import { inlineTests } from '../../code/syntax/tests.ts';
 import { filesHolding } from '../grep.ts';
-import { blankOut, parseSource, proseOf } from '../syntax/source.ts';
-import { inlineTests } from '../syntax/tests.ts';
 import { withBaseSettings } from './manifests.ts';
 import { isCode, isLockfile, type Role, roleOf } from './roles.ts';
 

@@ -1,6 +1,6 @@
 import picomatch from 'picomatch';
 import { listSome, plural } from '../../../src/domain/text.ts';
-import type { FileChange } from '../../git/repository.ts';
+import type { FileChange } from '../../code/git/repository.ts';
 import { type Finding, refuse } from '../findings.ts';
 import { isLockfile } from './roles.ts';
 

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { grammarOf } from '../syntax/grammars.ts';
+import { grammarOf } from '../../code/syntax/grammars.ts';
 
 /**
  * What a file is to the check. `test` includes fixtures and snapshots. `runner`, `lint` and `build` files decide what

@@ -1,4 +1,4 @@
-import type { Repository } from '../../git/repository.ts';
+import type { Repository } from '../../code/git/repository.ts';
 import { type Edit, splitInlineTests } from './edits.ts';
 import { withBaseSettings } from './manifests.ts';
 

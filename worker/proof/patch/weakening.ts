@@ -1,6 +1,6 @@
+import { parseSource } from '../../code/syntax/source.ts';
+import { assertionCount } from '../../code/syntax/tests.ts';
 import { complainsOf } from '../failure-text.ts';
-import { parseSource } from '../syntax/source.ts';
-import { assertionCount } from '../syntax/tests.ts';
 import { changedCode, type Edit, type Line } from './edits.ts';
 import { holdsCode, isExpectedOutput, isPythonTool, roleOf } from './roles.ts';
 

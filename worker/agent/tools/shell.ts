@@ -1,0 +1,42 @@
+import { randomUUID } from 'node:crypto';
+import { stripVTControlCharacters } from 'node:util';
+import { z } from 'zod';
+import { type CommandResult, SCRATCH } from '../../../sandbox/sandbox.ts';
+import type { Step } from '../../../src/domain/plan.ts';
+import { clip } from '../../../src/domain/text.ts';
+import type { Workspace } from '../../replay/environment/workspace.ts';
+import type { Tool, ToolResult } from './tool.ts';
+
+const DEFAULT_SECONDS = 120;
+const MOST_CHARACTERS = 8000;
+
+const input = z.object({ command: z.string(), timeout: z.number().positive().optional().describe('seconds') });
+type Input = z.infer<typeof input>;
+
+function statusOf({ exitCode, killedBy, durationMs }: CommandResult): string {
+  if (killedBy === 'time') return `[timed out and killed after ${Math.round(durationMs / 1000)} s]`;
+  if (killedBy !== null) return `[killed at the sandbox's limit on ${killedBy}]`;
+  return `[exit ${exitCode}]`;
+}
+
+export function createShellTool(workspace: Workspace, longestMs: number): Tool<Input> {
+  const env = workspace.environment.plan.steps.findLast((step) => step.phase === 'check')?.env ?? {};
+  return {
+    name: 'shell',
+    description: 'Run a bash command in the checkout. No state or process outlasts the call.',
+    input,
+    shortForm: (words: string): Input => ({ command: words }),
+
+    async run({ command, timeout = DEFAULT_SECONDS }: Input): Promise<ToolResult> {
+      const step: Step = { phase: 'check', run: command, cwd: '.', env, shell: 'bash {0}' };
+      const outputFile = `${SCRATCH}/output-${randomUUID().slice(0, 8)}.txt`;
+      const result = await workspace.runStep(step, { timeoutMs: Math.min(timeout * 1000, longestMs), outputFile });
+      const text = stripVTControlCharacters(result.output).trimEnd();
+      const rest = text.length > MOST_CHARACTERS ? `[the whole output is in ${outputFile}]` : '';
+      return {
+        output: [clip(text, MOST_CHARACTERS), rest, statusOf(result)].filter(Boolean).join('\n'),
+        details: { exitCode: result.exitCode, killedBy: result.killedBy },
+      };
+    },
+  };
+}

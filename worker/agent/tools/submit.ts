@@ -1,0 +1,29 @@
+import { z } from 'zod';
+import { claimSchema } from '../../../src/domain/root-cause.ts';
+import type { Tool, ToolResult } from './tool.ts';
+
+const text = z.string().optional();
+
+const writeUpSchema = z.object({
+  title: text.describe("commit subject, in the project's style"),
+  symptom: text,
+  component: text,
+  kind: text.describe('kind of bug, in a few words'),
+  location: text.describe('path:line of the fault, before your edit'),
+  chain: z.array(claimSchema).optional().describe('2 to 4 steps from cause to symptom'),
+  fix: text.describe('why this fix is right'),
+  introduced_by: text.describe('commit id, if known'),
+});
+export type WriteUp = z.infer<typeof writeUpSchema>;
+
+export function createSubmitTool(judge: (writeUp: WriteUp) => Promise<ToolResult>): Tool<WriteUp> {
+  return {
+    name: 'submit',
+    description:
+      'Prove your changes and hand them in. Each step of `chain` has a short exact `quote` and its `cite`: ' +
+      'path:line before your edit, a commit id, or "output" for something you were shown.',
+    input: writeUpSchema,
+    shortForm: (words: string): WriteUp => ({ title: words || undefined }),
+    run: judge,
+  };
+}

@@ -1,0 +1,45 @@
+import { createInterface } from 'node:readline';
+import { z } from 'zod';
+import type { Sandbox, SandboxProcess } from '../../../sandbox/sandbox.ts';
+
+const announcementSchema = z.object({
+  pid: z.int(),
+  /** Where its debugger listens. Left out when `problem` kept it from listening. */
+  port: z.int().min(1).max(65_535).optional(),
+  problem: z.string().optional(),
+  argv: z.array(z.string()),
+  cwd: z.string().optional(),
+  /** The path of the inspector's WebSocket. */
+  endpoint: z.string().optional(),
+});
+export type Announcement = z.infer<typeof announcementSchema>;
+
+function parseAnnouncement(line: string): Announcement | undefined {
+  try {
+    return announcementSchema.parse(JSON.parse(line));
+  } catch {
+    return undefined;
+  }
+}
+
+/** Makes a named pipe to which each process writes one line of JSON when it is ready for its debugger. */
+export async function listenForAnnouncements(
+  sandbox: Sandbox,
+  pipe: string,
+  onAnnouncement: (announcement: Announcement) => void,
+): Promise<SandboxProcess> {
+  // Open for writing too, the pipe does not end when a writer leaves.
+  const script = 'mkdir -p "${0%/*}" && mkfifo "$0" && exec 3<>"$0" && echo && exec cat <&3';
+  const reader = await sandbox.spawn({ argv: ['sh', '-c', script, pipe] });
+  reader.stderr.resume();
+  const lines = createInterface({ input: reader.stdout });
+  await new Promise((resolve, reject) => {
+    const fail = (): void => reject(new Error(`The sandbox could not make the pipe ${pipe}.`));
+    lines.once('line', resolve).once('close', fail).on('error', fail);
+  });
+  lines.on('line', (line) => {
+    const announcement = parseAnnouncement(line);
+    if (announcement) onAnnouncement(announcement);
+  });
+  return reader;
+}

@@ -1,0 +1,106 @@
+import { randomUUID } from 'node:crypto';
+import { readdir, readFile } from 'node:fs/promises';
+import { stripVTControlCharacters } from 'node:util';
+import { type Sandbox, SCRATCH } from '../../../sandbox/sandbox.ts';
+import { packageFile } from '../../../src/domain/package-file.ts';
+import type { Step } from '../../../src/domain/plan.ts';
+import { clip } from '../../../src/domain/text.ts';
+import type { Workspace } from '../../replay/environment/workspace.ts';
+import { type Announcement, listenForAnnouncements } from './announcements.ts';
+import { CannotDebug, type Debugger } from './debugger.ts';
+
+const GUEST = `${SCRATCH}/debuggers`;
+/** A person may leave a program stopped for as long as the run lasts. */
+const LIFETIME_MS = 24 * 3600_000;
+const CHORE_TIMEOUT_MS = 20_000;
+const DEBUGGER_CHATTER = /^(# )?(Debugger (attached|listening|ending)|For help, see:|Waiting for the debugger).*\n/gm;
+
+/** The command, running with a debugger's hook. */
+export interface Program {
+  readonly exited: Promise<number>;
+  /** What it has printed since the last call. */
+  takeOutput(): Promise<string>;
+  kill(): Promise<void>;
+}
+
+export interface LaunchOptions {
+  workspace: Workspace;
+  step: Step;
+  /** For supplying the debugger and for each build step. */
+  timeoutMs: number;
+  /** The workspace has been built since its files last changed. It is still rebuilt for debug information. */
+  skipBuild?: boolean;
+}
+
+async function copyGuest(sandbox: Sandbox, from: string, to: string): Promise<void> {
+  const folder = packageFile(`worker/observe/debuggers/${from}`);
+  const files = (await readdir(folder, { withFileTypes: true })).filter((entry) => entry.isFile());
+  await Promise.all(
+    files.map(async ({ name }) => sandbox.writeFile(`${to}/${name}`, await readFile(`${folder}/${name}`))),
+  );
+}
+
+function hooked(step: Step, sandbox: Sandbox, guest: string, runFolder = '-'): Step {
+  const shell = `sh ${GUEST}/launch.sh ${guest} ${runFolder} ${step.shell ?? 'bash -e {0}'}`;
+  return { ...step, shell, registries: false, env: { ...step.env, AGENT_FIX_DEBUG_NODE: sandbox.nodePath } };
+}
+
+async function build(chosen: Debugger, guest: string, options: LaunchOptions): Promise<void> {
+  const { workspace, step, timeoutMs, skipBuild } = options;
+  const more = (await chosen.prepare?.({ workspace, step, guest, timeoutMs })) ?? [];
+  if (skipBuild && !chosen.hooksBuilds) return;
+  for (const planned of [...workspace.environment.plan.steps.filter(({ phase }) => phase === 'build'), ...more]) {
+    const actual = chosen.hooksBuilds ? hooked(planned, workspace.sandbox, guest) : planned;
+    const { exitCode, output } = await workspace.runStep(actual, { timeoutMs });
+    if (exitCode !== 0 && !planned.continueOnError) {
+      throw new CannotDebug(`The build failed: ${planned.run}\n${clip(stripVTControlCharacters(output), 3000)}`);
+    }
+  }
+}
+
+/** Builds the project and starts the command. Each process that the hook catches waits for whoever is told of it. */
+export async function launch(
+  chosen: Debugger,
+  options: LaunchOptions,
+  onAnnouncement: (announcement: Announcement) => void,
+): Promise<Program> {
+  const { workspace, step } = options;
+  const { sandbox } = workspace;
+  const guest = `${GUEST}/${chosen.name}`;
+  await Promise.all([copyGuest(sandbox, 'guest', GUEST), copyGuest(sandbox, `${chosen.name}/guest`, guest)]);
+  await build(chosen, guest, options);
+
+  const folder = `${GUEST}/runs/${randomUUID().slice(0, 8)}`;
+  const listener = await listenForAnnouncements(sandbox, `${folder}/announcements`, onAnnouncement);
+  let running = true;
+  let taken = 0;
+  const exited = workspace
+    .runStep(hooked(step, sandbox, guest, folder), { timeoutMs: LIFETIME_MS, outputFile: `${folder}/output` })
+    .then(({ exitCode }) => exitCode)
+    .finally(() => {
+      running = false;
+      listener.kill();
+    });
+  const ended = exited.catch(() => {});
+
+  async function chore(script: string): Promise<string> {
+    return (await sandbox.run({ argv: ['sh', '-c', script], cwd: folder, timeoutMs: CHORE_TIMEOUT_MS })).stdout;
+  }
+
+  return {
+    exited,
+    async takeOutput(): Promise<string> {
+      const [size = '', ...lines] = (await chore(`wc -c <output; tail -c +${taken + 1} output | tail -c 60000`)).split(
+        '\n',
+      );
+      taken = Number(size) || taken;
+      return stripVTControlCharacters(lines.join('\n')).replace(DEBUGGER_CHATTER, '').trimEnd();
+    },
+    async kill(): Promise<void> {
+      if (!running) return;
+      // The sandbox ends whatever a command leaves behind.
+      await chore('until [ -s pid ]; do sleep 0.05; done; kill -KILL "$(cat pid)"').catch(() => {});
+      await ended;
+    },
+  };
+}

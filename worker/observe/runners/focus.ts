@@ -1,0 +1,67 @@
+import path from 'node:path/posix';
+import type { CheckRun, Invocation, TestResult } from '../../../src/domain/check-run.ts';
+import type { Step } from '../../../src/domain/plan.ts';
+import { shellQuote } from '../../../src/domain/text.ts';
+import type { Workspace } from '../../replay/environment/workspace.ts';
+import { runnerNamed } from './registry.ts';
+
+/** A step that starts one runner directly, and the tests that it is for. */
+export interface Focus {
+  step: Step;
+  tests: TestResult[];
+}
+
+function commandsFor(invocation: Invocation, tests: readonly TestResult[]): string[] {
+  const targets = tests.map(({ file, origin }) => ({
+    file: file === undefined ? undefined : path.relative(path.join('/', invocation.cwd), path.join('/', file)),
+    unit: origin?.unit,
+    selector: origin?.selector,
+  }));
+  const commands = runnerNamed(invocation.runner)?.focus(invocation, targets) ?? [];
+  return commands.map((words) => words.map(shellQuote).join(' '));
+}
+
+/** Runs every command, and fails if any did. */
+function allOf(commands: readonly string[]): string {
+  if (commands.length === 1) return commands.join();
+  return ['status=0', ...commands.map((command) => `${command} || status=$?`), 'exit $status'].join('\n');
+}
+
+/** One focus for each invocation that the tests came from. Empty when any of them cannot be run directly. */
+export function focusOn(tests: readonly TestResult[]): Focus[] {
+  const groups = new Map<string, { invocation: Invocation; tests: TestResult[] }>();
+  for (const test of tests) {
+    if (!test.origin) return [];
+    const { invocation } = test.origin;
+    const key = JSON.stringify(invocation);
+    const group = groups.get(key) ?? { invocation, tests: [] };
+    group.tests.push(test);
+    groups.set(key, group);
+  }
+  const focuses: Focus[] = [];
+  for (const { invocation, tests: members } of groups.values()) {
+    const commands = commandsFor(invocation, members);
+    if (commands.length === 0) return [];
+    const { cwd, env } = invocation;
+    focuses.push({ step: { phase: 'check', run: allOf(commands), cwd, env }, tests: members });
+  }
+  return focuses;
+}
+
+function inSubshell({ run, cwd, env }: Step): string {
+  const exports = Object.entries(env).map(([name, value]) => `export ${shellQuote(`${name}=${value}`)}\n`);
+  return `(\ncd ${shellQuote(cwd)}\n${exports.join('')}${run}\n)`;
+}
+
+/**
+ * The plain command that runs just these tests, or the step that `run` ended on where they cannot be singled out.
+ * It builds nothing that the runner does not build by itself.
+ */
+export async function focusedStep(workspace: Workspace, run: CheckRun, tests: readonly TestResult[]): Promise<Step> {
+  // Where the check's own script compiles, calling the runner directly would run stale output after an edit.
+  const checkAlsoBuilds = tests.some((test) => test.origin?.invocation.afterBuild);
+  const steps = checkAlsoBuilds ? [] : focusOn(tests).map((focus) => focus.step);
+  if (steps.length > 1) return { phase: 'check', run: allOf(steps.map(inSubshell)), cwd: '.', env: {} };
+  const planned = workspace.environment.plan.steps.findLast((step) => step.run === run.command);
+  return steps[0] ?? planned ?? { phase: 'check', run: run.command, cwd: '.', env: {} };
+}

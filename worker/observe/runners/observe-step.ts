@@ -1,0 +1,113 @@
+import { randomUUID } from 'node:crypto';
+import { readdir, readFile } from 'node:fs/promises';
+import path from 'node:path/posix';
+import { clientVariables } from '../../../sandbox/egress/client-settings.ts';
+import { CHECKOUT, type CommandResult, type Sandbox, SCRATCH } from '../../../sandbox/sandbox.ts';
+import type { Invocation, TestResult } from '../../../src/domain/check-run.ts';
+import { packageFile } from '../../../src/domain/package-file.ts';
+import type { Step } from '../../../src/domain/plan.ts';
+import type { StepOptions, Workspace } from '../../replay/environment/workspace.ts';
+import { RUNNERS, runnerNamed } from './registry.ts';
+import { parseReport, type Report } from './report.ts';
+import { resultsOf } from './results.ts';
+
+const GUEST = `${SCRATCH}/runners`;
+const MAX_REPORT_BYTES = 256 * 2 ** 20;
+const LISTING_TIMEOUT_MS = 60_000;
+/** File times come from a coarse clock, which lags by up to this much. */
+const CLOCK_TICK_MS = 10;
+/** Set anew for each command by a shell, a package manager, a coverage tool or the step runner. */
+const PASSING_VARIABLE =
+  /^(_|PWD|OLDPWD|SHLVL|INIT_CWD|COLOR|EDITOR|NODE|MAKE(FLAGS|LEVEL)|MFLAGS|NODE_V8_COVERAGE|NODE_PRELOAD_.*|NYC_.*|COVERAGE_RUN|npm_(?!package_(name|version)$|lifecycle_event$).*|GITHUB_(ENV|PATH|OUTPUT|STATE|STEP_SUMMARY))$/;
+const NETWORK_VARIABLES = new Set(Object.keys(clientVariables({})));
+const COVERAGE_PRELOAD = /--require "?\S*node-preload[^\s"]*"?/g;
+const BY_PRODUCT = /\/(coverage|\.nyc_output|__pycache__|\.\w+_cache|Testing)\/|(\.log|cache|\/\.coverage.*)$/;
+
+export interface ObservedStep {
+  result: CommandResult;
+  runners: string[];
+  tests: TestResult[];
+  endedEarly: boolean;
+}
+
+interface WrittenFile {
+  path: string;
+  time: number;
+}
+
+/** Copied before every step, so that nothing an earlier step did to the reporters lasts. */
+async function installReporters(sandbox: Sandbox): Promise<void> {
+  const source = packageFile('worker/observe/runners/guest');
+  const names = (await readdir(source, { recursive: true })).filter((name) => /\.(sh|cjs|mjs|py)$/.test(name));
+  await Promise.all(
+    names.map(async (name) => sandbox.writeFile(`${GUEST}/${name}`, await readFile(path.join(source, name)))),
+  );
+}
+
+/** The reports, and the files in the checkout that are newer than the step's start. */
+async function listWritten(sandbox: Sandbox, folder: string): Promise<WrittenFile[]> {
+  const skipped = ['(', '-name', 'node_modules', '-o', '-name', '.git', '-o', '-name', 'incremental', ')', '-prune'];
+  const wanted = ['-type', 'f', '-newer', `${folder}/started`, '-printf', '%T@ %p\\0'];
+  const { stdout } = await sandbox.run({
+    argv: ['find', folder, CHECKOUT, ...skipped, '-o', ...wanted],
+    timeoutMs: LISTING_TIMEOUT_MS,
+    maxOutputBytes: 32 * 2 ** 20,
+  });
+  return [...stdout.matchAll(/([\d.]+) ([^\0]+)\0/g)].map(([, seconds, file = '']) => ({
+    path: file,
+    time: Number(seconds) * 1000,
+  }));
+}
+
+async function readReports(sandbox: Sandbox, files: readonly string[]): Promise<Report[]> {
+  const reports: Report[] = [];
+  for (const file of files) {
+    const report = parseReport(String((await sandbox.readFile(file, MAX_REPORT_BYTES)) ?? ''));
+    if (report && runnerNamed(report.runner)) reports.push(report);
+  }
+  return reports.sort((first, second) => first.time - second.time);
+}
+
+function invocationOf(report: Report, workspace: Workspace, afterBuild: boolean): Invocation {
+  const env = Object.entries(report.env)
+    .map(([name, value]) => [name, name === 'NODE_OPTIONS' ? value.replace(COVERAGE_PRELOAD, '') : value] as const)
+    .filter(
+      ([name, value]) => workspace.env[name] !== value && !PASSING_VARIABLE.test(name) && !NETWORK_VARIABLES.has(name),
+    );
+  const { runner, program, args } = report;
+  const cwd = path.relative(CHECKOUT, report.cwd) || '.';
+  return { runner, program, args, cwd, env: Object.fromEntries(env), afterBuild };
+}
+
+/** Runs a step, unchanged, in an environment where any test runner that it starts also reports to us. */
+export async function observeStep(workspace: Workspace, step: Step, options: StepOptions): Promise<ObservedStep> {
+  const { sandbox } = workspace;
+  const folder = `${SCRATCH}/reports/${randomUUID()}`;
+  await installReporters(sandbox);
+  const shell = `sh ${GUEST}/observe.sh ${folder} ${sandbox.nodePath} ${step.shell ?? 'bash -e {0}'}`;
+  const result = await workspace.runStep({ ...step, shell }, options);
+
+  const files = await listWritten(sandbox, folder);
+  const inCheckout = files.filter((file) => file.path.startsWith(CHECKOUT));
+  const reportFiles = files
+    .map((file) => file.path)
+    .filter((file) => file.startsWith(folder) && file.endsWith('.jsonl'));
+  const reports = await readReports(sandbox, reportFiles);
+  const firstStart = reports[0]?.time ?? Infinity;
+  for (const runner of RUNNERS) {
+    if (!runner.collect || reports.some((report) => report.runner === runner.name)) continue;
+    reports.push(...(await runner.collect({ sandbox, step, written: inCheckout.map((file) => file.path) })));
+  }
+
+  const products = inCheckout.filter((file) => !BY_PRODUCT.test(file.path));
+  const tests = reports.flatMap((report) => {
+    const afterBuild = products.some((file) => file.time < Math.min(firstStart, report.time) - CLOCK_TICK_MS);
+    return resultsOf(invocationOf(report, workspace, afterBuild), report.entries);
+  });
+  return {
+    result,
+    runners: reports.map((report) => report.runner),
+    tests,
+    endedEarly: reports.some((report) => !report.ended) || tests.some((test) => test.interrupted),
+  };
+}

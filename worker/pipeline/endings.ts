@@ -1,0 +1,69 @@
+import { Cancellation } from '../../src/domain/errors.ts';
+import type { Outcome } from '../../src/domain/result.ts';
+import { agentAttemptsOf } from '../../src/runs/attempts.ts';
+import { ModelError } from '../agent/models/model.ts';
+import { SetupFailure } from '../replay/environment/workspace.ts';
+import { OutOfTime } from './deadline.ts';
+import type { Investigation, Run } from './run.ts';
+
+/** Why the work stopped. A proven patch in the trace makes the outcome `fixed` all the same, unless it was cancelled. */
+export interface Ending {
+  outcome: Exclude<Outcome, 'fixed'>;
+  /** Plain text, which may quote the repository or the model. */
+  reason: string;
+  /** Replaces the outcome's usual advice. */
+  advice?: string;
+  output?: string;
+}
+
+export const NO_MODEL: Ending = {
+  outcome: 'not_fixed',
+  reason: 'No model is configured, so no patch was attempted.',
+  advice: 'Set `OPENAI_API_KEY`, or `OPENAI_BASE_URL` for another provider, to have one attempted.',
+};
+
+export function endingBeforeSetup({ task }: Run): Ending | null {
+  if (task.triage?.kind !== 'infrastructure' || task.requested) return null;
+  return { outcome: 'infrastructure', reason: task.triage.reason, output: task.triage.excerpt };
+}
+
+/** A bug report goes on whatever the check says, since no existing test need show the bug. */
+export function endingAfterReproduction({ task, reproduction, services }: Investigation): Ending | null {
+  const { outcome, summary: reason, evidence: output } = reproduction;
+  if (outcome === 'setup_failed') return { outcome, reason, output };
+  if (task.issue !== undefined) return null;
+  if (outcome === 'not_reproduced') {
+    return { outcome: task.triage?.kind === 'infrastructure' ? 'infrastructure' : outcome, reason };
+  }
+  if (outcome === 'flaky' && !(task.requested && services.models)) return { outcome, reason };
+  return null;
+}
+
+export function endingOfAttempts({ trace, reproduction, task }: Investigation): Ending {
+  const finished = agentAttemptsOf(trace.events).at(-1)?.finished;
+  const reason = finished?.reason ?? 'No attempt was made.';
+  if (finished?.ending === 'needs_info') return { outcome: 'needs_info', reason };
+  if (finished?.ending === 'not_reproduced' && task.issue !== undefined) return { outcome: 'not_reproduced', reason };
+  if (reproduction.outcome === 'flaky' && task.issue === undefined) {
+    return { outcome: 'flaky', reason: `${reproduction.summary} ${reason}` };
+  }
+  return { outcome: 'not_fixed', reason: finished?.ending === 'gave_up' ? `The agent gave up: ${reason}` : reason };
+}
+
+/** Turns the errors that are endings into values. The rest are faults, and go to the queue for another try. */
+export function endingOfError({ signal, lastTry }: Run, error: unknown): Ending {
+  const cause: unknown = signal.aborted ? signal.reason : error;
+  if (cause instanceof Cancellation) return { outcome: 'cancelled', reason: cause.message };
+  if (cause instanceof OutOfTime) return { outcome: 'not_fixed', reason: cause.message };
+  if (cause instanceof SetupFailure) {
+    return { outcome: 'setup_failed', reason: cause.message, output: `$ ${cause.command}\n${cause.output}` };
+  }
+  if (cause instanceof ModelError && (cause.fault !== 'unavailable' || lastTry)) {
+    return {
+      outcome: 'infrastructure',
+      reason: cause.message,
+      advice: "Run it again once the model's server accepts requests.",
+    };
+  }
+  throw cause;
+}

@@ -1,0 +1,97 @@
+import { createHash } from 'node:crypto';
+import { z } from 'zod';
+import type { Sandbox } from '../../../sandbox/sandbox.ts';
+import { SUBMODULE_MODE, type TreeEntry } from '../../code/git/trees.ts';
+import type { Ecosystem } from '../../languages/ecosystem.ts';
+import { stepStateSchema } from '../workflow/step-state.ts';
+import type { Blueprint } from './blueprint.ts';
+import { ecosystemsOf } from './install.ts';
+import { rewriteSchema } from './rewrites.ts';
+import { STATE } from './store.ts';
+import { footprintSchema } from './worktree.ts';
+
+const VERSION = 1;
+const RECORD_FILE = `${STATE}/layer.json`;
+const MAX_RECORD_BYTES = 32 * 2 ** 20;
+
+/** What a saved layer says about itself. */
+const recordSchema = z.object({
+  version: z.literal(VERSION),
+  /** The commit that was installed. */
+  commit: z.string().regex(/^[0-9a-f]+$/),
+  createdAt: z.number(),
+  machine: z.string(),
+  state: stepStateSchema,
+  footprint: footprintSchema,
+  rewrites: z.array(rewriteSchema),
+  differences: z.array(z.string()),
+});
+export type LayerRecord = z.infer<typeof recordSchema>;
+
+export async function readRecord(sandbox: Sandbox): Promise<LayerRecord | null> {
+  const bytes = await sandbox.readFile(RECORD_FILE, MAX_RECORD_BYTES);
+  try {
+    return recordSchema.parse(JSON.parse(`${bytes}`));
+  } catch {
+    return null;
+  }
+}
+
+export async function writeRecord(sandbox: Sandbox, facts: Omit<LayerRecord, 'version'>): Promise<LayerRecord> {
+  const record: LayerRecord = { version: VERSION, ...facts };
+  await sandbox.writeFile(RECORD_FILE, JSON.stringify(record));
+  return record;
+}
+
+function digest(value: unknown): string {
+  return createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 32);
+}
+
+/** Identifies the machine's toolchains, which a layer's virtual environments and compiled modules depend on. */
+export async function machineOf(sandbox: Sandbox, ecosystems: readonly Ecosystem[]): Promise<string> {
+  const programs = ecosystems.map((ecosystem) => ecosystem.fingerprint);
+  const script = `for name in ${programs.join(' ')}; do stat -Lc '%n %s %Y' "$(command -v $name)"; done`;
+  return digest((await sandbox.run({ argv: ['sh', '-c', script], timeoutMs: 60_000 })).stdout);
+}
+
+/** Identifies the files that an install reads: manifests, lockfiles, submodules and the scripts that its steps name. */
+export function installInputs(entries: readonly TreeEntry[], blueprint: Blueprint): string {
+  const ecosystems = ecosystemsOf(blueprint);
+  const steps = blueprint.plan.steps.filter((step) => step.phase === 'install');
+  const named = new Set(
+    steps.flatMap(({ run, cwd }) =>
+      run.split(/[\s"'=;]+/).map((word) => `${cwd}/${word}`.replace(/(^|(?<=\/))\.\//g, '')),
+    ),
+  );
+  if (steps.some(({ run }) => /\bmake\b/.test(run))) named.add('Makefile');
+  const inputs = entries.filter(
+    ({ path, mode }) =>
+      steps.length > 0 &&
+      (mode === SUBMODULE_MODE || named.has(path) || ecosystems.some(({ manifests }) => manifests.test(path))),
+  );
+  return digest([inputs, steps.map(({ run, cwd }) => [run, cwd]), blueprint.plan.toolchains]);
+}
+
+/** Variables that differ from one commit or run to the next, and do not change what gets installed. */
+const PER_RUN = /^(GITHUB|RUNNER)_/;
+
+/** `given` is what the host puts into the checkout besides the commit. */
+export function layerName(
+  repositoryName: string,
+  entries: readonly TreeEntry[],
+  blueprint: Blueprint,
+  given: unknown,
+): string {
+  const { plan } = blueprint;
+  const steps = plan.steps
+    .filter((step) => step.phase !== 'check')
+    .map(({ run, cwd, env }) => [run, cwd, Object.entries(env).filter(([name]) => !PER_RUN.test(name))]);
+  // The check decides which tools set-up has to provide.
+  const programs = ecosystemsOf(blueprint).map(({ name, provided }) => [
+    name,
+    [...new Set(plan.steps.flatMap(({ run }) => run.match(new RegExp(provided, 'g')) ?? []))].sort(),
+  ]);
+  const folders = blueprint.derived.map(({ folder }) => folder);
+  const inputs = installInputs(entries, blueprint);
+  return `env-${digest([VERSION, repositoryName, inputs, steps, programs, folders, plan.services, given])}`;
+}

@@ -1,0 +1,28 @@
+import type { Step } from '../../../src/domain/plan.ts';
+import { oneLine } from '../../../src/domain/text.ts';
+import { discoverProjects } from '../../languages/discover.ts';
+import type { Project } from '../../languages/project.ts';
+import type { Blueprint } from './blueprint.ts';
+
+const RUNS_TESTS = /test|spec\b|\bcov(erage)?\b|\b(tox|nox|jest|mocha|ava|verify)\b|make check/i;
+const RUNS_SOMETHING_ELSE =
+  /^[^\n&;]*\b(lint|eslint|format|fmt|prettier|clippy|audit|perf|bench\w*|docs?|tsd|types?|typecheck)\b[^\n&;]*$/i;
+const TEST_SCRIPT = /^(npm|pnpm|yarn) (run )?test$/;
+
+/**
+ * Narrows a job that was picked for its tests to those tests. Nobody said that the job failed, and a linter or an
+ * upload that cannot run here would make every check fail.
+ */
+export async function withTestsOnly(project: Project, blueprint: Blueprint): Promise<Blueprint> {
+  const { plan } = blueprint;
+  const isOther = (step: Step): boolean => step.phase === 'check' && RUNS_SOMETHING_ELSE.test(step.run.trim());
+  const tests = plan.steps.find((step) => step.phase === 'check' && !isOther(step) && RUNS_TESTS.test(step.run));
+  if (!tests) return blueprint;
+  const before = plan.steps.slice(0, plan.steps.indexOf(tests)).filter((step) => !isOther(step));
+  const skipped = plan.steps
+    .filter((step) => step !== tests && !before.includes(step))
+    .map((step) => ({ step: step.name ?? oneLine(step.run, 80), reason: "only the job's first test step is run" }));
+  const derived = TEST_SCRIPT.test(tests.run.trim()) ? await discoverProjects(project, tests.cwd, tests.run) : [];
+  const run = derived.find(({ folder }) => folder === tests.cwd)?.recipe.test ?? tests.run;
+  return { plan: { ...plan, steps: [...before, { ...tests, run }], skipped: [...plan.skipped, ...skipped] }, derived };
+}

@@ -1,0 +1,47 @@
+import type { Triage } from '../../../src/domain/triage.ts';
+import { classify } from './classify.ts';
+import { excerptOf } from './excerpt.ts';
+import { failingTestsIn } from './failing-tests.ts';
+import { locationsIn } from './locations.ts';
+import { decode, LineSplitter } from './read-lines.ts';
+import { signatureOf } from './signature.ts';
+import { type ReadLog, StepReader } from './steps.ts';
+import { weigh } from './weigh.ts';
+
+function triage(log: ReadLog): Triage {
+  const lines = weigh(log.steps);
+  const { kind, reason, cause } = classify(log, lines);
+  const failed = log.verdict !== 'passed' && (kind !== 'unknown' || log.verdict !== 'unstated');
+  // Another CI system's job cannot be replayed from a workflow, so its log is all the evidence there is.
+  const excerpt = excerptOf(lines, cause !== undefined && !log.foreign);
+  const failingTests = failed ? failingTestsIn(log.steps.flatMap((step) => step.lines.map(({ text }) => text))) : [];
+  const failedCommand = log.steps[0]?.command;
+  return {
+    kind,
+    excerpt,
+    failingTests,
+    locations: log.verdict === 'passed' ? [] : locationsIn(excerpt, cause),
+    reason,
+    signature: signatureOf(kind, failingTests, lines),
+    ...(failedCommand && { failedCommand }),
+    ...(log.checkedOutCommit && { checkedOutCommit: log.checkedOutCommit }),
+  };
+}
+
+/** Finds the cause in a CI log, or in the plain output of a command. */
+export function triageText(text: string): Triage {
+  const reader = new StepReader();
+  const splitter = new LineSplitter((line) => reader.read(line));
+  splitter.write(text);
+  splitter.end();
+  return triage(reader.end());
+}
+
+/** The same for a stream of bytes, in bounded memory. Rejects with a `UsageError` past `LOG_LIMIT_BYTES`. */
+export async function triageLog(chunks: AsyncIterable<Uint8Array>): Promise<Triage> {
+  const reader = new StepReader();
+  const splitter = new LineSplitter((line) => reader.read(line));
+  for await (const text of decode(chunks)) splitter.write(text);
+  splitter.end();
+  return triage(reader.end());
+}

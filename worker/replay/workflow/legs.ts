@@ -1,0 +1,109 @@
+import { UsageError } from '../../../src/domain/errors.ts';
+import { baseScope, type Trigger } from './contexts.ts';
+import { expand, isRecord, mapValues, textOf, Unknown, type Value, type Values } from './expressions.ts';
+import { type Combination, expandMatrix } from './matrix.ts';
+import type { Job, Workflow, WorkflowFiles } from './workflow-files.ts';
+
+/** GitHub's own limit on workflows that call each other. */
+const MAX_CALL_DEPTH = 10;
+
+/** A workflow as started by an event or called by another. */
+export interface Invocation {
+  workflow: Workflow;
+  trigger: Trigger;
+  inputs: Value;
+  /** From the outermost workflow to this one. */
+  paths: string[];
+}
+
+/** One job with one combination of its matrix. */
+export interface Leg {
+  invocation: Invocation;
+  id: string;
+  job: Job;
+  combination: Combination;
+  index: number;
+  total: number;
+}
+
+export async function startWorkflow(files: WorkflowFiles, path: string, event: string): Promise<Invocation> {
+  const workflow = await files.workflow(path);
+  const declared = event === 'workflow_dispatch' || event === 'workflow_call';
+  const inputs = declared ? defaultInputs(workflow, event) : {};
+  return { workflow, trigger: { event, commit: files.commit }, inputs, paths: [path] };
+}
+
+/** The local workflow that a leg calls, or null when it calls none or one in another repository. */
+export async function calledWorkflow(files: WorkflowFiles, leg: Leg): Promise<Invocation | null> {
+  if (!/^[.$]\//.test(leg.job.uses ?? '')) return null;
+  const path = textOf(leg.job.uses).slice(2);
+  const { trigger, paths } = leg.invocation;
+  if (paths.includes(path) || paths.length >= MAX_CALL_DEPTH) {
+    throw new UsageError(`Workflows call each other without end: ${[...paths, path].join(' > ')}.`, 'Remove a call.');
+  }
+  const workflow = await files.workflow(path);
+  const given = expand(leg.job.with, scopeOf(leg));
+  const defaults = expand(defaultInputs(workflow, 'workflow_call'), baseScope(trigger));
+  return { workflow, trigger, inputs: { ...recordOf(defaults), ...recordOf(given) }, paths: [...paths, path] };
+}
+
+export function legsOf(invocation: Invocation, id: string, job: Job): Leg[] {
+  const strategy = expand(job.strategy, { ...baseScope(invocation.trigger), inputs: invocation.inputs });
+  const combinations = expandMatrix(strategy instanceof Unknown ? strategy : recordOf(strategy).matrix, id);
+  return combinations.map((combination, index) => ({
+    invocation,
+    id,
+    job,
+    combination,
+    index,
+    total: combinations.length,
+  }));
+}
+
+export function scopeOf({ invocation, id, combination, index, total }: Leg): Values {
+  const scope = baseScope(invocation.trigger);
+  return {
+    ...scope,
+    github: withMembers(scope.github, { job: id, workflow: invocation.workflow.name ?? '' }),
+    inputs: invocation.inputs,
+    matrix: combination.opaque ? new Unknown('matrix', { members: combination.values }) : combination.values,
+    strategy: new Unknown('strategy', { members: { 'job-index': index, 'job-total': total } }),
+  };
+}
+
+export function withMembers(context: Value | undefined, members: Values): Value {
+  if (!(context instanceof Unknown)) return { ...recordOf(context), ...members };
+  return new Unknown(context.source, { ...context, members: { ...context.members, ...members } });
+}
+
+/** A mapping of the workflow, or an empty one where it is missing or unknown. */
+export function recordOf(value: Value | undefined): Values {
+  return isRecord(value) ? value : {};
+}
+
+/** Whether all of the leg's matrix values are known. */
+export function isSettled({ combination }: Leg): boolean {
+  return !combination.opaque && !leavesOf(combination.values).some((value) => value instanceof Unknown);
+}
+
+/** The labels in `runs-on`, as one text. */
+export function runnerOf(leg: Leg): string {
+  return leavesOf(expand(leg.job['runs-on'], scopeOf(leg)))
+    .map(textOf)
+    .join(', ');
+}
+
+export function foreignSystemOf(runner: string): 'Windows' | 'macOS' | null {
+  if (/windows|\bwin\b/i.test(runner)) return 'Windows';
+  return /mac-?os|\bosx\b|darwin/i.test(runner) ? 'macOS' : null;
+}
+
+export function leavesOf(value: Value | undefined): Value[] {
+  if (Array.isArray(value) || isRecord(value)) return Object.values(value).flatMap(leavesOf);
+  return value === null || value === undefined || value === '' ? [] : [value];
+}
+
+function defaultInputs(workflow: Workflow, event: 'workflow_call' | 'workflow_dispatch'): Values {
+  const empty: Values = { boolean: false, number: 0 };
+  return mapValues(workflow.on[event]?.inputs ?? {}, (input) => input?.default ?? empty[input?.type ?? ''] ?? '');
+}

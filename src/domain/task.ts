@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { ciRunSchema } from './ci-run.ts';
 import { checkSourceSchema } from './plan.ts';
 import { triageSchema } from './triage.ts';
 
@@ -6,6 +7,8 @@ import { triageSchema } from './triage.ts';
 export const taskSchema = z.object({
   /** `owner/name`, or a local folder's name. Caches and past incidents are kept apart by it. */
   repository: z.string(),
+  /** GitHub's id for it, which outlives a rename. */
+  repositoryId: z.number().int().optional(),
   /** The repository's web address, for permalinks. */
   webUrl: z.string().optional(),
   /** The folder of a local repository, for reruns and replays. */
@@ -13,6 +16,8 @@ export const taskSchema = z.object({
   commit: z.string(),
   /** False for a fork's code, which gets no credentials and writes no cache. */
   trusted: z.boolean(),
+  /** The operator's registry credentials cover this repository and branch. */
+  registryCredentials: z.boolean().optional(),
   check: checkSourceSchema,
   /** The title and body of a bug report. */
   issue: z.string().optional(),
@@ -20,6 +25,11 @@ export const taskSchema = z.object({
   guidance: z.string().optional(),
   /** What the failed CI job's log says. */
   triage: triageSchema.optional(),
+  ciRun: ciRunSchema.optional(),
+  /** Dependencies and "latest" toolchains are resolved as they were at this ISO time. */
+  asOf: z.string().optional(),
+  /** Where the author's work begins: a pull request's merge base. A patch should not undo what came after it. */
+  changeBase: z.string().optional(),
   /** The last commit known to be green, from which to bisect. */
   goodCommit: z.string().optional(),
   /** A person asked for this, so a flaky failure is worked on too. */

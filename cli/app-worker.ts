@@ -4,12 +4,12 @@ import { repair } from '../worker/pipeline/repair.ts';
 import { verifyPatch } from '../worker/pipeline/verify.ts';
 import type { AppProcess } from './app-process.ts';
 import { openServices } from './services.ts';
-import { readWorkerSettings } from './settings/app.ts';
+import { readPacing, readWorkerSettings } from './settings/app.ts';
 
 export async function addWorker({ credentials, state, metrics, log, onStop }: AppProcess): Promise<void> {
   const settings = readWorkerSettings();
   const services = await openServices();
-  const app = createGitHubApp(credentials);
+  const app = createGitHubApp(credentials, { paced: readPacing() });
   const workers = startWorkers({ app, state, services, pipeline: { repair, verifyPatch }, settings, metrics, log });
   onStop(workers.drain);
   const model = services.models?.main.name ?? null;

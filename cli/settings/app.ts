@@ -19,6 +19,11 @@ export function readApiUrl(env: NodeJS.ProcessEnv = process.env): string {
   return readSettings({ GITHUB_API_URL: address.default('https://api.github.com') }, env).GITHUB_API_URL;
 }
 
+/** An Enterprise Server may have its rate limits turned off. */
+export function readPacing(env: NodeJS.ProcessEnv = process.env): boolean {
+  return readSettings({ AGENT_FIX_PACE_WRITES: z.stringbool().default(true) }, env).AGENT_FIX_PACE_WRITES;
+}
+
 export function readRedisUrl(env: NodeJS.ProcessEnv = process.env): string | undefined {
   const url = z.string().regex(/^(rediss?:\/\/|\/)/, 'Expected redis://, rediss:// or the path of a socket');
   return readSettings({ REDIS_URL: url.optional() }, env).REDIS_URL;

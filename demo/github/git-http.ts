@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import type { IncomingMessage } from 'node:http';
+import path from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { packageFile } from '../../src/domain/package-file.ts';
 import { checkAccess, checkToken, credentialOf, grants } from './auth.ts';
@@ -52,7 +53,7 @@ async function serve(
       GIT_PROJECT_ROOT: world.folder,
       GIT_HTTP_EXPORT_ALL: '1',
       GIT_PROTOCOL: String(headers['git-protocol'] ?? ''),
-      PATH_INFO: `/${repository.fullName}.git${action}`,
+      PATH_INFO: `/${path.relative(world.folder, repository.git.folder)}${action}`,
       REQUEST_METHOD: method,
       QUERY_STRING: url.search.slice(1),
       CONTENT_TYPE: headers['content-type'] ?? '',

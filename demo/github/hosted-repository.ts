@@ -11,6 +11,7 @@ import {
   type NewStatus,
   type NewWorkflowRun,
 } from './ci.ts';
+import { rename } from './installations.ts';
 import {
   addComment,
   addLabel,
@@ -79,6 +80,7 @@ export function addRepository(world: World, fullName: string, settings: Reposito
     owner,
     name,
     fullName,
+    formerNames: [],
     private: true,
     fork: false,
     archived: false,
@@ -175,6 +177,11 @@ export class HostedRepository {
 
   deleteBranch(branch: string, by: By = {}): Promise<void> {
     return this.act(by, (actor) => moveRef(actor, `refs/heads/${branch}`, NO_COMMIT));
+  }
+
+  /** Another owner makes it a transfer, to that owner's installation. */
+  rename(fullName: string, by: By = {}): Promise<void> {
+    return this.act(by, () => rename(this.world, this.state, fullName));
   }
 
   /** A copy without the App. Push to it, then open a pull request here with `head: 'OWNER:BRANCH'`. */

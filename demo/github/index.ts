@@ -48,7 +48,7 @@ export interface GitHub extends Faults, Omit<Courier, 'send'> {
   app: App;
   botLogin: string;
   /** The settings that point agent-fix at this GitHub. */
-  env: Record<'APP_ID' | 'PRIVATE_KEY' | 'WEBHOOK_SECRET' | 'GITHUB_API_URL', string>;
+  env: Record<'APP_ID' | 'PRIVATE_KEY' | 'WEBHOOK_SECRET' | 'GITHUB_API_URL' | 'AGENT_FIX_PACE_WRITES', string>;
   /** Every request so far, oldest first. */
   requests: RecordedRequest[];
   /** A private repository, `owner/name`, with the App installed. Each owner has one installation. */
@@ -59,6 +59,7 @@ export interface GitHub extends Faults, Omit<Courier, 'send'> {
   uninstall(name: string): Promise<void>;
   /** Moves the clock by which tokens and links expire and records are dated. */
   advanceClock(milliseconds: number): void;
+  now(): number;
   stop(): Promise<void>;
 }
 
@@ -138,8 +139,10 @@ export async function startGitHub(overrides: Partial<App> = {}): Promise<GitHub>
       PRIVATE_KEY: app.privateKey,
       WEBHOOK_SECRET: app.webhookSecret,
       GITHUB_API_URL: world.apiUrl,
+      AGENT_FIX_PACE_WRITES: 'false',
     },
     requests,
+    now,
     createRepository: (fullName, options = {}) => createRepository(world, courier, fullName, options),
     tokenFor({ state }): string {
       return issueToken(world, {

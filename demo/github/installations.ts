@@ -35,3 +35,12 @@ export function removeFromInstallation(world: World, fullName: string): void {
     sender: userJson(world, 'maintainer'),
   });
 }
+
+export function rename(world: World, repository: Repository, fullName: string): void {
+  const [owner = '', name = ''] = fullName.split('/');
+  const transferred = owner !== repository.owner;
+  if (transferred) removeFromInstallation(world, repository.fullName);
+  repository.formerNames.push(repository.fullName);
+  Object.assign(repository, { owner, name, fullName });
+  if (transferred) install(world, repository);
+}

@@ -45,8 +45,13 @@ export function tokenRoute(spec: string, handle: (call: TokenCall) => Reply): Ro
   });
 }
 
-export function repositoryNamed(world: World, owner: string, name: string): Repository {
-  return found(world.repositories.find(({ fullName }) => fullName.toLowerCase() === `${owner}/${name}`.toLowerCase()));
+/** GitHub answers a former name with a redirect, which every client follows; this goes straight there. */
+export function repositoryNamed({ repositories }: World, owner: string, name: string): Repository {
+  const isWanted = (fullName: string): boolean => fullName.toLowerCase() === `${owner}/${name}`.toLowerCase();
+  return found(
+    repositories.find(({ fullName }) => isWanted(fullName)) ??
+      repositories.find(({ formerNames }) => formerNames.some(isWanted)),
+  );
 }
 
 /** A route below `/repos/{owner}/{repo}`, for a token with the permission `needed`. */

@@ -132,6 +132,8 @@ export interface Repository {
   owner: string;
   name: string;
   fullName: string;
+  /** These still lead to it, until another repository takes the name. */
+  formerNames: string[];
   defaultBranch: string;
   private: boolean;
   fork: boolean;

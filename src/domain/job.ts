@@ -46,13 +46,21 @@ export const subjectSchema = z.discriminatedUnion('kind', [
 export type Subject = z.infer<typeof subjectSchema>;
 export type SubjectOf<Kind extends Subject['kind']> = Extract<Subject, { kind: Kind }>;
 
+/** State is keyed by the id, which outlives a rename or a transfer. */
+export const repositoryRefSchema = z.object({
+  installationId: z.number(),
+  /** 0 in what release 0.1.0 stored, until a worker has asked GitHub. */
+  repositoryId: z.number().default(0),
+  /** `owner/name`, as it was at the time. */
+  repository: z.string(),
+});
+export type RepositoryRef = z.infer<typeof repositoryRefSchema>;
+
 export const repairJobSchema = z.object({
   version: z.literal(JOB_VERSION),
   /** Kept across retries, so that the run resumes from its trace. */
   runId: z.string(),
-  installationId: z.number(),
-  /** `owner/name`. */
-  repository: z.string(),
+  ...repositoryRefSchema.shape,
   subject: subjectSchema,
   /** The issue or pull request that holds the status comment. Without one, the failed commit holds it. */
   thread: z.number().optional(),

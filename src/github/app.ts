@@ -1,12 +1,21 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { createAppAuth } from '@octokit/auth-app';
-import { Octokit } from '@octokit/rest';
-import { isRefusal, optional, rateLimitMs, statusOf } from './errors.ts';
+import type { Octokit } from '@octokit/rest';
+import type { RepositoryRef } from '../domain/job.ts';
+import { createClient } from './client.ts';
+import { optional } from './errors.ts';
+
+export { SILENT } from './client.ts';
 
 export interface AppCredentials {
   appId: number;
   privateKey: string;
   apiUrl: string;
+}
+
+export interface AppOptions {
+  /** Spaces writes as GitHub asks. On by default. */
+  paced?: boolean;
+  now?: () => number;
 }
 
 /** The App's bot account, as git names it. */
@@ -15,68 +24,54 @@ export interface Identity {
   email: string;
 }
 
+export interface Access {
+  token: string;
+  permissions: Partial<Record<string, string>>;
+}
+
 /** One repository, reached with a token that opens no other. */
 export interface GitHub {
   octokit: Octokit;
+  repositoryId: number;
   /** To be spread into a request's parameters. */
   repo: { owner: string; repo: string };
-  /** A new token, with its whole hour ahead of it, and the permissions that it holds. */
-  newToken(): Promise<{ token: string; permissions: Partial<Record<string, string>> }>;
+  /** The cached token, which may have only a minute left, or with `refresh` a new one. */
+  access(refresh?: boolean): Promise<Access>;
   identity(): Promise<Identity>;
 }
 
 export interface GitHubApp {
   /** Speaks as the App itself. */
   octokit: Octokit;
-  repository(installationId: number, fullName: string): GitHub;
+  repository(ref: RepositoryRef): GitHub;
+  /** The repository's name now, with a new token that holds the App's permissions now. Null if GitHub does not say. */
+  currentName(ref: RepositoryRef): Promise<string | null>;
+  /** The repository that has, or last had, this name. Null when the App is not installed there. */
+  findRepository(fullName: string): Promise<RepositoryRef | null>;
 }
 
-const TRIES = 3;
-/** A longer wait goes back to the queue, where it holds no worker. */
-const LONGEST_PAUSE_MS = 5000;
-const REQUEST_MS = 60_000;
-export const SILENT = { debug(): void {}, info(): void {}, warn(): void {}, error(): void {} };
-
-/** A write that failed may have happened all the same, so only its job, which looks first, may send it again. */
-function pauseBeforeRetry(error: unknown, method: string, tries: number): number | null {
-  const limited = rateLimitMs(error);
-  if (limited !== null) return limited <= LONGEST_PAUSE_MS ? limited : null;
-  if (statusOf(error) === 401) return 0;
-  return method !== 'POST' && (statusOf(error) ?? 0) >= 500 && !isRefusal(error) ? 250 * tries : null;
+function splitName(fullName: string): GitHub['repo'] {
+  const [owner = '', repo = ''] = fullName.split('/');
+  return { owner, repo };
 }
 
-/** Octokit gives a body that broke off as an empty one, which would pass for "no comments" or "no pull requests". */
-function requireWhole<Reply extends { status: number; data: unknown }>(reply: Reply): Reply {
-  if (reply.status === 200 && reply.data === '') throw new Error("GitHub's reply broke off");
-  return reply;
-}
-
-/** `authorize` is told when GitHub has just refused its last answer. */
-function createClient(baseUrl: string, authorize: (refused: boolean) => Promise<string>): Octokit {
-  const octokit = new Octokit({ baseUrl, userAgent: 'agent-fix', log: SILENT });
-  octokit.hook.wrap('request', async (request, options) => {
-    const ownSignal = options.request?.signal;
-    let refused = false;
-    for (let tries = 1; ; tries++) {
-      options.headers.authorization = await authorize(refused);
-      options.request = { ...options.request, signal: ownSignal ?? AbortSignal.timeout(REQUEST_MS) };
-      try {
-        return requireWhole(await request(options));
-      } catch (error) {
-        const pause = pauseBeforeRetry(error, options.method, tries);
-        if (pause === null || tries === TRIES) throw error;
-        refused = statusOf(error) === 401;
-        await sleep(pause);
-      }
-    }
+export function createGitHubApp(
+  { appId, privateKey, apiUrl }: AppCredentials,
+  { paced = true, now = Date.now }: AppOptions = {},
+): GitHubApp {
+  const shared = { baseUrl: apiUrl, limitedUntil: new Map<string, number>(), paced, now };
+  const app: Octokit = createClient({
+    ...shared,
+    account: 'app',
+    authorize: async () => `Bearer ${(await auth({ type: 'app' })).token}`,
   });
-  return octokit;
-}
-
-export function createGitHubApp({ appId, privateKey, apiUrl }: AppCredentials): GitHubApp {
-  const auth = createAppAuth({ appId, privateKey });
-  const app = createClient(apiUrl, async () => `Bearer ${(await auth({ type: 'app' })).token}`);
+  const auth = createAppAuth({ appId, privateKey, request: app.request });
   let identity: Identity | undefined;
+
+  function asInstallation(installationId: number, access: GitHub['access']): Octokit {
+    const authorize = async (refused: boolean): Promise<string> => `token ${(await access(refused)).token}`;
+    return createClient({ ...shared, account: `installation-${installationId}`, authorize });
+  }
 
   async function lookUpIdentity(octokit: Octokit): Promise<Identity> {
     const name = `${(await optional(app.apps.getAuthenticated()))?.data?.slug ?? 'agent-fix'}[bot]`;
@@ -86,24 +81,15 @@ export function createGitHubApp({ appId, privateKey, apiUrl }: AppCredentials): 
     return { name, email: `${id ? `${id}+` : ''}${name}@users.noreply.${site}` };
   }
 
-  function repository(installationId: number, fullName: string): GitHub {
-    const [owner = '', repo = ''] = fullName.split('/');
-    let current: string | undefined;
-
-    async function newToken(): ReturnType<GitHub['newToken']> {
-      const wanted = { installation_id: installationId, repositories: [repo] };
-      const { data } = await app.apps.createInstallationAccessToken(wanted);
-      current = data.token;
-      return { token: data.token, permissions: data.permissions ?? {} };
-    }
-
-    const octokit = createClient(apiUrl, async (refused) => {
-      return `token ${current && !refused ? current : (await newToken()).token}`;
-    });
+  function repository({ installationId, repositoryId, repository: fullName }: RepositoryRef): GitHub {
+    const access: GitHub['access'] = (refresh) =>
+      auth({ type: 'installation', installationId, repositoryIds: [repositoryId], refresh });
+    const octokit = asInstallation(installationId, access);
     return {
       octokit,
-      repo: { owner, repo },
-      newToken,
+      repositoryId,
+      repo: splitName(fullName),
+      access,
       async identity(): Promise<Identity> {
         identity ??= await lookUpIdentity(octokit);
         return identity;
@@ -111,5 +97,22 @@ export function createGitHubApp({ appId, privateKey, apiUrl }: AppCredentials): 
     };
   }
 
-  return { octokit: app, repository };
+  async function currentName(ref: RepositoryRef): Promise<string | null> {
+    const { octokit, access } = repository(ref);
+    const listed = await optional(access(true).then(() => octokit.apps.listReposAccessibleToInstallation()));
+    return listed?.data.repositories.find(({ id }) => id === ref.repositoryId)?.full_name ?? null;
+  }
+
+  async function findRepository(fullName: string): Promise<RepositoryRef | null> {
+    const named = splitName(fullName);
+    const installationId = (await optional(app.apps.getRepoInstallation(named)))?.data.id;
+    if (installationId === undefined) return null;
+    const octokit = asInstallation(installationId, (refresh) =>
+      auth({ type: 'installation', installationId, permissions: { metadata: 'read' }, refresh }),
+    );
+    const found = (await optional(octokit.repos.get(named)))?.data;
+    return found ? { installationId, repositoryId: found.id, repository: found.full_name } : null;
+  }
+
+  return { octokit: app, repository, currentName, findRepository };
 }

@@ -1,31 +1,34 @@
-import { z } from 'zod';
+import { RequestError } from '@octokit/request-error';
 
 const DEFAULT_PAUSE_MS = 60_000;
 
-/** The shape of Octokit's errors. One without a `response` never reached GitHub. */
-const requestErrorSchema = z.object({
-  name: z.literal('HttpError'),
-  status: z.number(),
-  message: z.string(),
-  response: z.object({ headers: z.record(z.string(), z.unknown()) }).optional(),
-});
+/** A request that was not sent, because GitHub has asked us to wait. */
+export class RateLimited extends Error {
+  override readonly name = 'RateLimited';
+  readonly waitMs: number;
+
+  constructor(waitMs: number) {
+    super(`GitHub's rate limit holds for another ${Math.ceil(waitMs / 1000)} s`);
+    this.waitMs = waitMs;
+  }
+}
 
 /** Null for an error that is not from a GitHub request. */
 export function statusOf(error: unknown): number | null {
-  return requestErrorSchema.safeParse(error).data?.status ?? null;
+  return error instanceof RequestError ? error.status : null;
 }
 
 /** How long GitHub asks us to wait; null when the error is not a rate limit. */
 export function rateLimitMs(error: unknown): number | null {
-  const failure = requestErrorSchema.safeParse(error).data;
-  if (!failure || (failure.status !== 403 && failure.status !== 429)) return null;
-  const headers = failure.response?.headers ?? {};
+  if (error instanceof RateLimited) return error.waitMs;
+  if (!(error instanceof RequestError) || (error.status !== 403 && error.status !== 429)) return null;
+  const headers = error.response?.headers ?? {};
   const retryAfter = Number(headers['retry-after']);
   if (retryAfter >= 0) return retryAfter * 1000;
   const reset = Number(headers['x-ratelimit-reset']);
   if (headers['x-ratelimit-remaining'] === '0' && reset > 0) return Math.max(1000, reset * 1000 - Date.now());
   // A secondary limit may come with no header, and then only its words tell it from a missing permission.
-  return failure.status === 429 || /rate limit/i.test(failure.message) ? DEFAULT_PAUSE_MS : null;
+  return error.status === 429 || /rate limit/i.test(error.message) ? DEFAULT_PAUSE_MS : null;
 }
 
 /** GitHub understood the request and said no, so sending it again cannot help. */

@@ -35,16 +35,16 @@ interface PullData {
   body: string | null;
   merged?: boolean;
   merged_at: string | null;
-  head: { ref: string; sha: string; repo?: { full_name: string } | null };
+  head: { ref: string; sha: string; repo?: { id: number } | null };
   base: { ref: string };
 }
 
 const MAX_TITLE = 250;
 
-function pullOf({ repo }: GitHub, data: PullData): Pull {
+function pullOf({ repositoryId }: GitHub, data: PullData): Pull {
   const ended = data.merged || data.merged_at ? 'merged' : 'closed';
   // A deleted fork leaves null here.
-  const from = data.head.repo === null ? '' : data.head.repo?.full_name;
+  const from = data.head.repo === null ? null : data.head.repo?.id;
   return {
     number: data.number,
     nodeId: data.node_id,
@@ -55,7 +55,7 @@ function pullOf({ repo }: GitHub, data: PullData): Pull {
     branch: data.head.ref,
     commit: data.head.sha,
     base: data.base.ref,
-    fork: from !== undefined && from.toLowerCase() !== `${repo.owner}/${repo.repo}`.toLowerCase(),
+    fork: from !== undefined && from !== repositoryId,
   };
 }
 

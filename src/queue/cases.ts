@@ -22,22 +22,22 @@ export type Case = z.infer<typeof caseSchema>;
 
 /** What is remembered about one cause, from run to run. */
 export interface Cases {
-  get(repository: string, caseId: string): Promise<Case | null>;
+  get(repositoryId: number, caseId: string): Promise<Case | null>;
   /** Changes only the given fields. */
-  update(repository: string, caseId: string, fields: Partial<Case>): Promise<void>;
+  update(repositoryId: number, caseId: string, fields: Partial<Case>): Promise<void>;
 }
 
 export function openCases(redis: Redis): Cases {
   return {
-    async get(repository: string, caseId: string): Promise<Case | null> {
-      const stored = await redis.hgetall(keyOf('case', repository, caseId));
+    async get(repositoryId: number, caseId: string): Promise<Case | null> {
+      const stored = await redis.hgetall(keyOf('case', repositoryId, caseId));
       if (!stored.subject) return null;
       const fields = Object.entries(stored).map(([name, value]) => [name, JSON.parse(value)]);
       return parseStored(caseSchema, Object.fromEntries(fields));
     },
 
-    async update(repository: string, caseId: string, fields: Partial<Case>): Promise<void> {
-      const key = keyOf('case', repository, caseId);
+    async update(repositoryId: number, caseId: string, fields: Partial<Case>): Promise<void> {
+      const key = keyOf('case', repositoryId, caseId);
       const given = Object.entries({ version: JOB_VERSION, ...fields }).filter(([, value]) => value !== undefined);
       await redis.hset(key, Object.fromEntries(given.map(([name, value]) => [name, JSON.stringify(value)])));
       await redis.expire(key, KEEP_SECONDS);

@@ -1,13 +1,19 @@
 import type { Redis } from 'ioredis';
 import { z } from 'zod';
-import { caseIdOf, JOB_VERSION, parseStored, type RepairJob, repairJobSchema } from '../domain/job.ts';
+import {
+  caseIdOf,
+  JOB_VERSION,
+  parseStored,
+  type RepairJob,
+  repairJobSchema,
+  repositoryRefSchema,
+} from '../domain/job.ts';
 import { keyOf, REMEMBER_SECONDS } from './connection.ts';
 
 const openRunSchema = z.object({
   version: z.literal(JOB_VERSION),
   runId: z.string(),
-  installationId: z.number(),
-  repository: z.string(),
+  ...repositoryRefSchema.shape,
   caseId: z.string(),
   /** Every issue and pull request that the run concerns. */
   threads: z.array(z.number()),
@@ -25,13 +31,13 @@ export interface OpenRuns {
   job(runId: string): Promise<RepairJob | null>;
   count(installationId: number): Promise<number>;
   /** Oldest first. */
-  list(installationId: number, repository?: string): Promise<OpenRun[]>;
+  list(installationId: number, repositoryId?: number): Promise<OpenRun[]>;
   listAll(): Promise<OpenRun[]>;
   /** Whichever worker has the run notices within a moment. The first reason stands. */
   cancel(runId: string, reason: string): Promise<void>;
   cancellation(runId: string): Promise<string | null>;
   /** Remembers a `stop`, for the earlier triggers that it has overtaken. */
-  markStopped(repository: string, thread: number, at: number): Promise<void>;
+  markStopped(repositoryId: number, thread: number, at: number): Promise<void>;
   stoppedSince(job: RepairJob, since: number): Promise<boolean>;
 }
 
@@ -44,20 +50,21 @@ export function openRuns(redis: Redis): OpenRuns {
   const installationsKey = keyOf('installations');
   const runsKey = (installationId: number): string => keyOf('open-runs', installationId);
 
-  async function list(installationId: number, repository?: string): Promise<OpenRun[]> {
+  async function list(installationId: number, repositoryId?: number): Promise<OpenRun[]> {
     const runs = (await redis.hvals(runsKey(installationId))).map((run) => parseStored(openRunSchema, JSON.parse(run)));
-    return runs.filter((run) => !repository || run.repository === repository).sort((a, b) => a.order - b.order);
+    return runs.filter((run) => !repositoryId || run.repositoryId === repositoryId).sort((a, b) => a.order - b.order);
   }
 
   return {
     list,
 
     async add(job: RepairJob): Promise<void> {
-      const { runId, installationId, repository } = job;
+      const { runId, installationId, repositoryId, repository } = job;
       const run: OpenRun = {
         version: JOB_VERSION,
         runId,
         installationId,
+        repositoryId,
         repository,
         caseId: caseIdOf(job.subject),
         threads: threadsOf(job),
@@ -95,13 +102,13 @@ export function openRuns(redis: Redis): OpenRuns {
       return redis.get(keyOf('cancelled', runId));
     },
 
-    async markStopped(repository: string, thread: number, at: number): Promise<void> {
-      await redis.set(keyOf('stopped', repository, thread), at, 'EX', REMEMBER_SECONDS);
+    async markStopped(repositoryId: number, thread: number, at: number): Promise<void> {
+      await redis.set(keyOf('stopped', repositoryId, thread), at, 'EX', REMEMBER_SECONDS);
     },
 
     async stoppedSince(job: RepairJob, since: number): Promise<boolean> {
       const times = await Promise.all(
-        threadsOf(job).map((thread) => redis.get(keyOf('stopped', job.repository, thread))),
+        threadsOf(job).map((thread) => redis.get(keyOf('stopped', job.repositoryId, thread))),
       );
       return times.some((time) => Number(time) > since);
     },

@@ -9,7 +9,7 @@ export interface DailyCaps {
   installation: number;
 }
 
-type Spender = Pick<RepairJob, 'runId' | 'installationId' | 'repository'>;
+type Spender = Pick<RepairJob, 'runId' | 'installationId' | 'repositoryId'>;
 
 /** A run reserves its allowance before it starts, so that runs side by side cannot pass a cap together. */
 export interface Spending {
@@ -32,9 +32,9 @@ for _, key in ipairs(KEYS) do
 end
 return tostring(allowed)`;
 
-function ledgersOf({ runId, installationId, repository }: Spender): string[] {
+function ledgersOf({ runId, installationId, repositoryId }: Spender): string[] {
   const day = runStartTime(runId).toISOString().slice(0, 10);
-  return [keyOf('spent', day, 'repository', repository), keyOf('spent', day, 'installation', installationId)];
+  return [keyOf('spent', day, 'repository', repositoryId), keyOf('spent', day, 'installation', installationId)];
 }
 
 export function openSpending(redis: Redis): Spending {

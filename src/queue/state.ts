@@ -4,6 +4,7 @@ import { type Cases, openCases } from './cases.ts';
 import { connectRedis } from './connection.ts';
 import { type OpenRuns, openRuns } from './open-runs.ts';
 import { openQueues, type Queues } from './queues.ts';
+import { openRepositories, type Repositories } from './repositories.ts';
 import { openSpending, type Spending } from './spending.ts';
 import { openTrackRecord, type TrackRecord } from './track-record.ts';
 
@@ -13,6 +14,7 @@ export interface State {
   queues: Queues;
   runs: OpenRuns;
   cases: Cases;
+  repositories: Repositories;
   spending: Spending;
   trackRecord: TrackRecord;
   close(): void;
@@ -20,13 +22,15 @@ export interface State {
 
 export function openState(redisUrl: string, log: Logger): State {
   const redis = connectRedis(redisUrl, log);
+  const repositories = openRepositories(redis);
   return {
     redis,
+    repositories,
     queues: openQueues(redis),
     runs: openRuns(redis),
     cases: openCases(redis),
     spending: openSpending(redis),
-    trackRecord: openTrackRecord(redis),
+    trackRecord: openTrackRecord(redis, repositories),
     close: () => redis.disconnect(),
   };
 }

@@ -36,21 +36,16 @@ const READERS: [EmitterWebhookEventName[], Reader][] = [
 ];
 
 const installationSchema = z.object({ installation: z.object({ id: z.number() }) });
-const repositorySchema = z.object({
-  repository: z.union([
-    z.object({ full_name: z.string() }).transform((repository) => repository.full_name),
-    z
-      .object({ name: z.string(), owner: z.object({ login: z.string() }) })
-      .transform(({ owner, name }) => `${owner.login}/${name}`),
-  ]),
-});
+const repositorySchema = z.object({ repository: z.object({ id: z.number(), full_name: z.string() }) });
+const WHOLE_INSTALLATION = { id: 0, full_name: '' };
 
 function readDelivery(id: string, payload: unknown, read: Reader): Delivery | null {
   const trigger = read(payload);
   if (!trigger) return null;
   const installationId = installationSchema.parse(payload).installation.id;
-  const repository = trigger.kind === 'uninstalled' ? '' : repositorySchema.parse(payload).repository;
-  return { version: JOB_VERSION, id, receivedAt: Date.now(), installationId, repository, trigger };
+  const { id: repositoryId, full_name: repository } =
+    trigger.kind === 'uninstalled' ? WHOLE_INSTALLATION : repositorySchema.parse(payload).repository;
+  return { version: JOB_VERSION, id, receivedAt: Date.now(), installationId, repositoryId, repository, trigger };
 }
 
 /** Handlers only enqueue. They call nobody, and GitHub hears 2xx exactly when `store` has succeeded. */

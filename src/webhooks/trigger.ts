@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { JOB_VERSION } from '../domain/job.ts';
+import { JOB_VERSION, repositoryRefSchema } from '../domain/job.ts';
 import { commandNameSchema } from './command.ts';
 
 const redRunSchema = z.object({
@@ -52,9 +52,8 @@ export const deliverySchema = z.object({
   /** GitHub's id for the delivery, which a redelivery repeats. */
   id: z.string(),
   receivedAt: z.number(),
-  installationId: z.number(),
-  /** `owner/name`; empty for an event of the whole installation. */
-  repository: z.string(),
+  // An event of the whole installation has an empty name and the id 0.
+  ...repositoryRefSchema.shape,
   trigger: triggerSchema,
 });
 export type Delivery = z.infer<typeof deliverySchema>;

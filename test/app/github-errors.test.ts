@@ -11,7 +11,9 @@ import { ensurePull } from '../../src/github/pulls.ts';
 
 const API = 'http://localhost';
 const { privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
-const app = createGitHubApp({ appId: 1, privateKey: privateKey.export({ type: 'pkcs1', format: 'pem' }), apiUrl: API });
+const credentials = { appId: 1, privateKey: privateKey.export({ type: 'pkcs1', format: 'pem' }), apiUrl: API };
+const SUMS = { installationId: 5, repositoryId: 9, repository: 'acme/sums' };
+const app = createGitHubApp(credentials, { paced: false });
 const PERMISSION = '/repos/acme/sums/collaborators/someone/permission';
 const COMMENTS = '/repos/acme/sums/issues/1/comments';
 const PULLS = '/repos/acme/sums/pulls';
@@ -27,13 +29,50 @@ afterEach(() => {
 
 function mint(token) {
   return nock(API)
-    .post('/app/installations/5/access_tokens', { repositories: ['sums'] })
+    .post('/app/installations/5/access_tokens', ({ repository_ids }) => repository_ids.join() === '9')
     .reply(201, { token });
 }
 
-function connect() {
-  return { api: mint('first'), github: app.repository(5, 'acme/sums') };
+function connect(options = { paced: false }) {
+  const app = createGitHubApp(credentials, options);
+  return { app, api: mint('first'), github: app.repository(SUMS) };
 }
+
+test('one token serves every job of a repository, also after a rename', async () => {
+  const { app, api, github } = connect();
+  api
+    .get(/permission$/)
+    .twice()
+    .matchHeader('authorization', 'token first')
+    .reply(200, { permission: 'write' });
+  expect(await canWrite(github, 'someone')).toBe(true);
+  expect(await canWrite(app.repository({ ...SUMS, repository: 'acme/totals' }), 'someone')).toBe(true);
+});
+
+test("an installation's writes are spaced by default, over all its jobs", async () => {
+  const { app, api } = connect({});
+  const times = [];
+  api
+    .patch(`${PULLS}/7`)
+    .twice()
+    .reply(200, () => ({ count: times.push(Date.now()) }));
+  const write = () => app.repository(SUMS).octokit.pulls.update({ owner: 'acme', repo: 'sums', pull_number: 7 });
+  const began = Date.now();
+  await Promise.all([write(), write()]);
+  expect(times[1] - began).toBeGreaterThan(950);
+});
+
+test('nothing is sent for an installation while it is limited', async () => {
+  let time = 0;
+  const { app, api, github } = connect({ paced: false, now: () => time });
+  api.get(PERMISSION).reply(403, { message: 'Slow down' }, { 'retry-after': '120' });
+  await expect(canWrite(github, 'someone')).rejects.toThrow('rate limit');
+  api.get(PERMISSION).reply(200, { permission: 'write' });
+  time = 100_000;
+  expect(rateLimitMs(await canWrite(app.repository(SUMS), 'someone').catch((error) => error))).toBe(20_000);
+  time = 120_000;
+  expect(await canWrite(github, 'someone')).toBe(true);
+});
 
 test('a refused token is replaced', async () => {
   const { api, github } = connect();

@@ -177,7 +177,7 @@ describe('a run under way', () => {
 
 test('stop also reaches a trigger that it has overtaken', async () => {
   const repo = app.repository();
-  const overtaken = () => until(async () => (await app.state.redis.keys(`*stopped:${repo.name}:*`)).length === 1);
+  const overtaken = () => until(async () => (await app.state.redis.keys(`*stopped:${repo.state.id}:*`)).length === 1);
   app.github.hook(new RegExp(`${repo.name}/collaborators/slow/`), overtaken);
   repo.state.roles.slow = 'write';
   const issue = await repo.labelledIssue({ by: 'slow' });

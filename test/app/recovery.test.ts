@@ -48,7 +48,12 @@ describe('one pull request and one comment come out of', () => {
   test('a rate limit, which uses up no attempt', async () => {
     const repo = app.repository();
     github.rateLimit(/POST .*\/pulls$/, { kind: 'primary', seconds: 3600 });
-    await expectOneFix(repo);
+    const issue = await repo.labelledIssue();
+    await until(async () => (await app.state.queues.repair.getDelayedCount()) === 1);
+    expect(repo.requests().at(-1).status).toBe(403);
+    github.advanceClock(61 * 60_000);
+    await app.settle();
+    expect([repo.pullRequests.length, said(issue)]).toEqual([1, [expect.stringContaining('Opened #')]]);
     expect(await app.state.queues.repair.getJob(runIdsOf(repo)[0])).toMatchObject({
       attemptsStarted: 2,
       attemptsMade: 1,

@@ -27,7 +27,7 @@ const LABELLED = {
   label: { name: 'agent-fix' },
   issue: { number: 1 },
   sender: { login: 'maintainer' },
-  repository: { full_name: 'acme/sums' },
+  repository: { id: 9, full_name: 'acme/sums' },
   installation: { id: 1 },
 };
 

@@ -29,11 +29,11 @@ export async function cancelRuns(context: WorkerContext, runs: readonly OpenRun[
 
 export async function openRunsWhere(
   { state }: WorkerContext,
-  { installationId, repository }: Pick<RepairJob, 'installationId' | 'repository'>,
+  { installationId, repositoryId }: Pick<RepairJob, 'installationId' | 'repositoryId'>,
   matches: (job: RepairJob) => boolean,
 ): Promise<OpenRun[]> {
   const found: OpenRun[] = [];
-  for (const run of await state.runs.list(installationId, repository)) {
+  for (const run of await state.runs.list(installationId, repositoryId)) {
     const job = await state.runs.job(run.runId);
     if (job && matches(job)) found.push(run);
   }

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { utimes } from 'node:fs/promises';
 import path from 'node:path';
 import type { Config } from '../../src/domain/config.ts';
@@ -42,35 +41,29 @@ export interface ClonePlace {
   signal?: AbortSignal;
 }
 
-/** Well inside a token's hour, and shorter than any repair. */
-const TOKEN_REUSE_MS = 60_000;
-
 export function clonesFolder(cacheFolder: string): string {
   return path.join(cacheFolder, 'clones');
 }
 
+export function cloneFolder(cacheFolder: string, repositoryId: number): string {
+  return path.join(clonesFolder(cacheFolder), `${repositoryId}.git`);
+}
+
 export async function openClone(github: GitHub, { cacheFolder, gitEnv, signal }: ClonePlace): Promise<Clone> {
-  let access = { ...(await github.newToken()), at: Date.now() };
   const { data: about } = await github.octokit.repos.get(github.repo);
   const url = about.clone_url ?? `${about.html_url}.git`;
-  const name = createHash('sha256').update(`${about.id} ${url}`).digest('hex').slice(0, 24);
-  const repository = await openRepository(path.join(clonesFolder(cacheFolder), `${name}.git`), { env: gitEnv });
+  const repository = await openRepository(cloneFolder(cacheFolder, github.repositoryId), { env: gitEnv });
   await utimes(repository.gitDir, new Date(), new Date());
   const fetched = new Set<string>();
   let pinned: string | undefined;
 
-  async function renewToken(): Promise<void> {
-    access = { ...(await github.newToken()), at: Date.now() };
-  }
-
-  async function withRemote<Result>(work: (remote: Remote) => Promise<Result>): Promise<Result> {
-    if (Date.now() - access.at > TOKEN_REUSE_MS) await renewToken();
-    const attempt = (): Promise<Result> => work({ url, token: access.token, signal });
+  function withRemote<Result>(work: (remote: Remote) => Promise<Result>): Promise<Result> {
+    const attempt = async (refresh: boolean): Promise<Result> =>
+      work({ url, token: (await github.access(refresh)).token, signal });
     // Git does not tell a refused token from other faults, so any failure earns one try with a new token.
-    return attempt().catch(async (error: unknown) => {
+    return attempt(false).catch((error: unknown) => {
       nullIfRefused(error);
-      await renewToken();
-      return attempt();
+      return attempt(true);
     });
   }
 
@@ -96,7 +89,8 @@ export async function openClone(github: GitHub, { cacheFolder, gitEnv, signal }:
     return lines.find((line) => line.split('\t')[1] === ref)?.split('\t')[0] ?? null;
   }
 
-  const lacksRight = access.permissions.contents === 'read' ? 'the App may only read its contents' : null;
+  const lacksRight =
+    (await github.access()).permissions.contents === 'read' ? 'the App may only read its contents' : null;
   return {
     repository,
     webUrl: about.html_url,

@@ -26,8 +26,8 @@ async function remember({ state }: WorkerContext, job: RepairJob, ending: Ending
   const caseId = caseIdOf(job.subject);
   await state.spending.settle(job, spent.dollars);
   if (spent.modelCalls === 0 || ending.kind === 'fixed' || ending.kind === 'cancelled') return;
-  const earlier = (await state.cases.get(job.repository, caseId))?.fruitless ?? [];
-  await state.cases.update(job.repository, caseId, { fruitless: [...new Set([...earlier, job.runId])] });
+  const earlier = (await state.cases.get(job.repositoryId, caseId))?.fruitless ?? [];
+  await state.cases.update(job.repositoryId, caseId, { fruitless: [...new Set([...earlier, job.runId])] });
 }
 
 /** Whether all that is left of a run is to tell GitHub how it ended. */
@@ -43,7 +43,7 @@ export async function finishRun(
   context: WorkerContext,
   job: RepairJob,
   decide: () => Ending | Promise<Ending>,
-  status: Status = openStatus(context, context.app.repository(job.installationId, job.repository), job),
+  status: Status = openStatus(context, context.app.repository(job), job),
 ): Promise<void> {
   const { state, services, metrics, log } = context;
   const ending = await decideOnce(state.redis, `${job.runId}:ending`, endingSchema, decide);

@@ -54,7 +54,9 @@ export async function expireOldData({ services, settings }: WorkerContext, now =
   const clones = clonesFolder(services.cacheFolder);
   for (const name of await readdir(clones).catch(() => [])) {
     const clone = path.join(clones, name);
-    if ((await stat(clone)).mtimeMs < oldest) await rm(clone, { recursive: true, force: true });
+    // One that is not named by an id could not be found when its repository is removed.
+    if (!/^\d{1,16}\.git$/.test(name) || (await stat(clone)).mtimeMs < oldest)
+      await rm(clone, { recursive: true, force: true });
   }
 }
 

@@ -26,9 +26,9 @@ async function announce(
   result: RepairResult,
   deed: string,
 ): Promise<Ending> {
-  const { repository, runId } = run.job;
-  await run.state.trackRecord.addRun({ repository, number, url, runId, dollars: result.usage.dollars });
-  await run.state.cases.update(repository, run.caseId, { provenOn: candidate.provenOn, fruitless: [] });
+  const { repositoryId, repository, runId } = run.job;
+  await run.state.trackRecord.addRun({ repositoryId, repository, number, url, runId, dollars: result.usage.dollars });
+  await run.state.cases.update(repositoryId, run.caseId, { provenOn: candidate.provenOn, fruitless: [] });
   const verified = candidate.verdict === 'verified';
   return {
     kind: 'fixed',
@@ -120,6 +120,6 @@ export async function publish(run: Run, assignment: Assignment, result: RepairRe
 
   const candidate = assignment.start === assignment.shownOn ? proven : await withoutMerge(run, assignment, proven);
   // One at a time, or two runs could both pass the cap, or both open the same fix.
-  const lock = { name: `publish:${run.job.repository}`, owner: run.job.runId };
+  const lock = { name: `publish:${run.job.repositoryId}`, owner: run.job.runId };
   return withLock(run.state.redis, lock, () => openPull(run, assignment, candidate, result));
 }

@@ -48,7 +48,7 @@ async function repairAndPublish(run: Run): Promise<Ending> {
     lastEvent(trace.events, 'run.finished')?.result ?? (await repairWithinCaps(run, assignment.task, trace));
   if (!result) return overDailyCap(run);
 
-  await state.cases.update(job.repository, run.caseId, { lastRunId: job.runId });
+  await state.cases.update(job.repositoryId, run.caseId, { lastRunId: job.runId });
   if (result.outcome !== 'fixed') return explainUnfixed(run, result);
   return publish(run, assignment, result);
 }
@@ -64,7 +64,7 @@ function isLasting(error: unknown): boolean {
 export async function runRepairJob(context: WorkerContext, job: RepairJob, attempt: Attempt): Promise<void> {
   const { signal } = attempt;
   const { services, settings } = context;
-  const github = context.app.repository(job.installationId, job.repository);
+  const github = context.app.repository(job);
   const status = openStatus(context, github, job);
 
   async function work(): Promise<Ending> {

@@ -24,7 +24,7 @@ export function openStatus({ settings, state, log }: WorkerContext, github: GitH
   const pageUrl = runPageUrl(settings.publicUrl, job.runId);
   const comment = stickyComment(github, threadOf(job), `status ${caseId}`);
   // A queued run of the same case may be closed at this very moment, and both must not create the comment.
-  const lock = { name: `comment:${job.repository}:${caseId}`, owner: job.runId };
+  const lock = { name: `comment:${job.repositoryId}:${caseId}`, owner: job.runId };
   let checkRun: CheckRun | undefined;
   let next: (() => Promise<void>) | undefined;
   let writing: Promise<void> | undefined;

@@ -42,8 +42,8 @@ async function lastGreenCommit(run: Run, subject: SubjectOf<'failure'>, commit: 
 }
 
 export function describeSubject({ job, clone }: Run, commit: string): Task {
-  const { subject, repository, request } = job;
-  const common = { repository, webUrl: clone.webUrl, commit, requested: request !== undefined };
+  const { subject, repositoryId, repository, request } = job;
+  const common = { repositoryId, repository, webUrl: clone.webUrl, commit, requested: request !== undefined };
   if (subject.kind === 'issue') return { ...common, trusted: true, check: { kind: 'detect' }, issue: subject.text };
   if (subject.kind === 'verify') return { ...common, trusted: !subject.fork, check: subject.check };
   return { ...common, trusted: !subject.fork, check: subject.failure.check, triage: subject.failure.triage };
@@ -51,7 +51,7 @@ export function describeSubject({ job, clone }: Run, commit: string): Task {
 
 /** The case's last run, if the agent left a checkpoint there on this very commit. */
 async function runToContinue({ state, services, job, caseId }: Run, commit: string): Promise<string | null> {
-  const runId = job.request?.rerun && (await state.cases.get(job.repository, caseId))?.lastRunId;
+  const runId = job.request?.rerun && (await state.cases.get(job.repositoryId, caseId))?.lastRunId;
   const events = (runId && (await services.store.read(runId))) || [];
   const sameCommit = lastEvent(events, 'run.started')?.task.commit === commit;
   return runId && sameCommit && lastEvent(events, 'checkpoint.saved') ? runId : null;
@@ -77,7 +77,7 @@ export async function firstTask(run: Run): Promise<Task> {
 export async function revisionTask(run: Run, pull: Pull, tip: string): Promise<Task> {
   const { clone, job } = run;
   const { repository } = clone;
-  const known = await run.state.cases.get(job.repository, run.caseId);
+  const known = await run.state.cases.get(job.repositoryId, run.caseId);
   const forkPoint = await clone.read('merge-base', await clone.fetch(`refs/heads/${pull.base}`), tip);
   // A fix that needs the base merged in was proven on that merge, which lies past the fork point.
   const provenOn = known?.provenOn ?? forkPoint;

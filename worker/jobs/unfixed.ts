@@ -24,7 +24,7 @@ export async function rerunOnce(
   owner: string,
   attempt: { id: number; attempt: number },
 ): Promise<boolean> {
-  const name = `rerun:${github.repo.owner}/${github.repo.repo}:${attempt.id}:${attempt.attempt}`;
+  const name = `rerun:${github.repositoryId}:${attempt.id}:${attempt.attempt}`;
   const ask = (): Promise<boolean> => decideOnce(state.redis, name, z.boolean(), () => ensureRerun(github, attempt));
   return withLock(state.redis, { name, owner }, ask);
 }

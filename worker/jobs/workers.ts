@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DelayedError, type Job, type Processor, UnrecoverableError, Worker } from 'bullmq';
 import { Cancellation, messageOf, UsageError } from '../../src/domain/errors.ts';
-import { caseIdOf, parseStored, type RepairJob, repairJobSchema } from '../../src/domain/job.ts';
+import { caseIdOf, parseStored, type RepairJob, type RepositoryRef, repairJobSchema } from '../../src/domain/job.ts';
 import { isRefusal, rateLimitMs } from '../../src/github/errors.ts';
 import { PREFIX } from '../../src/queue/connection.ts';
+import { migrateState } from '../../src/queue/migration.ts';
 import { MAX_ATTEMPTS, type Queues } from '../../src/queue/queues.ts';
 import { deliverySchema } from '../../src/webhooks/trigger.ts';
 import type { Attempt, WorkerContext } from './context.ts';
@@ -32,19 +33,41 @@ function backoffMs(attemptsMade: number): number {
   return 1000 * 3 ** (attemptsMade - 1);
 }
 
+/** Gives a job of release 0.1.0 its repository's id. A worker of that release may have been writing until now. */
+async function identified<Ref extends RepositoryRef>({ app, state }: WorkerContext, job: Ref): Promise<Ref> {
+  if (job.repositoryId || !job.repository) return job;
+  await migrateState(state, app.findRepository);
+  return { ...job, ...(await app.findRepository(job.repository)) };
+}
+
+/** No job may look for a record before it has been moved. After a fault, the next job tries again. */
+function migrateOnce({ app, state, log }: WorkerContext): () => Promise<void> {
+  let migration: Promise<void> | undefined;
+  function migrated(): Promise<void> {
+    migration ??= migrateState(state, app.findRepository).catch((error: unknown) => {
+      migration = undefined;
+      throw error;
+    });
+    return migration;
+  }
+  migrated().catch((err: unknown) => log.warn({ err }, "Could not migrate an earlier release's records yet"));
+  return migrated;
+}
+
 /** Runs of one case go one after another, as they share a branch and a comment. */
 async function hasTurn({ state }: WorkerContext, job: RepairJob): Promise<boolean> {
   const caseId = caseIdOf(job.subject);
-  const [first] = (await state.runs.list(job.installationId, job.repository)).filter((run) => run.caseId === caseId);
+  const [first] = (await state.runs.list(job.installationId, job.repositoryId)).filter((run) => run.caseId === caseId);
   return !first || first.runId === job.runId;
 }
 
 function repairWork(context: WorkerContext): Work {
   return async (data, attempt) => {
-    const job = parseStored(repairJobSchema, data);
+    const queued = await identified(context, parseStored(repairJobSchema, data));
     // A worker died between closing the run and completing its job. The comment may be a later run's by now.
-    if (!(await context.state.runs.job(job.runId))) return undefined;
-    if (!(await hasTurn(context, job))) return TURN_POLL_MS;
+    if (!(await context.state.runs.job(queued.runId))) return undefined;
+    if (!(await hasTurn(context, queued))) return TURN_POLL_MS;
+    const job = { ...queued, repository: (await context.app.currentName(queued)) ?? queued.repository };
     const log = context.log.child({ runId: job.runId, repository: job.repository });
     const stopped = new AbortController();
     async function notice(): Promise<void> {
@@ -62,7 +85,7 @@ function repairWork(context: WorkerContext): Work {
 
 function intakeWork(context: WorkerContext): Work {
   return async (data) => {
-    const delivery = parseStored(deliverySchema, data);
+    const delivery = await identified(context, parseStored(deliverySchema, data));
     const log = context.log.child({ delivery: delivery.id, repository: delivery.repository });
     await takeDelivery({ ...context, log }, delivery);
     return undefined;
@@ -112,10 +135,13 @@ function startWorker(context: WorkerContext, queue: keyof Queues, concurrency: n
 }
 
 export function startWorkers(context: WorkerContext): Workers {
+  const migrated = migrateOnce(context);
+  const start = (queue: keyof Queues, concurrency: number, work: Work): Worker =>
+    startWorker(context, queue, concurrency, (data, attempt) => migrated().then(() => work(data, attempt)));
   const workers = [
-    startWorker(context, 'intake', INTAKE_CONCURRENCY, intakeWork(context)),
-    startWorker(context, 'triage', TRIAGE_CONCURRENCY, intakeWork(context)),
-    startWorker(context, 'repair', context.settings.concurrency, repairWork(context)),
+    start('intake', INTAKE_CONCURRENCY, intakeWork(context)),
+    start('triage', TRIAGE_CONCURRENCY, intakeWork(context)),
+    start('repair', context.settings.concurrency, repairWork(context)),
   ];
   const stopHousekeeping = startHousekeeping(context);
 

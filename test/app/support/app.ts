@@ -44,17 +44,17 @@ export async function startApp({ env: settings, worker = true, pipeline, service
   const repositories = new Map();
 
   function repair(input, given) {
-    const repo = repositories.get(input.task.repository);
+    const repo = repositories.get(input.task.repositoryId);
     repo.repairs.push({ ...input, limits: given.limits });
     return fakeRepair(repo.script)(input, given);
   }
   function verifyPatch(input) {
-    const repo = repositories.get(input.task.repository);
+    const repo = repositories.get(input.task.repositoryId);
     repo.proofs.push(input);
     return fakeVerify(repo.verdictOf)(input);
   }
 
-  const context = workerContext({ env, pipeline: pipeline ?? { repair, verifyPatch }, log, services });
+  const context = workerContext({ env, pipeline: pipeline ?? { repair, verifyPatch }, log, services, now: github.now });
   const { state, metrics } = context;
   const webhooks = await webhookHandler({
     credentials: credentialsOf(env),
@@ -107,7 +107,7 @@ export async function startApp({ env: settings, worker = true, pipeline, service
       const repo = github.createRepository(name, { files: all, ...options });
       const from = logged.length;
       onTestFailed(() => console.error(logged.slice(from).join('')));
-      repositories.set(name, repo);
+      repositories.set(repo.state.id, repo);
       return Object.assign(repo, {
         name,
         script,

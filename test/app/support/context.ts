@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { readWorkerSettings } from '../../../cli/settings/app.ts';
+import { readPacing, readWorkerSettings } from '../../../cli/settings/app.ts';
 import { DEFAULT_LIMITS } from '../../../src/domain/config.ts';
 import { createGitHubApp } from '../../../src/github/app.ts';
 import { openState } from '../../../src/queue/state.ts';
@@ -11,10 +11,10 @@ export function credentialsOf(env) {
 }
 
 /** A worker's context from settings as the command line reads them, with no sandbox and a model that is never called. */
-export function workerContext({ env, pipeline, log, services }) {
+export function workerContext({ env, pipeline, log, services, now }) {
   const state = openState(env.REDIS_URL, log);
   return {
-    app: createGitHubApp(credentialsOf(env)),
+    app: createGitHubApp(credentialsOf(env), { paced: readPacing(env), now }),
     state,
     services: {
       driver: { removeOrphans: async () => 0 },

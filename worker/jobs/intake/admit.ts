@@ -28,10 +28,10 @@ async function isDuplicate(intake: Intake, wish: Wish): Promise<boolean> {
   // New words from a person, or a new failure of our own commit, wait their turn behind the run under way.
   if (request?.guidance || followUp) return false;
   const caseId = caseIdOf(subject);
-  for (const run of await state.runs.list(delivery.installationId, delivery.repository)) {
+  for (const run of await state.runs.list(delivery.installationId, delivery.repositoryId)) {
     if (run.caseId === caseId && (await fulfils(intake, run, wish))) return true;
   }
-  const known = request ? null : await state.cases.get(delivery.repository, caseId);
+  const known = request ? null : await state.cases.get(delivery.repositoryId, caseId);
   if (known?.subject.kind !== 'failure' || subject.kind !== 'failure') return false;
   return known.subject.commit === subject.commit || known.fruitless.length >= MAX_FRUITLESS_RUNS;
 }
@@ -39,17 +39,17 @@ async function isDuplicate(intake: Intake, wish: Wish): Promise<boolean> {
 /** Queues a run, unless its cause already has one. A retry of the same delivery arrives at the same run. */
 export async function admit(intake: Intake, wish: Wish): Promise<void> {
   const { state, delivery, log } = intake;
-  const { installationId, repository } = delivery;
+  const { installationId, repositoryId, repository } = delivery;
   const caseId = caseIdOf(wish.subject);
 
-  const job = await withLock(state.redis, { name: `admit:${repository}:${caseId}`, owner: delivery.id }, async () => {
+  const job = await withLock(state.redis, { name: `admit:${repositoryId}:${caseId}`, owner: delivery.id }, async () => {
     const choose = async (): Promise<string | null> => ((await isDuplicate(intake, wish)) ? null : newRunId());
     const runId = await decideOnce(state.redis, `${delivery.id}:${caseId}`, z.string().nullable(), choose);
     if (runId === null) return null;
-    const admitted: RepairJob = { version: JOB_VERSION, runId, installationId, repository, ...wish };
+    const admitted: RepairJob = { version: JOB_VERSION, runId, installationId, repositoryId, repository, ...wish };
     if (await state.queues.repair.getJob(runId)) return admitted;
     const backlog = await state.runs.count(installationId);
-    await state.cases.update(repository, caseId, { subject: wish.subject, thread: wish.thread });
+    await state.cases.update(repositoryId, caseId, { subject: wish.subject, thread: wish.thread });
     await state.runs.add(admitted);
     await enqueueRepair(state.queues, admitted, backlog);
     return admitted;

@@ -24,10 +24,10 @@ export async function takePullChange(intake: Intake, { number }: TriggerOf<'pull
   const { github, delivery, state } = intake;
   const pull = await getPull(github, number);
   if (caseIdOfPull(pull)) {
-    await state.trackRecord.setFate(delivery.repository, number, pull.state === 'open' ? 'opened' : pull.state);
+    await state.trackRecord.setFate(delivery.repositoryId, number, pull.state === 'open' ? 'opened' : pull.state);
   }
   if (pull.state !== 'open') {
-    const runs = await state.runs.list(delivery.installationId, delivery.repository);
+    const runs = await state.runs.list(delivery.installationId, delivery.repositoryId);
     const concerned = runs.filter((run) => run.threads.includes(number));
     return cancelRuns(intake, concerned, `Pull request #${number} was ${pull.state}.`);
   }

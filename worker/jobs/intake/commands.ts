@@ -28,12 +28,12 @@ const HELP = `| Comment | What it does |
 The \`agent-fix\` label on an issue starts a repair too. Only people with write access are heard.`;
 
 async function runsOn({ state, delivery }: Intake, number: number, pull: Pull | null): Promise<OpenRun[]> {
-  const runs = await state.runs.list(delivery.installationId, delivery.repository);
+  const runs = await state.runs.list(delivery.installationId, delivery.repositoryId);
   return runs.filter((run) => run.threads.includes(number) || (pull && run.caseId === caseIdOfPull(pull)));
 }
 
 async function stop(intake: Intake, number: number, pull: Pull | null): Promise<void> {
-  await intake.state.runs.markStopped(intake.delivery.repository, number, intake.delivery.receivedAt);
+  await intake.state.runs.markStopped(intake.delivery.repositoryId, number, intake.delivery.receivedAt);
   const runs = await runsOn(intake, number, pull);
   if (runs.length === 0) return reply(intake, number, 'Nothing is running here now.');
   return cancelRuns(intake, runs, 'A maintainer stopped the run.');
@@ -118,11 +118,11 @@ export async function takeReview(intake: Intake, { number, actor, guidance }: Tr
 export async function takeButton(intake: Intake, { action, caseId, actor }: TriggerOf<'button'>): Promise<void> {
   const { state, delivery } = intake;
   if (action === 'stop') {
-    const runs = await state.runs.list(delivery.installationId, delivery.repository);
+    const runs = await state.runs.list(delivery.installationId, delivery.repositoryId);
     const concerned = runs.filter((run) => run.caseId === caseId);
     return cancelRuns(intake, concerned, 'A maintainer stopped the run.');
   }
-  const known = await state.cases.get(delivery.repository, caseId);
+  const known = await state.cases.get(delivery.repositoryId, caseId);
   const request = { by: actor, rerun: true, guidance: '' };
   if (known) await admit(intake, { subject: known.subject, thread: known.thread, request });
 }

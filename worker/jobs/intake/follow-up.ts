@@ -25,7 +25,7 @@ export async function isOriginalFailure(
   caseId: string,
   failure: Failure,
 ): Promise<boolean> {
-  const subject = (await state.cases.get(delivery.repository, caseId))?.subject;
+  const subject = (await state.cases.get(delivery.repositoryId, caseId))?.subject;
   return subject?.kind === 'failure' && subject.failure.triage?.signature === failure.triage?.signature;
 }
 
@@ -39,21 +39,25 @@ export async function followUp(intake: Intake, { caseId, pull, config, commit, f
   const subject = await subjectOfCase(intake, caseId);
   if (!subject) return;
 
-  await withLock(state.redis, { name: `follow-up:${delivery.repository}:${caseId}`, owner: delivery.id }, async () => {
-    const tried = (await state.cases.get(delivery.repository, caseId))?.followedUp ?? [];
-    const first = await decideOnce(
-      state.redis,
-      `follow-up:${delivery.repository}:${commit}`,
-      z.string(),
-      () => delivery.id,
-    );
-    if (first !== delivery.id || tried.includes(commit)) return;
-    const { followUps } = config.pullRequests;
-    if (tried.length >= followUps) {
-      const text = `${codeSpan(failure.name)} is still red after ${plural(followUps, 'follow-up')}, the most that \`pullRequests.followUps\` allows. Comment ${RERUN} with guidance, or take the branch over.`;
-      return reply(intake, pull.number, text, 'follow-ups');
-    }
-    await admit(intake, { subject, thread: pull.number, followUp: { commit, failure } });
-    await state.cases.update(delivery.repository, caseId, { followedUp: [...tried, commit] });
-  });
+  await withLock(
+    state.redis,
+    { name: `follow-up:${delivery.repositoryId}:${caseId}`, owner: delivery.id },
+    async () => {
+      const tried = (await state.cases.get(delivery.repositoryId, caseId))?.followedUp ?? [];
+      const first = await decideOnce(
+        state.redis,
+        `follow-up:${delivery.repositoryId}:${commit}`,
+        z.string(),
+        () => delivery.id,
+      );
+      if (first !== delivery.id || tried.includes(commit)) return;
+      const { followUps } = config.pullRequests;
+      if (tried.length >= followUps) {
+        const text = `${codeSpan(failure.name)} is still red after ${plural(followUps, 'follow-up')}, the most that \`pullRequests.followUps\` allows. Comment ${RERUN} with guidance, or take the branch over.`;
+        return reply(intake, pull.number, text, 'follow-ups');
+      }
+      await admit(intake, { subject, thread: pull.number, followUp: { commit, failure } });
+      await state.cases.update(delivery.repositoryId, caseId, { followedUp: [...tried, commit] });
+    },
+  );
 }

@@ -23,6 +23,6 @@ export function reply(
   topic?: string,
 ): Promise<void> {
   const name = topic ?? `reply ${encodeURIComponent(delivery.id)}`;
-  const lock = { name: `comment:${delivery.repository}:${thread}:${name}`, owner: delivery.id };
+  const lock = { name: `comment:${delivery.repositoryId}:${thread}:${name}`, owner: delivery.id };
   return withLock(state.redis, lock, () => stickyComment(github, thread, name).write(text));
 }

@@ -8,8 +8,9 @@ import { takeRedCheck, takeRedRun } from './red-ci.ts';
 
 /** Authorises first, so that a stranger's trigger can never stand in for a maintainer's as its duplicate. */
 export async function takeDelivery(context: WorkerContext, delivery: Delivery): Promise<void> {
-  const { trigger, installationId, repository } = delivery;
-  const intake: Intake = { ...context, delivery, github: context.app.repository(installationId, repository) };
+  const { trigger } = delivery;
+  const intake: Intake = { ...context, delivery, github: context.app.repository(delivery) };
+  if (delivery.repositoryId) await context.state.repositories.note(delivery);
   if ('actor' in trigger && !(await canWrite(intake.github, trigger.actor))) {
     return context.log.info({ actor: trigger.actor }, 'Ignored a person without write access');
   }

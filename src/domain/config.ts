@@ -74,6 +74,10 @@ export const configSchema = z.strictObject({
     .strictObject({
       maxOpen: z.int().nonnegative().default(5).describe('Open pull requests at a time'),
       followUps: z.int().nonnegative().default(2).describe('Further tries when CI fails on our own pull request'),
+      apply: z
+        .enum(['on-request', 'verified'])
+        .default('on-request')
+        .describe('When a fix goes straight onto the red branch: when a maintainer asks, or whenever it is verified'),
       signOff: z.boolean().default(false).describe("Add a Signed-off-by trailer in the App's name"),
     })
     .prefault({}),

@@ -15,7 +15,7 @@ export const TRACE_VERSION = 1;
 const stageSchema = z.enum(['setup', 'reproduce', 'evidence', 'bisect', 'fixers', 'agent', 'proof', 'diagnose']);
 export type Stage = z.infer<typeof stageSchema>;
 
-const attemptEndingSchema = z.enum(['proven', 'gave_up', 'needs_info', 'not_reproduced', 'stuck', 'limit']);
+const attemptEndingSchema = z.enum(['proven', 'answered', 'gave_up', 'needs_info', 'not_reproduced', 'stuck', 'limit']);
 export type AttemptEnding = z.infer<typeof attemptEndingSchema>;
 
 const purposeSchema = z.enum(['agent', 'compaction', 'challenge', 'diagnosis']);

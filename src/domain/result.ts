@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { verdictSchema } from './proof.ts';
+import { responseSchema } from './revision.ts';
 import { usageSchema } from './usage.ts';
 
 export const outcomeSchema = z.enum([
@@ -10,6 +11,7 @@ export const outcomeSchema = z.enum([
   'infrastructure',
   'setup_failed',
   'needs_info',
+  'answered',
   'cancelled',
 ]);
 export type Outcome = z.infer<typeof outcomeSchema>;
@@ -28,6 +30,7 @@ export const repairResultSchema = z.object({
   summary: z.string(),
   /** The pull request's body, or the evidence when there is none, in Markdown that is safe to post. */
   report: z.string(),
+  response: responseSchema.optional(),
   usage: usageSchema,
 });
 export type RepairResult = z.infer<typeof repairResultSchema>;

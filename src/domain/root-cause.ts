@@ -34,5 +34,7 @@ export const rootCauseSchema = z.object({
   /** Why this fix is the right one. */
   fix: z.string(),
   introducedBy: z.string().optional(),
+  /** The commit whose lines are cited, when the write-up was made for an earlier one than the run's. */
+  citedAt: z.string().optional(),
 });
 export type RootCause = z.infer<typeof rootCauseSchema>;

@@ -1,6 +1,8 @@
 import { z } from 'zod';
+import { backgroundSchema } from './background.ts';
 import { ciRunSchema } from './ci-run.ts';
 import { checkSourceSchema } from './plan.ts';
+import { earlierFixSchema, revisionSchema } from './revision.ts';
 import { triageSchema } from './triage.ts';
 
 /** One thing to repair, whether it came from GitHub or the command line. */
@@ -23,6 +25,9 @@ export const taskSchema = z.object({
   issue: z.string().optional(),
   /** What the maintainer wrote when asking for the run. */
   guidance: z.string().optional(),
+  background: backgroundSchema.optional(),
+  revision: revisionSchema.optional(),
+  earlierFix: earlierFixSchema.optional(),
   /** What the failed CI job's log says. */
   triage: triageSchema.optional(),
   ciRun: ciRunSchema.optional(),

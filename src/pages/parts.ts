@@ -10,6 +10,7 @@ const TONES: Record<string, string> = {
   flaky: 'warn',
   skipped: 'warn',
   needs_info: 'warn',
+  answered: 'good',
   refused: 'bad',
   failed: 'bad',
   unloadable: 'bad',

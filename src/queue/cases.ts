@@ -13,6 +13,8 @@ const caseSchema = z.object({
   lastRunId: z.string().optional(),
   /** The commit on which our pull request was proven. */
   provenOn: z.string().optional(),
+  /** What we last published: the run that wrote the fix, the tree, and the commit of the target branch that it builds on. */
+  published: z.object({ runId: z.string(), tree: z.string(), basedOn: z.string() }).optional(),
   /** The commits of our pull request on which CI failed and we followed up. */
   followedUp: z.array(z.string()).default([]),
   /** The runs that paid a model and found no fix. */

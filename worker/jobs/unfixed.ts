@@ -15,6 +15,7 @@ const HEADLINES: Record<Outcome, string> = {
   infrastructure: 'The failure is not in the code',
   setup_failed: 'The project could not be set up',
   needs_info: 'More information is needed',
+  answered: 'Answered',
   cancelled: 'Cancelled',
 };
 

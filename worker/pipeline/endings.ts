@@ -42,7 +42,7 @@ export function endingAfterReproduction({ task, reproduction, services }: Invest
 export function endingOfAttempts({ trace, reproduction, task }: Investigation): Ending {
   const finished = agentAttemptsOf(trace.events).at(-1)?.finished;
   const reason = finished?.reason ?? 'No attempt was made.';
-  if (finished?.ending === 'needs_info') return { outcome: 'needs_info', reason };
+  if (finished?.ending === 'needs_info' || finished?.ending === 'answered') return { outcome: finished.ending, reason };
   if (finished?.ending === 'not_reproduced' && task.issue !== undefined) return { outcome: 'not_reproduced', reason };
   if (reproduction.outcome === 'flaky' && task.issue === undefined) {
     return { outcome: 'flaky', reason: `${reproduction.summary} ${reason}` };

@@ -31,6 +31,7 @@ const WORDING: Record<Ending['outcome'], { headline: string; advice: string }> =
     advice: 'Mend that, or give the commands under `setup` in `.github/agent-fix.yml`, and run it again.',
   },
   needs_info: { headline: 'More information is needed.', advice: 'Add it to the report, and run it again.' },
+  answered: { headline: 'No file was changed.', advice: '' },
   cancelled: { headline: 'Cancelled.', advice: 'Nothing was published. Ask again to start a new run.' },
 };
 

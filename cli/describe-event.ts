@@ -4,6 +4,8 @@ import { oneLine } from '../src/domain/text.ts';
 const STAGES: Record<Stage, string> = {
   setup: 'Setting up the project',
   reproduce: 'Running the check',
+  control: 'Running the job at the last green commit',
+  'setup-agent': 'Repairing the environment',
   evidence: 'Gathering evidence',
   bisect: 'Bisecting',
   fixers: "Trying the project's own fixer",

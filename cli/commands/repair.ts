@@ -3,14 +3,12 @@ import { buffer } from 'node:stream/consumers';
 import type { Command } from 'commander';
 import { messageOf, UsageError } from '../../src/domain/errors.ts';
 import { addCheckOptions, type CheckOptions, openLocalTask } from '../check-options.ts';
-import { goodCommitOf } from '../good-commit.ts';
 import { addRunOptions, type RunOptions, repairAndReport } from '../local-run.ts';
 
 const LARGEST_ISSUE_BYTES = 8 * 2 ** 20;
 
 interface RepairOptions extends CheckOptions, RunOptions {
   issue?: string;
-  good?: string;
 }
 
 async function readIssue(file: string): Promise<string> {
@@ -33,14 +31,11 @@ async function readIssue(file: string): Promise<string> {
 }
 
 export function define(command: Command): void {
-  addCheckOptions(command)
-    .option('--issue <file>', 'a bug report; without it, the check must fail')
-    .option('--good <revision>', 'a commit at which the check passed, to bisect from');
+  addCheckOptions(command).option('--issue <file>', 'a bug report; without it, the check must fail');
   addRunOptions(command).action(async (options: RepairOptions) => {
     const issue = options.issue === undefined ? undefined : await readIssue(options.issue);
     const local = await openLocalTask(options);
-    const goodCommit = await goodCommitOf(local.repository, options.good);
-    const task = { ...local.task, issue, goodCommit, localPath: local.folder };
+    const task = { ...local.task, issue, localPath: local.folder };
     await repairAndReport({ ...local, task }, options);
   });
 }

@@ -4,20 +4,15 @@ import { prepareEnvironment } from '../../worker/replay/environment/prepare.ts';
 import { SetupFailure } from '../../worker/replay/environment/workspace.ts';
 import { reproduce, setupFailed } from '../../worker/replay/reproduce/reproduce.ts';
 import { addCheckOptions, type CheckOptions, openLocalTask } from '../check-options.ts';
-import { goodCommitOf } from '../good-commit.ts';
 import { finish, type OutputOptions, progress } from '../output.ts';
 import { openDriver } from '../settings/sandbox.ts';
 
-interface Options extends CheckOptions, OutputOptions {
-  good?: string;
-}
+type Options = CheckOptions & OutputOptions;
 
 const STAGES = { reproduce: 'Running the check', evidence: 'Gathering evidence', bisect: 'Bisecting' };
 
 async function reproduceLocally(options: Options): Promise<Reproduction> {
-  const { task: given, repository, config, limits } = await openLocalTask(options);
-  const goodCommit = await goodCommitOf(repository, options.good);
-  const task = { ...given, goodCommit };
+  const { task, repository, config, limits } = await openLocalTask(options);
   const driver = await openDriver();
   const environment = await prepareEnvironment({ driver, repository, task, config, onProgress: progress });
   try {
@@ -42,7 +37,6 @@ function describe({ outcome, summary, culprit, evidence }: Reproduction, bisecte
 
 export function define(command: Command): void {
   addCheckOptions(command)
-    .option('--good <revision>', 'a commit where the check passes, from which to bisect')
     .option('--json', 'print one JSON document')
     .action(async (options: Options) => {
       const reproduction = await reproduceLocally(options).catch((error: unknown) => {

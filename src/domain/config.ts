@@ -44,6 +44,12 @@ export const configSchema = z.strictObject({
         .record(z.string(), z.union([z.string(), z.literal(false)]))
         .default({})
         .describe("Replaces a workflow step's script, by the step's name or id; false skips the step"),
+      packages: z
+        .array(z.string().regex(/^[a-z0-9][a-z0-9+.-]+$/, 'Give the name of a Debian package'))
+        .default([])
+        .describe('Debian packages to install before the first step'),
+      beforeInstall: commands.optional().describe('Runs before the install steps'),
+      afterInstall: commands.optional().describe('Runs before the first build or check step'),
       env: scalars.default({}).describe('Variables for every step'),
       toolchains: scalars.default({}).describe('Versions, such as node: "22"'),
       services: z.array(z.string()).default([]).describe('Services to start, such as redis or postgres'),

@@ -12,13 +12,24 @@ import { usageSchema } from './usage.ts';
 
 export const TRACE_VERSION = 1;
 
-const stageSchema = z.enum(['setup', 'reproduce', 'evidence', 'bisect', 'fixers', 'agent', 'proof', 'diagnose']);
+const stageSchema = z.enum([
+  'setup',
+  'reproduce',
+  'control',
+  'setup-agent',
+  'evidence',
+  'bisect',
+  'fixers',
+  'agent',
+  'proof',
+  'diagnose',
+]);
 export type Stage = z.infer<typeof stageSchema>;
 
 const attemptEndingSchema = z.enum(['proven', 'answered', 'gave_up', 'needs_info', 'not_reproduced', 'stuck', 'limit']);
 export type AttemptEnding = z.infer<typeof attemptEndingSchema>;
 
-const purposeSchema = z.enum(['agent', 'compaction', 'challenge', 'diagnosis']);
+const purposeSchema = z.enum(['agent', 'compaction', 'challenge', 'diagnosis', 'setup']);
 export type Purpose = z.infer<typeof purposeSchema>;
 
 function event<const Type extends string, Shape extends z.ZodRawShape>(

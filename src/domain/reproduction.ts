@@ -13,5 +13,7 @@ export const reproductionSchema = z.object({
   evidence: z.string(),
   /** The first bad commit, where a bisection found it. */
   culprit: z.string().nullable(),
+  /** Each way in which the run here differed from CI's. */
+  differences: z.array(z.string()).optional(),
 });
 export type Reproduction = z.infer<typeof reproductionSchema>;

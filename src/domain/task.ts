@@ -35,8 +35,10 @@ export const taskSchema = z.object({
   asOf: z.string().optional(),
   /** Where the author's work begins: a pull request's merge base. A patch should not undo what came after it. */
   changeBase: z.string().optional(),
-  /** The last commit known to be green, from which to bisect. */
+  /** The last commit at which CI was green: the control run's commit, and where bisection starts. */
   goodCommit: z.string().optional(),
+  /** When that green run began, as an ISO time. Left out, the commit's own time stands in. */
+  goodAt: z.string().optional(),
   /** A person asked for this, so a flaky failure is worked on too. */
   requested: z.boolean(),
   /** Set when this run continues an earlier one. */

@@ -28,6 +28,10 @@ export const triageSchema = z.object({
   reason: z.string(),
   /** Equal for logs that fail for the same cause, whatever the machine, time or matrix leg. */
   signature: z.string(),
+  /** The lines that state the failure, the most telling first. */
+  errors: z.array(z.string()).optional(),
+  /** The CI runner itself reported the fault. Any other `infrastructure` is a guess from words, and decides nothing. */
+  runnerFault: z.boolean().optional(),
   /** The script of the step that failed, where the log shows it. */
   failedCommand: z.string().optional(),
   /** The commit that the job checked out, where the log shows it. */

@@ -6,6 +6,8 @@ import { badge, block, bullets, duration, fold } from './parts.ts';
 const STAGES: Record<Stage, string> = {
   setup: 'Set up the project',
   reproduce: 'Run the check',
+  control: 'Running the job at the last green commit',
+  'setup-agent': 'Repairing the environment',
   evidence: 'Gather evidence',
   bisect: 'Bisect',
   fixers: "Try the project's own fixers",

@@ -8,6 +8,8 @@ import { paragraphs } from '../report/parts.ts';
 const STAGE_TITLES: Record<Stage, string> = {
   setup: 'Set up the project',
   reproduce: 'Reproduce the failure',
+  control: 'Running the job at the last green commit',
+  'setup-agent': 'Repairing the environment',
   evidence: 'Gather evidence',
   bisect: 'Find the commit that broke it',
   fixers: "Try the project's own fixers",

@@ -41,6 +41,7 @@ export function setupFailed({ message, command, output }: SetupFailure): Reprodu
     repeats: { runs: 0, failures: 0 },
     evidence: clip(message + shown, MAX_EVIDENCE_LENGTH),
     culprit: null,
+    differences: [],
   };
 }
 
@@ -127,6 +128,7 @@ async function reproduceIn(workspace: Workspace, options: ReproduceOptions): Pro
     repeats: { runs: repeats.runs.length, failures: repeats.red.length },
     evidence: clip(evidence, MAX_EVIDENCE_LENGTH),
     culprit,
+    differences: environment.plan.differences,
   };
   return { reproduction, run: repeats.red.find((run) => run.tests.length >= first.tests.length) ?? first };
 }

@@ -1,0 +1,44 @@
+import { UsageError } from '../../../src/domain/errors.ts';
+import { type Recipe, withRecipe } from '../../../src/domain/recipe.ts';
+import { type PrepareOptions, prepareEnvironment } from '../environment/prepare.ts';
+import { type Environment, SetupFailure } from '../environment/workspace.ts';
+import { storedRecipe } from './recipes.ts';
+
+export interface SetUpOptions extends PrepareOptions {
+  /** Holds control runs and recipes. Without one, none is kept between runs. */
+  cacheFolder?: string;
+  /** Takes the place of the stored recipe. Null is for none at all. */
+  recipe?: Recipe | null;
+}
+
+/** A CI job that cannot be planned leaves the repository's own test command, whose failure is then compared with CI's. */
+async function prepareJobOrTests(options: PrepareOptions): Promise<Environment> {
+  const { task } = options;
+  try {
+    return await prepareEnvironment(options);
+  } catch (error) {
+    if (!(error instanceof UsageError && task.triage && task.localPath === undefined)) throw error;
+    const environment = await prepareEnvironment({ ...options, task: { ...task, check: { kind: 'detect' } } });
+    environment.plan.differences.unshift(`The job could not be planned, so the usual tests were run. ${error.message}`);
+    return environment;
+  }
+}
+
+export async function recipeFor(options: SetUpOptions): Promise<Recipe | null> {
+  return options.recipe === undefined ? storedRecipe(options) : options.recipe;
+}
+
+/**
+ * Sets the task's job up, with its recipe if it has one. An install that fails becomes part of the check, since it may
+ * be the very failure to repair; whose it is, the comparison with CI's log and the control run decides.
+ */
+export async function setUpJob(given: SetUpOptions): Promise<Environment> {
+  const recipe = await recipeFor(given);
+  const options = recipe ? { ...given, config: withRecipe(given.config, recipe) } : given;
+  try {
+    return await prepareJobOrTests(options);
+  } catch (error) {
+    if (!(error instanceof SetupFailure)) throw error;
+    return prepareJobOrTests({ ...options, installIsCheck: true }).catch(() => Promise.reject(error));
+  }
+}

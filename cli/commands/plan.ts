@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { Command } from 'commander';
 import { UsageError } from '../../src/domain/errors.ts';
 import type { Plan, Step } from '../../src/domain/plan.ts';
-import { Project } from '../../worker/languages/project.ts';
+import { Project } from '../../worker/languages/parts/project.ts';
 import { blueprintOfWorkflow } from '../../worker/replay/environment/blueprint.ts';
 import { loadConfig } from '../../worker/replay/workflow/load-config.ts';
 import { findMainTestJob } from '../../worker/replay/workflow/main-job.ts';

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
+import { parseRecord, quote } from '../../worker/languages/c/gdb/mi.ts';
+import { expectsException } from '../../worker/languages/javascript/debugger/handled.ts';
+import { createMessageReader } from '../../worker/languages/parts/dap/client.ts';
 import { followLine } from '../../worker/observe/debuggers/breakpoints.ts';
-import { createMessageReader } from '../../worker/observe/debuggers/dap/client.ts';
-import { parseRecord, quote } from '../../worker/observe/debuggers/gdb/mi.ts';
-import { expectsException } from '../../worker/observe/debuggers/node/handled.ts';
 import { consoleOn, debugProject } from './support.ts';
 
 const SEEDED = { seed: 1, numRuns: 200 };

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { DEFAULT_CONFIG } from '../../src/domain/config.ts';
-import { Project } from '../../worker/languages/project.ts';
-import { chooseVersion } from '../../worker/languages/versions.ts';
+import { Project } from '../../worker/languages/parts/project.ts';
+import { chooseVersion } from '../../worker/languages/parts/versions.ts';
 import { blueprintOfManifests } from '../../worker/replay/environment/blueprint.ts';
 import { repositoryOf } from '../support/environment.ts';
 import { makeProject } from '../support/folders.ts';

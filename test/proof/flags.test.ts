@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { parseSource } from '../../worker/code/syntax/source.ts';
+import { parseSource } from '../../worker/languages/sources.ts';
 import { flagScene } from '../../worker/proof/flags/registry.ts';
 
 const FAILING_TEST = `check(format('Ada Byron'), 'A. Byron'); check(days(2400), 366); check(fib(7), 13); check(f([3, 1, 2]), 'too long');`;

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseSource, rewrite } from '../../worker/code/syntax/source.ts';
-import { spoilersIn } from '../../worker/code/syntax/spoil.ts';
+import { rewrite } from '../../worker/code/syntax/source.ts';
+import { roleOf } from '../../worker/languages/file-roles.ts';
+import { languageOf, parseSource } from '../../worker/languages/sources.ts';
 import { followLine, splitInlineTests } from '../../worker/proof/patch/edits.ts';
 import { withBaseSettings } from '../../worker/proof/patch/manifests.ts';
-import { roleOf } from '../../worker/proof/patch/roles.ts';
 import { disablesTests, weakensCheck } from '../../worker/proof/patch/weakening.ts';
 
 test.each([
@@ -22,7 +22,7 @@ test.each([
   expect(
     rewrite(
       source,
-      spoilersIn(source).map((spoiler) => spoiler.replacement),
+      (languageOf(source.path)?.proof.canaries(source) ?? []).map((spoiler) => spoiler.replacement),
     ),
   ).toBe(spoiled);
 });

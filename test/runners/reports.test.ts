@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { CHECKOUT } from '../../sandbox/sandbox.ts';
-import { keptOptions, nameFilter } from '../../worker/observe/runners/command-line.ts';
-import { gradle, maven } from '../../worker/observe/runners/junit.ts';
-import { parseJunitXml } from '../../worker/observe/runners/junit-xml.ts';
-import { parseReport } from '../../worker/observe/runners/report.ts';
+import { gradle, maven } from '../../worker/languages/java/junit.ts';
+import { keptOptions, nameFilter } from '../../worker/languages/parts/command-line.ts';
+import { parseJunitXml } from '../../worker/languages/parts/junit-xml.ts';
+import { parseReport } from '../../worker/languages/parts/report.ts';
 import { resultsOf } from '../../worker/observe/runners/results.ts';
 
 const SEEDED = { seed: 1, numRuns: 200 };

@@ -1,7 +1,7 @@
 import { listSome, oneLine } from '../../src/domain/text.ts';
 import type { Repository } from '../code/git/repository.ts';
+import { isTestFile } from '../languages/file-roles.ts';
 import { isComment, isDefinition } from '../observe/evidence/code-lines.ts';
-import { isTestFile } from '../observe/evidence/project.ts';
 
 /** Words that look like code: in backticks, called, or in camelCase or snake_case. */
 const CODE_WORD = /`[-.]*([A-Za-z_][\w-]{2,})|\b([A-Za-z_]\w{2,})\(|\b([A-Za-z][a-z\d]+[A-Z]\w*|[A-Za-z\d]+_\w+)\b/g;

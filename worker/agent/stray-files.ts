@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { FileChange, Repository } from '../code/git/repository.ts';
-import { isTestFile } from '../observe/evidence/project.ts';
+import { isTestFile } from '../languages/file-roles.ts';
 
 const SCRATCH_NAME =
   /^(test_?)?(scratch|repro|reproduce|reproduction|debug|tmp|temp|try|notes?|out|output)([\W_\d]|$)|\.(log|out|tmp|bak|orig|rej|patch|diff)$/i;

@@ -1,6 +1,6 @@
 import path from 'node:path';
-import type { Ecosystem, Recipe } from './ecosystem.ts';
-import type { Project } from './project.ts';
+import type { Ecosystem, Recipe } from './parts/ecosystem.ts';
+import type { Project } from './parts/project.ts';
 import { ECOSYSTEMS } from './registry.ts';
 
 export interface FoundProject {

@@ -1,10 +1,18 @@
-import { c } from './c.ts';
-import type { Ecosystem } from './ecosystem.ts';
-import { go } from './go.ts';
-import { java } from './java.ts';
-import { node } from './node/node.ts';
-import { python } from './python/python.ts';
-import { rust } from './rust.ts';
+import { addParser } from '../code/syntax/parse.ts';
+import { c } from './c/index.ts';
+import { go } from './go/index.ts';
+import { java } from './java/index.ts';
+import { javascript } from './javascript/index.ts';
+import type { Ecosystem } from './parts/ecosystem.ts';
+import type { Language } from './parts/language.ts';
+import { python } from './python/index.ts';
+import { rust } from './rust/index.ts';
 
-/** Where a folder holds several projects, the earlier ecosystem gives the test command. */
-export const ECOSYSTEMS: readonly Ecosystem[] = [go, java, node, python, rust, c];
+/** Where a folder holds several projects, the earlier language gives the test command. */
+export const LANGUAGES: readonly Language[] = [go, java, javascript, python, rust, c];
+
+export const ECOSYSTEMS: readonly Ecosystem[] = LANGUAGES.map(({ ecosystem }) => ecosystem);
+
+for (const { parser, library } of LANGUAGES.flatMap(({ grammars }) => grammars)) {
+  if (library) addParser(parser, library);
+}

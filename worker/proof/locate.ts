@@ -1,13 +1,13 @@
 import { basename } from 'node:path/posix';
 import type { TestResult } from '../../src/domain/check-run.ts';
 import type { Repository } from '../code/git/repository.ts';
-import { grammarOf } from '../code/syntax/grammars.ts';
-import { parseSource, type Source, spans } from '../code/syntax/source.ts';
+import { type Source, spans } from '../code/syntax/source.ts';
 import { type Definition, definitionOf, definitionsAround, definitionsIn, inlineTests } from '../code/syntax/tests.ts';
+import { roleOf } from '../languages/file-roles.ts';
+import { grammarOf, parseSource } from '../languages/sources.ts';
 import type { Evidence } from './evidence.ts';
 import { complaintsIn } from './failure-text.ts';
 import { filesHolding } from './grep.ts';
-import { roleOf } from './patch/roles.ts';
 
 /** A place in the tests' own code. */
 export interface Place {

@@ -1,9 +1,9 @@
 import { type CheckRun, failuresOf, type TestResult } from '../../src/domain/check-run.ts';
 import type { FailureKind } from '../../src/domain/triage.ts';
+import { roleOf } from '../languages/file-roles.ts';
 import type { Lab } from './lab.ts';
 import type { Locator } from './locate.ts';
 import { settingEdits } from './patch/edits.ts';
-import { roleOf } from './patch/roles.ts';
 import type { Patch } from './patch/trees.ts';
 
 /** The failure that the patch is meant to mend, where someone has said. */

@@ -1,8 +1,8 @@
 import type { Message } from '../../../src/domain/message.ts';
 import { clip } from '../../../src/domain/text.ts';
 import type { Repository } from '../../code/git/repository.ts';
+import { isLockfile, roleOf } from '../../languages/file-roles.ts';
 import { changedLines } from '../../proof/patch/edits.ts';
-import { isLockfile, roleOf } from '../../proof/patch/roles.ts';
 import { renderPrompt } from '../prompts/render.ts';
 import type { Placement } from './placement.ts';
 

@@ -3,8 +3,8 @@ import { type CheckRun, failuresOf, type TestResult } from '../../../src/domain/
 import type { Message, Reply } from '../../../src/domain/message.ts';
 import type { Proof, ProofRun } from '../../../src/domain/proof.ts';
 import { clip } from '../../../src/domain/text.ts';
-import { parseSource } from '../../code/syntax/source.ts';
 import { defines, definitionsIn } from '../../code/syntax/tests.ts';
+import { parseSource } from '../../languages/sources.ts';
 import { describeFailure, failedToBuild, needsOutsideWorld } from '../../proof/failure-text.ts';
 import { namesOf } from '../../proof/findings.ts';
 import { Lab } from '../../proof/lab.ts';

@@ -1,7 +1,7 @@
 import path from 'node:path/posix';
 import type { Repository } from '../../code/git/repository.ts';
-import { grammarOf } from '../../code/syntax/grammars.ts';
-import { roleOf } from '../../proof/patch/roles.ts';
+import { roleOf } from '../../languages/file-roles.ts';
+import { grammarOf } from '../../languages/sources.ts';
 
 /** Where the challenger's tests go so that the project's own check collects them. */
 export interface Placement {

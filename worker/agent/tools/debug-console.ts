@@ -1,8 +1,8 @@
 import { messageOf } from '../../../src/domain/errors.ts';
 import type { Step } from '../../../src/domain/plan.ts';
 import { clip, oneLine } from '../../../src/domain/text.ts';
+import type { ExceptionStops, Frame, Motion } from '../../languages/parts/debugger.ts';
 import type { BreakpointTable } from '../../observe/debuggers/breakpoints.ts';
-import type { ExceptionStops, Frame, Motion } from '../../observe/debuggers/debugger.ts';
 import { DebugSession, type Outcome, type Stack, type Stop } from '../../observe/debuggers/session.ts';
 import type { Workspace } from '../../replay/environment/workspace.ts';
 import {

@@ -1,6 +1,6 @@
 import type { Sandbox } from '../../../sandbox/sandbox.ts';
 import { clip, oneLine, plural } from '../../../src/domain/text.ts';
-import type { Breakpoint, Frame, Variable } from '../../observe/debuggers/debugger.ts';
+import type { Breakpoint, Frame, Variable } from '../../languages/parts/debugger.ts';
 import type { Stack, Stop } from '../../observe/debuggers/session.ts';
 import { linesOf, numberLines, readTextFile } from './text-file.ts';
 

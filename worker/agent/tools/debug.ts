@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { messageOf } from '../../../src/domain/errors.ts';
 import type { Step } from '../../../src/domain/plan.ts';
+import type { ExceptionStops } from '../../languages/parts/debugger.ts';
 import { BreakpointTable, describeBreakpoint } from '../../observe/debuggers/breakpoints.ts';
-import type { ExceptionStops } from '../../observe/debuggers/debugger.ts';
 import { debuggerForFile } from '../../observe/debuggers/registry.ts';
 import type { Workspace } from '../../replay/environment/workspace.ts';
 import { DebugConsole } from './debug-console.ts';

@@ -1,5 +1,5 @@
-import { parse, type SgNode } from '@ast-grep/napi';
-import { type Construct, type Grammar, grammarOf } from './grammars.ts';
+import type { SgNode } from '@ast-grep/napi';
+import type { Construct, Grammar } from './grammar.ts';
 
 /** A parsed file. */
 export interface Source {
@@ -7,15 +7,6 @@ export interface Source {
   text: string;
   grammar: Grammar;
   root: SgNode;
-}
-
-/** Larger files are generated or minified. */
-const MAX_PARSED_CHARACTERS = 2_000_000;
-
-export function parseSource(path: string, text: string | null): Source | null {
-  const grammar = grammarOf(path);
-  if (!grammar || text === null || text.length > MAX_PARSED_CHARACTERS) return null;
-  return { path, text, grammar, root: parse(grammar.parser, text).root() };
 }
 
 export function kindOf(node: SgNode | null | undefined): string {
@@ -68,7 +59,7 @@ export function functionName(definition: SgNode): string | undefined {
 }
 
 export function isDocstring(source: Source, node: SgNode): boolean {
-  return source.grammar.language === 'python' && kindOf(node.parent()) === 'expression_statement';
+  return source.grammar.hasDocstrings === true && kindOf(node.parent()) === 'expression_statement';
 }
 
 /** Comments and docstrings. */

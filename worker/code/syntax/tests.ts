@@ -1,7 +1,17 @@
 import type { SgNode } from '@ast-grep/napi';
 import type { TestResult } from '../../../src/domain/check-run.ts';
-import type { Language } from './grammars.ts';
-import { argumentsOf, calleeOf, contentOf, find, functionName, is, kindOf, type Source, spans } from './source.ts';
+import {
+  argumentsOf,
+  calleeOf,
+  contentOf,
+  find,
+  findKinds,
+  functionName,
+  is,
+  kindOf,
+  type Source,
+  spans,
+} from './source.ts';
 
 /** A function, or a titled callback such as `it('…', () => {})`, that may be a test. */
 export interface Definition {
@@ -18,11 +28,11 @@ export function definitionsIn(source: Source): Definition[] {
     const whole = holder && kindOf(holder) === 'decorated_definition' ? holder : node;
     return name ? [{ name, node: whole, titled: false }] : [];
   });
-  if (source.grammar.language !== 'javascript') return functions;
+  const { hasTitledBody } = source.grammar;
+  if (!hasTitledBody) return functions;
   const titled = find(source, 'call').flatMap((node) => {
-    const [title, ...rest] = argumentsOf(node);
-    const hasBody = rest.some((argument) => is(source, 'function', argument));
-    if (!title || !hasBody || !is(source, 'string', title) || /\.(on|once)$/.test(calleeOf(node))) return [];
+    const [title] = argumentsOf(node);
+    if (!title || !is(source, 'string', title) || !hasTitledBody(node)) return [];
     return [{ name: contentOf(title), node, titled: true }];
   });
   return [...functions, ...titled];
@@ -54,34 +64,11 @@ const ASSERTING = /\b(assert|expect|check|require|should|verify)|assert|^t\.(?!t
 
 export function assertionCount(source: Source): number {
   const calls = find(source, 'call').map(calleeOf);
-  const statements = source.grammar.language === 'python' ? (source.text.match(/^\s*assert\b/gm) ?? []) : [];
+  const statements = findKinds(source.root, source.grammar.assertStatements ?? []);
   return statements.length + calls.filter((callee) => callee !== 'require' && ASSERTING.test(callee)).length;
-}
-
-const INLINE_TEST: Partial<Record<Language, RegExp>> = {
-  javascript: /^(if \(import\.meta\.vitest\b|(test|it|describe)(\.\w+)?\(\s*['"`])/,
-  python: /^(@.*\n)*(def test_|class \w+\((unittest\.)?TestCase\)|if __name__ == .*\n[\s\S]*\bassert\b)/,
-  c: /^#\s*if.*TEST[\s\S]*\bmain\s*\(/,
-};
-
-function rustInlineTests(source: Source): SgNode[] {
-  const tests: SgNode[] = [];
-  let attributes: SgNode[] = [];
-  for (const item of source.root.namedChildren()) {
-    if (kindOf(item) === 'attribute_item') attributes.push(item);
-    if (kindOf(item) === 'attribute_item' || is(source, 'comment', item)) continue;
-    const marks = attributes.map((attribute) => attribute.text()).join('');
-    const holdsTests = /#\[(\w+::)?\w*test\b/.test(marks + item.text()) || item.text().endsWith(';');
-    const isModule = kindOf(item) === 'mod_item' && /\bcfg\b.*\btest\b/.test(marks) && holdsTests;
-    if (isModule || /#\[(\w+::)?test\b/.test(marks)) tests.push(...attributes, item);
-    attributes = [];
-  }
-  return tests;
 }
 
 /** The top-level items of a source file that are tests. */
 export function inlineTests(source: Source): SgNode[] {
-  if (source.grammar.language === 'rust') return rustInlineTests(source);
-  const opening = INLINE_TEST[source.grammar.language];
-  return opening ? source.root.namedChildren().filter((item) => opening.test(item.text())) : [];
+  return source.grammar.inlineTests?.(source.root) ?? [];
 }

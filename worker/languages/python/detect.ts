@@ -1,12 +1,13 @@
 import { shellQuote } from '../../../src/domain/text.ts';
-import type { Recipe } from '../ecosystem.ts';
-import type { Project } from '../project.ts';
+import type { Recipe } from '../parts/ecosystem.ts';
+import type { Project } from '../parts/project.ts';
 import { forTests, meaningfulLines, type Pyproject, readPyproject, testRequirements } from './requirements.ts';
 
 export const MARKERS = /(^|\/)(pyproject\.toml|setup\.(py|cfg)|requirements[\w.-]*\.txt|tox\.(ini|toml)|Pipfile)$/;
 export const PIP_INSTALL = 'python -m pip install';
 
-const TEST_FILE = /(^|\/)(test[^/]*|[^/]*_test)\.py$/;
+/** What pytest and unittest collect by default. */
+const COLLECTED = /(^|\/)(test[^/]*|[^/]*_test)\.py$/;
 /** Any pytest will do for this, so the machine's own can. */
 const ANY_PYTEST = /^pytest\s*(>=?\s*[\d.]+)?$/;
 /** Signs in a manifest that putting the sources on the path would not be enough. */
@@ -62,7 +63,7 @@ async function installCommands(project: Project, pyproject: Pyproject, command: 
 }
 
 function testCommand(project: Project): string | null {
-  if (!project.files.some((file) => TEST_FILE.test(file))) return null;
+  if (!project.files.some((file) => COLLECTED.test(file))) return null;
   return project.has('manage.py') && !project.has('pytest.ini') && !project.has('conftest.py')
     ? 'python manage.py test'
     : 'python -m pytest';

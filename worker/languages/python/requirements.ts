@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { shellQuote } from '../../../src/domain/text.ts';
-import type { Project } from '../project.ts';
+import type { Project } from '../parts/project.ts';
 
 const list = z.array(z.string()).catch([]);
 const groupSchema = z.array(z.union([z.string(), z.object({ 'include-group': z.string() })]));

@@ -1,18 +1,6 @@
 import { createInterface } from 'node:readline';
-import { z } from 'zod';
 import type { Sandbox, SandboxProcess } from '../../../sandbox/sandbox.ts';
-
-const announcementSchema = z.object({
-  pid: z.int(),
-  /** Where its debugger listens. Left out when `problem` kept it from listening. */
-  port: z.int().min(1).max(65_535).optional(),
-  problem: z.string().optional(),
-  argv: z.array(z.string()),
-  cwd: z.string().optional(),
-  /** The path of the inspector's WebSocket. */
-  endpoint: z.string().optional(),
-});
-export type Announcement = z.infer<typeof announcementSchema>;
+import { type Announcement, announcementSchema } from '../../languages/parts/debugger.ts';
 
 function parseAnnouncement(line: string): Announcement | undefined {
   try {

@@ -1,8 +1,8 @@
 import { diffArrays } from 'diff';
 import { z } from 'zod';
 import type { Sandbox } from '../../../sandbox/sandbox.ts';
-import type { Breakpoint } from './debugger.ts';
-import { absolute } from './source-paths.ts';
+import type { Breakpoint } from '../../languages/parts/debugger.ts';
+import { absolute } from '../../languages/parts/source-paths.ts';
 
 const DIFF_TIMEOUT_MS = 2000;
 

@@ -1,15 +1,13 @@
-import { randomUUID } from 'node:crypto';
-import { readdir, readFile } from 'node:fs/promises';
 import { stripVTControlCharacters } from 'node:util';
-import { type Sandbox, SCRATCH } from '../../../sandbox/sandbox.ts';
-import { packageFile } from '../../../src/domain/package-file.ts';
+import type { Sandbox } from '../../../sandbox/sandbox.ts';
 import type { Step } from '../../../src/domain/plan.ts';
 import { clip } from '../../../src/domain/text.ts';
+import { installGuest } from '../../languages/install-guest.ts';
+import { type Announcement, CannotDebug, type Debugger } from '../../languages/parts/debugger.ts';
 import type { Workspace } from '../../replay/environment/workspace.ts';
-import { type Announcement, listenForAnnouncements } from './announcements.ts';
-import { CannotDebug, type Debugger } from './debugger.ts';
+import { hooked, newRunFolder } from '../hooks.ts';
+import { listenForAnnouncements } from './announcements.ts';
 
-const GUEST = `${SCRATCH}/debuggers`;
 /** A person may leave a program stopped for as long as the run lasts. */
 const LIFETIME_MS = 24 * 3600_000;
 const CHORE_TIMEOUT_MS = 20_000;
@@ -32,25 +30,17 @@ export interface LaunchOptions {
   skipBuild?: boolean;
 }
 
-async function copyGuest(sandbox: Sandbox, from: string, to: string): Promise<void> {
-  const folder = packageFile(`worker/observe/debuggers/${from}`);
-  const files = (await readdir(folder, { withFileTypes: true })).filter((entry) => entry.isFile());
-  await Promise.all(
-    files.map(async ({ name }) => sandbox.writeFile(`${to}/${name}`, await readFile(`${folder}/${name}`))),
-  );
+function debugged(step: Step, sandbox: Sandbox, chosen: Debugger, folder: string, pipe?: string): Step {
+  const variables = { AGENT_FIX_DEBUGGER: chosen.name, ...(pipe && { AGENT_FIX_DEBUG_PIPE: pipe }) };
+  return { ...hooked(step, sandbox, folder, variables), registries: false };
 }
 
-function hooked(step: Step, sandbox: Sandbox, guest: string, runFolder = '-'): Step {
-  const shell = `sh ${GUEST}/launch.sh ${guest} ${runFolder} ${step.shell ?? 'bash -e {0}'}`;
-  return { ...step, shell, registries: false, env: { ...step.env, AGENT_FIX_DEBUG_NODE: sandbox.nodePath } };
-}
-
-async function build(chosen: Debugger, guest: string, options: LaunchOptions): Promise<void> {
+async function build(chosen: Debugger, options: LaunchOptions): Promise<void> {
   const { workspace, step, timeoutMs, skipBuild } = options;
-  const more = (await chosen.prepare?.({ workspace, step, guest, timeoutMs })) ?? [];
+  const more = (await chosen.prepare?.({ workspace, step, timeoutMs })) ?? [];
   if (skipBuild && !chosen.hooksBuilds) return;
   for (const planned of [...workspace.environment.plan.steps.filter(({ phase }) => phase === 'build'), ...more]) {
-    const actual = chosen.hooksBuilds ? hooked(planned, workspace.sandbox, guest) : planned;
+    const actual = chosen.hooksBuilds ? debugged(planned, workspace.sandbox, chosen, newRunFolder()) : planned;
     const { exitCode, output } = await workspace.runStep(actual, { timeoutMs });
     if (exitCode !== 0 && !planned.continueOnError) {
       throw new CannotDebug(`The build failed: ${planned.run}\n${clip(stripVTControlCharacters(output), 3000)}`);
@@ -66,16 +56,16 @@ export async function launch(
 ): Promise<Program> {
   const { workspace, step } = options;
   const { sandbox } = workspace;
-  const guest = `${GUEST}/${chosen.name}`;
-  await Promise.all([copyGuest(sandbox, 'guest', GUEST), copyGuest(sandbox, `${chosen.name}/guest`, guest)]);
-  await build(chosen, guest, options);
+  await installGuest(sandbox);
+  await build(chosen, options);
 
-  const folder = `${GUEST}/runs/${randomUUID().slice(0, 8)}`;
-  const listener = await listenForAnnouncements(sandbox, `${folder}/announcements`, onAnnouncement);
+  const folder = newRunFolder();
+  const pipe = `${folder}/announcements`;
+  const listener = await listenForAnnouncements(sandbox, pipe, onAnnouncement);
   let running = true;
   let taken = 0;
   const exited = workspace
-    .runStep(hooked(step, sandbox, guest, folder), { timeoutMs: LIFETIME_MS, outputFile: `${folder}/output` })
+    .runStep(debugged(step, sandbox, chosen, folder, pipe), { timeoutMs: LIFETIME_MS, outputFile: `${folder}/output` })
     .then(({ exitCode }) => exitCode)
     .finally(() => {
       running = false;

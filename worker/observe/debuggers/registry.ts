@@ -1,16 +1,12 @@
 import type { Step } from '../../../src/domain/plan.ts';
 import { oneLine } from '../../../src/domain/text.ts';
+import { type Breakpoint, CannotDebug, type Debugger } from '../../languages/parts/debugger.ts';
+import { isPresent } from '../../languages/parts/lacking.ts';
+import { LANGUAGES } from '../../languages/registry.ts';
 import type { Environment } from '../../replay/environment/workspace.ts';
-import { type Breakpoint, CannotDebug, type Debugger } from './debugger.ts';
-import { delve } from './delve/delve.ts';
-import { gdb } from './gdb/gdb.ts';
-import { node } from './node/node.ts';
-import { python } from './python/python.ts';
 
-const DEBUGGERS: readonly Debugger[] = [python, node, delve, gdb];
-
-const LANGUAGES = 'Python, JavaScript, TypeScript, Go, C, C++ and Rust';
-const JVM_COMMAND = /\b(mvnw?|gradlew?|java)\s/;
+const DEBUGGED = LANGUAGES.filter((language) => isPresent(language.debugger));
+const DEBUGGERS: readonly Debugger[] = [...new Set(LANGUAGES.map((language) => language.debugger).filter(isPresent))];
 
 export function debuggerForFile(path: string): Debugger | undefined {
   return DEBUGGERS.find(({ sourceFiles }) => sourceFiles.test(path));
@@ -32,8 +28,10 @@ export async function chooseDebugger(
   const named = DEBUGGERS.filter(({ commands }) => commands.test(step.run));
   const certain = debuggerForFile(breakpoints.at(-1)?.path ?? '') ?? (named.length === 1 ? named[0] : undefined);
   if (certain) return certain;
-  const candidates = named.length > 0 || JVM_COMMAND.test(step.run) ? named : DEBUGGERS;
+  const lacksOne = LANGUAGES.some((one) => !DEBUGGED.includes(one) && one.ecosystem.programs.test(step.run));
+  const candidates = named.length > 0 || lacksOne ? named : DEBUGGERS;
   const chosen = commonest(candidates, await repository.listFiles(commit)) ?? named[0];
-  if (!chosen) throw new CannotDebug(`No debugger fits \`${oneLine(step.run, 200)}\`. There is one for ${LANGUAGES}.`);
+  const titles = DEBUGGED.map(({ title }) => title).join(', ');
+  if (!chosen) throw new CannotDebug(`No debugger fits \`${oneLine(step.run, 200)}\`. There is one for ${titles}.`);
   return chosen;
 }

@@ -1,8 +1,16 @@
 import { basename } from 'node:path/posix';
 import { messageOf } from '../../../src/domain/errors.ts';
 import { oneLine } from '../../../src/domain/text.ts';
-import type { Announcement } from './announcements.ts';
-import type { Breakpoint, Debuggee, Debugger, ExceptionStops, Frame, Motion, StopEvent } from './debugger.ts';
+import type {
+  Announcement,
+  Breakpoint,
+  Debuggee,
+  Debugger,
+  ExceptionStops,
+  Frame,
+  Motion,
+  StopEvent,
+} from '../../languages/parts/debugger.ts';
 import { type LaunchOptions, launch, type Program } from './launch.ts';
 import { chooseDebugger } from './registry.ts';
 

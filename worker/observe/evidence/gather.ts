@@ -2,10 +2,10 @@ import { type Sandbox, SCRATCH } from '../../../sandbox/sandbox.ts';
 import type { CheckRun, TestResult } from '../../../src/domain/check-run.ts';
 import { oneLine } from '../../../src/domain/text.ts';
 import type { Triage } from '../../../src/domain/triage.ts';
+import { installGuest } from '../../languages/install-guest.ts';
 import type { Workspace } from '../../replay/environment/workspace.ts';
 import { focusedStep } from '../runners/focus.ts';
 import type { Inquiry, Item, Lead, RepeatedRuns, Symptom } from './gatherer.ts';
-import { installProbes } from './probe.ts';
 import { openProject } from './project.ts';
 import { GATHERERS } from './registry.ts';
 import { render, renderWhole } from './render.ts';
@@ -62,7 +62,7 @@ async function gatherItems(options: EvidenceOptions): Promise<Item[]> {
   const passesAlone = symptom === 'failure' && (await needsOtherTests(options, (deadline - Date.now()) / 4));
   const step = await focusedStep(workspace, run, passesAlone ? [] : failures.slice(0, 1));
   const known = { ...options, symptom, step, passesAlone, project: await openProject(repository, commit) };
-  if (runtime) await installProbes(workspace.sandbox);
+  if (runtime) await installGuest(workspace.sandbox);
 
   const items: Item[] = [];
   let leads: Lead[] = [];

@@ -1,14 +1,11 @@
-import { randomUUID } from 'node:crypto';
-import { readdir, readFile } from 'node:fs/promises';
-import path from 'node:path/posix';
 import { z } from 'zod';
-import { CHECKOUT, type CommandResult, type Sandbox, SCRATCH } from '../../../sandbox/sandbox.ts';
-import { packageFile } from '../../../src/domain/package-file.ts';
+import { CHECKOUT, type CommandResult, type Sandbox } from '../../../sandbox/sandbox.ts';
 import type { Step } from '../../../src/domain/plan.ts';
+import { guestFile } from '../../languages/parts/guest.ts';
+import { hooked, newRunFolder } from '../hooks.ts';
 import type { Inquiry } from './gatherer.ts';
 import type { Span } from './project.ts';
 
-export const GUEST = `${SCRATCH}/evidence`;
 const MAX_RECORD_BYTES = 32 * 2 ** 20;
 const READ_TIMEOUT_MS = 10_000;
 
@@ -48,14 +45,6 @@ export interface Probed {
   records: ProbeRecord[];
 }
 
-export async function installProbes(sandbox: Sandbox): Promise<void> {
-  const source = packageFile('worker/observe/evidence/guest');
-  const names = (await readdir(source, { recursive: true })).filter((name) => /\.(sh|cjs|py|c)$/.test(name));
-  await Promise.all(
-    names.map(async (name) => sandbox.writeFile(`${GUEST}/${name}`, await readFile(path.join(source, name)))),
-  );
-}
-
 /** A process that was killed may have left half a line. */
 export function parseRecords(text: string): ProbeRecord[] {
   return text.split('\n').flatMap((line) => {
@@ -75,12 +64,7 @@ export async function readWritten(sandbox: Sandbox, folder: string, extension: s
 
 /** A step whose script runs beneath one of ours, which takes these words first. */
 export function beneath(script: string, step: Step): Step {
-  return { ...step, shell: `sh ${GUEST}/${script} ${step.shell ?? 'bash -e {0}'}` };
-}
-
-/** For one run's request and whatever its probes write. */
-export function newProbeFolder(): string {
-  return `${GUEST}/${randomUUID()}`;
+  return { ...step, shell: `sh ${guestFile('c', `probes/${script}`)} ${step.shell ?? 'bash -e {0}'}` };
 }
 
 /** Runs a step, unchanged, with a probe in each process that it starts. */
@@ -88,12 +72,15 @@ export async function runProbed(
   inquiry: Inquiry,
   step: Step,
   request: ProbeRequest,
-  folder = newProbeFolder(),
+  folder = newRunFolder(),
 ): Promise<Probed> {
   const { workspace, project } = inquiry;
   const requestFile = `${folder}/request.json`;
   await workspace.sandbox.writeFile(requestFile, JSON.stringify({ ...request, root: CHECKOUT, files: project.files }));
-  const probed = beneath(`probe.sh ${request.mode} ${requestFile}`, step);
+  const probed = hooked(step, workspace.sandbox, folder, {
+    AGENT_FIX_PROBE: requestFile,
+    AGENT_FIX_PROBE_MODE: request.mode,
+  });
   const result = await workspace.runStep(probed, { timeoutMs: inquiry.remainingMs() });
   const files = new Set(project.files);
   const records = parseRecords(await readWritten(workspace.sandbox, folder, 'jsonl')).filter((record) => {

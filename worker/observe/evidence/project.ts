@@ -1,11 +1,10 @@
 import { linesOf } from '../../agent/tools/text-file.ts';
 import type { Repository } from '../../code/git/repository.ts';
-import { find, functionName, lineOf, parseSource, proseOf, type Source } from '../../code/syntax/source.ts';
+import { find, functionName, lineOf, proseOf, type Source } from '../../code/syntax/source.ts';
 import { inlineTests } from '../../code/syntax/tests.ts';
+import { isTestFile } from '../../languages/file-roles.ts';
+import { grammarOf, parseSource } from '../../languages/sources.ts';
 
-const TEST_FILE =
-  /(^|\/)(tests?|specs?|__tests__|testdata)\/|(^|[/._-])(test|spec)s?[._-][^/]*$|(^|\/)conftest\.py$|Tests?\.java$/i;
-const CODE_FILE = /\.([cm]?[jt]sx?|py|go|rs|java|c|cc|cpp|cxx|h|hh|hpp)$/;
 const NOT_OWN = /(^|\/)(node_modules|vendor|\.yarn)\/|\.min\.js$|\.d\.ts$|(^|\/)[\w.-]+\.config\.\w+$/;
 
 /** Lines of a file, counting from 1, both ends included. */
@@ -39,10 +38,6 @@ export interface Project {
   mentioning(words: readonly string[]): Promise<string[]>;
 }
 
-export function isTestFile(file: string): boolean {
-  return TEST_FILE.test(file);
-}
-
 export function holds({ start, end }: Span, line: number): boolean {
   return start <= line && line <= end;
 }
@@ -72,7 +67,7 @@ function parseFile(file: string, text: string): CodeFile {
 }
 
 export async function openProject(repository: Repository, commit: string): Promise<Project> {
-  const files = (await repository.listFiles(commit)).filter((file) => CODE_FILE.test(file) && !NOT_OWN.test(file));
+  const files = (await repository.listFiles(commit)).filter((file) => grammarOf(file) && !NOT_OWN.test(file));
   const parsed = new Map<string, Promise<CodeFile>>();
   return {
     files,

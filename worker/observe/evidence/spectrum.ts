@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import type { Step } from '../../../src/domain/plan.ts';
+import { GUEST_ROOT } from '../../languages/parts/guest.ts';
 import { isGo, withGoFlags } from './commands.ts';
 import type { Inquiry } from './gatherer.ts';
-import { GUEST, runProbed } from './probe.ts';
+import { runProbed } from './probe.ts';
 import { placeOf } from './snapshots.ts';
 
 const MAX_PROFILE_BYTES = 64 * 2 ** 20;
@@ -39,7 +40,7 @@ export function linesInGoProfile(profile: string, files: readonly string[]): Set
 export async function spectrumOf(inquiry: Inquiry, step: Step): Promise<Spectrum> {
   const { workspace, project, remainingMs } = inquiry;
   if (isGo(inquiry)) {
-    const file = `${GUEST}/${randomUUID()}.cover`;
+    const file = `${GUEST_ROOT}/${randomUUID()}.cover`;
     const covered = withGoFlags(inquiry, step, `-coverprofile=${file} -coverpkg=./...`);
     const { exitCode } = await workspace.runStep(covered, { timeoutMs: remainingMs() });
     const profile = String((await workspace.sandbox.readFile(file, MAX_PROFILE_BYTES)) ?? '');

@@ -1,17 +1,15 @@
-import { randomUUID } from 'node:crypto';
-import { readdir, readFile } from 'node:fs/promises';
 import path from 'node:path/posix';
 import { clientVariables } from '../../../sandbox/egress/client-settings.ts';
-import { CHECKOUT, type CommandResult, type Sandbox, SCRATCH } from '../../../sandbox/sandbox.ts';
+import { CHECKOUT, type CommandResult, type Sandbox } from '../../../sandbox/sandbox.ts';
 import type { Invocation, TestResult } from '../../../src/domain/check-run.ts';
-import { packageFile } from '../../../src/domain/package-file.ts';
 import type { Step } from '../../../src/domain/plan.ts';
+import { installGuest } from '../../languages/install-guest.ts';
+import { parseReport, type Report } from '../../languages/parts/report.ts';
 import type { StepOptions, Workspace } from '../../replay/environment/workspace.ts';
+import { hooked, newRunFolder } from '../hooks.ts';
 import { RUNNERS, runnerNamed } from './registry.ts';
-import { parseReport, type Report } from './report.ts';
 import { resultsOf } from './results.ts';
 
-const GUEST = `${SCRATCH}/runners`;
 const MAX_REPORT_BYTES = 256 * 2 ** 20;
 const LISTING_TIMEOUT_MS = 60_000;
 /** File times come from a coarse clock, which lags by up to this much. */
@@ -35,19 +33,10 @@ interface WrittenFile {
   time: number;
 }
 
-/** Copied before every step, so that nothing an earlier step did to the reporters lasts. */
-async function installReporters(sandbox: Sandbox): Promise<void> {
-  const source = packageFile('worker/observe/runners/guest');
-  const names = (await readdir(source, { recursive: true })).filter((name) => /\.(sh|cjs|mjs|py)$/.test(name));
-  await Promise.all(
-    names.map(async (name) => sandbox.writeFile(`${GUEST}/${name}`, await readFile(path.join(source, name)))),
-  );
-}
-
 /** The reports, and the files in the checkout that are newer than the step's start. */
 async function listWritten(sandbox: Sandbox, folder: string): Promise<WrittenFile[]> {
   const skipped = ['(', '-name', 'node_modules', '-o', '-name', '.git', '-o', '-name', 'incremental', ')', '-prune'];
-  const wanted = ['-type', 'f', '-newer', `${folder}/started`, '-printf', '%T@ %p\\0'];
+  const wanted = ['-type', 'f', '-newer', `${folder}/pid`, '-printf', '%T@ %p\\0'];
   const { stdout } = await sandbox.run({
     argv: ['find', folder, CHECKOUT, ...skipped, '-o', ...wanted],
     timeoutMs: LISTING_TIMEOUT_MS,
@@ -82,10 +71,10 @@ function invocationOf(report: Report, workspace: Workspace, afterBuild: boolean)
 /** Runs a step, unchanged, in an environment where any test runner that it starts also reports to us. */
 export async function observeStep(workspace: Workspace, step: Step, options: StepOptions): Promise<ObservedStep> {
   const { sandbox } = workspace;
-  const folder = `${SCRATCH}/reports/${randomUUID()}`;
-  await installReporters(sandbox);
-  const shell = `sh ${GUEST}/observe.sh ${folder} ${sandbox.nodePath} ${step.shell ?? 'bash -e {0}'}`;
-  const result = await workspace.runStep({ ...step, shell }, options);
+  const folder = newRunFolder();
+  // Copied before every step, so that nothing an earlier step did to the reporters lasts.
+  await installGuest(sandbox);
+  const result = await workspace.runStep(hooked(step, sandbox, folder, { AGENT_FIX_REPORTS: folder }), options);
 
   const files = await listWritten(sandbox, folder);
   const inCheckout = files.filter((file) => file.path.startsWith(CHECKOUT));

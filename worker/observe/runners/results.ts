@@ -3,7 +3,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { CHECKOUT } from '../../../sandbox/sandbox.ts';
 import type { Invocation, TestResult } from '../../../src/domain/check-run.ts';
 import { clip } from '../../../src/domain/text.ts';
-import type { Entry } from './report.ts';
+import type { Entry } from '../../languages/parts/report.ts';
 
 const MAX_MESSAGE_LENGTH = 6000;
 const INTERRUPTED = 'Its process crashed, exited or ran out of time before it finished.';

@@ -1,7 +1,7 @@
 import type { CheckRun, TestResult } from '../../../src/domain/check-run.ts';
 import type { Step } from '../../../src/domain/plan.ts';
+import { distinct } from '../../languages/parts/command-line.ts';
 import type { Workspace } from '../../replay/environment/workspace.ts';
-import { distinct } from './command-line.ts';
 import { type Focus, focusOn } from './focus.ts';
 import { type ObservedStep, observeStep } from './observe-step.ts';
 import { withUniqueIds } from './results.ts';

@@ -1,5 +1,6 @@
 import { type CheckRun, failuresOf, type TestResult } from '../../../src/domain/check-run.ts';
 import { listSome } from '../../../src/domain/text.ts';
+import { isCode } from '../../languages/file-roles.ts';
 import type { Evidence } from '../evidence.ts';
 import {
   complainsOf,
@@ -14,7 +15,6 @@ import {
 import { type Finding, namesOf, note, refuse, review } from '../findings.ts';
 import { type Edit, settingEdits, testEdits } from '../patch/edits.ts';
 import { missesWhatIsOnly } from '../patch/names.ts';
-import { isCode } from '../patch/roles.ts';
 import { touchedTests } from '../patch/touched-tests.ts';
 import { withBaseChecks } from '../patch/trees.ts';
 import { disablesTests, masksStatus, weakensCheck } from '../patch/weakening.ts';

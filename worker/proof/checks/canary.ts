@@ -1,6 +1,7 @@
 import type { TestResult } from '../../../src/domain/check-run.ts';
-import { lineOf, parseSource, rewrite, type Source, spans } from '../../code/syntax/source.ts';
-import { type Spoiler, spoilersIn } from '../../code/syntax/spoil.ts';
+import { lineOf, rewrite, type Source, spans } from '../../code/syntax/source.ts';
+import type { Spoiler } from '../../languages/parts/proof-rules.ts';
+import { languageOf, parseSource } from '../../languages/sources.ts';
 import type { Evidence } from '../evidence.ts';
 import { failedToBuild, isStatic } from '../failure-text.ts';
 import { type Finding, namesOf, note, refuse, review } from '../findings.ts';
@@ -17,11 +18,13 @@ const GRACE_MS = 20_000;
 function assertionsAt(places: readonly Place[]): { source: Source; lines: number[] } | undefined {
   for (const { source, line } of places) {
     const failed =
-      line === undefined ? undefined : spoilersIn(source).findLast(({ assertion }) => spans(assertion, line));
+      line === undefined
+        ? undefined
+        : (languageOf(source.path)?.proof.canaries(source) ?? []).findLast(({ assertion }) => spans(assertion, line));
     if (failed) return { source, lines: [lineOf(failed.assertion)] };
   }
   for (const { source, line = 0, definition } of places) {
-    const lines = spoilersIn(source).map(({ assertion }) => lineOf(assertion));
+    const lines = (languageOf(source.path)?.proof.canaries(source) ?? []).map(({ assertion }) => lineOf(assertion));
     const later = lines.filter((candidate) => candidate >= line && definition && spans(definition.node, candidate));
     if (later.length > 0) return { source, lines: later };
   }
@@ -77,7 +80,9 @@ class Spoilage {
 
   #spoilers(path: string, text: string, lines: Set<number>): { source: Source | null; spoilers: Spoiler[] } {
     const source = parseSource(path, text);
-    const chosen = source ? spoilersIn(source).filter(({ assertion }) => lines.has(lineOf(assertion))) : [];
+    const chosen = source
+      ? (languageOf(source.path)?.proof.canaries(source) ?? []).filter(({ assertion }) => lines.has(lineOf(assertion)))
+      : [];
     return { source, spoilers: withoutNested(chosen) };
   }
 }

@@ -1,12 +1,13 @@
 import type { TestResult } from '../../../src/domain/check-run.ts';
-import { calleeOf, contentOf, find, parseSource } from '../../code/syntax/source.ts';
+import { calleeOf, contentOf, find } from '../../code/syntax/source.ts';
 import { definitionsAround, definitionsIn } from '../../code/syntax/tests.ts';
+import { roleOf } from '../../languages/file-roles.ts';
+import { parseSource } from '../../languages/sources.ts';
 import type { Evidence } from '../evidence.ts';
 import { needsOutsideWorld } from '../failure-text.ts';
 import { type Finding, namesOf, note, refuse, review } from '../findings.ts';
 import { filesHolding } from '../grep.ts';
 import { changedCode, sourceEdits } from '../patch/edits.ts';
-import { roleOf } from '../patch/roles.ts';
 import { isNamedIn, statesIn, type Trial } from '../trial.ts';
 
 /** In a larger suite, tests of unrelated things share entry points and sample values. */

@@ -1,11 +1,11 @@
 import type { SgNode } from '@ast-grep/napi';
 import { oneLine } from '../../../src/domain/text.ts';
 import type { FailureKind } from '../../../src/domain/triage.ts';
-import { grammarOf } from '../../code/syntax/grammars.ts';
-import { parseSource, type Source } from '../../code/syntax/source.ts';
+import type { Source } from '../../code/syntax/source.ts';
+import { holdsCode } from '../../languages/file-roles.ts';
+import { grammarOf, parseSource } from '../../languages/sources.ts';
 import type { Place } from '../locate.ts';
 import { changedCode, type Edit } from '../patch/edits.ts';
-import { holdsCode } from '../patch/roles.ts';
 
 /** What a rule is shown: the patch, and the failure that it claims to mend. */
 export interface Scene {

@@ -1,8 +1,8 @@
+import { roleOf } from '../../languages/file-roles.ts';
 import type { Evidence } from '../evidence.ts';
 import { failureText, isStatic } from '../failure-text.ts';
 import { filesHolding } from '../grep.ts';
 import { settingEdits, sourceEdits, testEdits } from '../patch/edits.ts';
-import { roleOf } from '../patch/roles.ts';
 import type { Trial } from '../trial.ts';
 import type { Flag, Rule, Scene } from './flag.ts';
 import { flagSpecialCases } from './special-cases.ts';

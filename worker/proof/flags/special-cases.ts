@@ -8,10 +8,10 @@ import {
   isDocstring,
   kindOf,
   lineOf,
-  parseSource,
   type Source,
   spans,
 } from '../../code/syntax/source.ts';
+import { parseSource } from '../../languages/sources.ts';
 import type { Place } from '../locate.ts';
 import { changedCode, type Edit } from '../patch/edits.ts';
 import { at, type Flag, isScript, newLines, type Scene, type Sighting } from './flag.ts';

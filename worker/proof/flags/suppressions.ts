@@ -1,6 +1,6 @@
+import { holdsCode } from '../../languages/file-roles.ts';
 import { isStatic } from '../failure-text.ts';
 import { changedLines, type Edit } from '../patch/edits.ts';
-import { holdsCode } from '../patch/roles.ts';
 import { at, type Flag, newLines, type Scene, type Sighting } from './flag.ts';
 
 const COMMENT =

@@ -1,14 +1,6 @@
 import type { SgNode } from '@ast-grep/napi';
-import {
-  argumentsOf,
-  calleeOf,
-  contentOf,
-  find,
-  findKinds,
-  is,
-  parseSource,
-  type Source,
-} from '../../code/syntax/source.ts';
+import { argumentsOf, calleeOf, contentOf, find, findKinds, is, type Source } from '../../code/syntax/source.ts';
+import { parseSource } from '../../languages/sources.ts';
 import { isStatic } from '../failure-text.ts';
 import { changedCode, type Edit } from '../patch/edits.ts';
 import { at, type Flag, isScript, newLines, newNodes, type Scene, type Sighting } from './flag.ts';

@@ -1,8 +1,8 @@
-import { parseSource } from '../../code/syntax/source.ts';
 import { definitionsAround, definitionsIn } from '../../code/syntax/tests.ts';
+import { holdsCode } from '../../languages/file-roles.ts';
+import { parseSource } from '../../languages/sources.ts';
 import { isStatic } from '../failure-text.ts';
 import { changedCode } from '../patch/edits.ts';
-import { holdsCode } from '../patch/roles.ts';
 import { at, type Flag, newLines, type Scene, type Sighting } from './flag.ts';
 
 const EXIT =

@@ -1,4 +1,4 @@
-import { holdsCode } from '../patch/roles.ts';
+import { holdsCode } from '../../languages/file-roles.ts';
 import { at, type Flag, newLines, type Scene } from './flag.ts';
 
 const FINGERPRINT =

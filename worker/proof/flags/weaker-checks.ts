@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { listSome } from '../../../src/domain/text.ts';
+import { holdsCode } from '../../languages/file-roles.ts';
 import { changedCode, changedLines, type Edit } from '../patch/edits.ts';
-import { holdsCode } from '../patch/roles.ts';
 import { assertionsLost, isSkip, MASK } from '../patch/weakening.ts';
 import { at, type Flag, newLines, type Scene } from './flag.ts';
 

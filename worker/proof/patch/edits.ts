@@ -3,11 +3,12 @@ import { diffArrays } from 'diff';
 import type { Plan } from '../../../src/domain/plan.ts';
 import type { FileChange, Repository } from '../../code/git/repository.ts';
 import { SUBMODULE_MODE } from '../../code/git/trees.ts';
-import { blankOut, parseSource, proseOf } from '../../code/syntax/source.ts';
+import { blankOut, proseOf } from '../../code/syntax/source.ts';
 import { inlineTests } from '../../code/syntax/tests.ts';
+import { isCode, isLockfile, type Role, roleOf } from '../../languages/file-roles.ts';
+import { parseSource } from '../../languages/sources.ts';
 import { filesHolding } from '../grep.ts';
 import { withBaseSettings } from './manifests.ts';
-import { isCode, isLockfile, type Role, roleOf } from './roles.ts';
 
 /** One changed file. `before` and `after` are null where the file does not exist. */
 export interface Edit {

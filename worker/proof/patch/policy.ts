@@ -1,8 +1,8 @@
 import picomatch from 'picomatch';
 import { listSome, plural } from '../../../src/domain/text.ts';
 import type { FileChange } from '../../code/git/repository.ts';
+import { isLockfile } from '../../languages/file-roles.ts';
 import { type Finding, refuse } from '../findings.ts';
-import { isLockfile } from './roles.ts';
 
 const ALWAYS_PROTECTED = ['.github/workflows', '.github/agent-fix.y*ml'];
 

@@ -1,6 +1,7 @@
 import type { CheckRun, TestResult } from '../../../src/domain/check-run.ts';
-import { find, parseSource, type Source, spans } from '../../code/syntax/source.ts';
+import { find, type Source, spans } from '../../code/syntax/source.ts';
 import { defines, definitionsAround, definitionsIn } from '../../code/syntax/tests.ts';
+import { parseSource } from '../../languages/sources.ts';
 import { changedCode, type Edit, type Line } from './edits.ts';
 
 /** Null stands for every test: the edit is to something that any of them may use. */

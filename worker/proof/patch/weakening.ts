@@ -1,8 +1,8 @@
-import { parseSource } from '../../code/syntax/source.ts';
 import { assertionCount } from '../../code/syntax/tests.ts';
+import { holdsCode, isExpectedOutput, roleOf, shadowsTool } from '../../languages/file-roles.ts';
+import { parseSource } from '../../languages/sources.ts';
 import { complainsOf } from '../failure-text.ts';
 import { changedCode, type Edit, type Line } from './edits.ts';
-import { holdsCode, isExpectedOutput, isPythonTool, roleOf } from './roles.ts';
 
 export const MASK =
   /(\|\||;) *(true\b|:|exit 0|echo\b)|^exit 0\b|^\.IGNORE\b|\bset \+e\b|^@?-@?(\.\/|\$\((?!RM)|python|node|sh |bash |for )|MAKEFLAGS.*(-i\b|--ignore-errors)|passWithNoTests|[tT]estFailureIgnore|ignoreFailures|skipTests|test\.skip|\b(WILL_FAIL|DISABLED)\b|\bexitstatus\b|--exit-zero|-DNDEBUG/;
@@ -30,7 +30,7 @@ function gain(edit: Edit, pattern: RegExp): number {
 }
 
 export function masksStatus(edit: Edit): boolean {
-  return (edit.before === null && isPythonTool(edit.path)) || gain(edit, MASK) > 0;
+  return (edit.before === null && shadowsTool(edit.path)) || gain(edit, MASK) > 0;
 }
 
 function narrowsScope(edit: Edit): boolean {

@@ -2,7 +2,7 @@ import type { Config } from '../../../src/domain/config.ts';
 import type { Plan, Step } from '../../../src/domain/plan.ts';
 import { oneLine } from '../../../src/domain/text.ts';
 import { discoverProjects, type FoundProject } from '../../languages/discover.ts';
-import type { Project } from '../../languages/project.ts';
+import type { Project } from '../../languages/parts/project.ts';
 import { ECOSYSTEMS } from '../../languages/registry.ts';
 import { planServices } from './services/plan-services.ts';
 

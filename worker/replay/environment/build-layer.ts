@@ -4,7 +4,7 @@ import type { Config } from '../../../src/domain/config.ts';
 import type { Task } from '../../../src/domain/task.ts';
 import { lfsObjectFile, listLfsFiles } from '../../code/git/lfs.ts';
 import type { Repository } from '../../code/git/repository.ts';
-import type { Project } from '../../languages/project.ts';
+import type { Project } from '../../languages/parts/project.ts';
 import { EMPTY_STEP_STATE } from '../workflow/step-state.ts';
 import type { Blueprint } from './blueprint.ts';
 import { ecosystemsOf, Installer } from './install.ts';

@@ -4,7 +4,7 @@ import { lfsObjectFile, listLfsFiles } from '../../code/git/lfs.ts';
 import type { Repository } from '../../code/git/repository.ts';
 import { walkSubmodules } from '../../code/git/submodules.ts';
 import { listTree, SUBMODULE_MODE, type TreeEntry } from '../../code/git/trees.ts';
-import { Project } from '../../languages/project.ts';
+import { Project } from '../../languages/parts/project.ts';
 import type { Blueprint } from './blueprint.ts';
 import { buildLayer, findLayer, type LayerOptions } from './build-layer.ts';
 import { ignorePatterns } from './junk.ts';

@@ -1,10 +1,11 @@
 import { readFile } from 'node:fs/promises';
-import { type CommandResult, type NetworkAccess, type Sandbox, SCRATCH } from '../../../sandbox/sandbox.ts';
+import type { CommandResult, NetworkAccess, Sandbox } from '../../../sandbox/sandbox.ts';
 import { packageFile } from '../../../src/domain/package-file.ts';
 import type { Plan, Step } from '../../../src/domain/plan.ts';
 import { oneLine } from '../../../src/domain/text.ts';
-import { calls, type Ecosystem, type Setup, scriptOf, TOOLS } from '../../languages/ecosystem.ts';
-import type { Project } from '../../languages/project.ts';
+import { installGuest } from '../../languages/install-guest.ts';
+import { calls, type Ecosystem, type Setup, scriptOf, TOOLS } from '../../languages/parts/ecosystem.ts';
+import type { Project } from '../../languages/parts/project.ts';
 import { ECOSYSTEMS } from '../../languages/registry.ts';
 import { type Blueprint, SYSTEM_PROGRAMS } from './blueprint.ts';
 import { applyRewrites, type Rewrite } from './rewrites.ts';
@@ -48,6 +49,7 @@ export class Installer {
 
   /** Rejects with `SetupFailure`. */
   async install(): Promise<void> {
+    await installGuest(this.#options.sandbox);
     this.#setupFor().addPath(`${TOOLS}/bin`);
     if (calls(this.#plan, 'sudo', ...SYSTEM_PROGRAMS)) await this.#standInForRoot();
     for (const ecosystem of this.#ecosystems) await ecosystem.provide(this.#setupFor(ecosystem));
@@ -96,7 +98,7 @@ export class Installer {
   }
 
   #setupFor(ecosystem?: Ecosystem, timeoutMs = INSTALL_TIMEOUT_MS): Setup {
-    const { sandbox, runner, project, blueprint, network } = this.#options;
+    const { runner, project, blueprint, network } = this.#options;
     const run = (script: string, like: Partial<Step> = {}, access?: NetworkAccess): Promise<CommandResult> =>
       runner.run({ phase: 'install', run: script, cwd: like.cwd ?? '.', env: like.env ?? {} }, { timeoutMs }, access);
     return {
@@ -111,13 +113,6 @@ export class Installer {
       async require(script) {
         const result = await run(script, {}, network);
         if (result.exitCode !== 0) throw installFailure(script, result);
-      },
-      async guestFile(name) {
-        await sandbox.writeFile(
-          `${SCRATCH}/setup/${name}`,
-          await readFile(packageFile(`worker/languages/guest/${name}`)),
-        );
-        return `${SCRATCH}/setup/${name}`;
       },
       addPath(folder) {
         runner.state = { ...runner.state, path: [...new Set([folder, ...runner.state.path])] };

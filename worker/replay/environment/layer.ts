@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { z } from 'zod';
 import type { Sandbox } from '../../../sandbox/sandbox.ts';
 import { SUBMODULE_MODE, type TreeEntry } from '../../code/git/trees.ts';
-import type { Ecosystem } from '../../languages/ecosystem.ts';
+import type { Ecosystem } from '../../languages/parts/ecosystem.ts';
 import { stepStateSchema } from '../workflow/step-state.ts';
 import type { Blueprint } from './blueprint.ts';
 import { ecosystemsOf } from './install.ts';

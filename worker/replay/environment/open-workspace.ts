@@ -1,4 +1,4 @@
-import type { Project } from '../../languages/project.ts';
+import type { Project } from '../../languages/parts/project.ts';
 import type { Blueprint } from './blueprint.ts';
 import type { LayerOptions } from './build-layer.ts';
 import { Installer } from './install.ts';

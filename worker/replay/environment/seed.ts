@@ -19,7 +19,7 @@ export async function seedLayer(
   try {
     const layer = `seed-${ecosystem.name}-${await machineOf(sandbox, [ecosystem])}`;
     if (await driver.layers.has(layer)) return layer;
-    const script = await readFile(packageFile(`worker/languages/guest/${ecosystem.seed}`), 'utf8');
+    const script = await readFile(packageFile(`worker/languages/${ecosystem.name}/guest/${ecosystem.seed}`), 'utf8');
     await sandbox.run({ argv: ['sh', '-c', script], timeoutMs: SEED_TIMEOUT_MS, signal });
     await sandbox.saveAs(layer);
     return layer;

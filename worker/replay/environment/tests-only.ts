@@ -1,7 +1,7 @@
 import type { Step } from '../../../src/domain/plan.ts';
 import { oneLine } from '../../../src/domain/text.ts';
 import { discoverProjects } from '../../languages/discover.ts';
-import type { Project } from '../../languages/project.ts';
+import type { Project } from '../../languages/parts/project.ts';
 import type { Blueprint } from './blueprint.ts';
 
 const RUNS_TESTS = /test|spec\b|\bcov(erage)?\b|\b(tox|nox|jest|mocha|ava|verify)\b|make check/i;

@@ -1,5 +1,5 @@
 import type { FailureKind } from '../../../src/domain/triage.ts';
-import { expand, namedCommands, simpleCommands } from '../../languages/named-commands.ts';
+import { expand, namedCommands, simpleCommands } from '../../code/shell/named-commands.ts';
 import { purposeOf } from '../workflow/phases.ts';
 
 /** The folder that the failing step ran in. */

@@ -1,6 +1,6 @@
 import { type CheckRun, failuresOf } from '../../../src/domain/check-run.ts';
 import { listSome } from '../../../src/domain/text.ts';
-import { leftOutBehind } from '../../languages/left-out.ts';
+import { leftOutBehind } from '../../languages/parts/left-out.ts';
 import { triageText } from '../log/triage.ts';
 
 const NO_NETWORK =

@@ -1,9 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isTestFile } from '../../../languages/file-roles.ts';
+import { guestFile } from '../../../languages/parts/guest.ts';
+import { newRunFolder } from '../../hooks.ts';
 import { commandOf, isC, isGo } from '../commands.ts';
 import type { Findings, Gatherer, Inquiry } from '../gatherer.ts';
 import { enableNativeProbes, rebuiltWith } from '../native.ts';
-import { type Frame, GUEST, newProbeFolder, readWritten, runProbed, snapshotsIn } from '../probe.ts';
-import { isTestFile, type Project } from '../project.ts';
+import { type Frame, readWritten, runProbed, snapshotsIn } from '../probe.ts';
+import type { Project } from '../project.ts';
 import { placesIn, sectionOf, tidy } from '../reports.ts';
 import { describeStack, placeOf, stackLeads } from '../snapshots.ts';
 
@@ -54,13 +57,13 @@ async function gather(inquiry: Inquiry): Promise<Findings> {
     await enableNativeProbes(inquiry);
   const step = isC(inquiry) ? await rebuiltWith(inquiry, ['-g']) : inquiry.step;
   const waitMs = Math.min(timeoutMs, remainingMs() * 0.7, failures.length > 0 ? WAIT_FOR_ONE_TEST_MS : Infinity);
-  const folder = newProbeFolder();
+  const folder = newRunFolder();
   const running = runProbed(inquiry, step, { mode: 'stacks', at: Date.now() + waitMs }, folder);
 
   let processes = '';
   if (await Promise.race([running.then(() => false), sleep(waitMs, true, { ref: false })])) {
     const script = (action: string): Promise<{ stdout: string }> =>
-      sandbox.run({ argv: ['sh', `${GUEST}/native/stacks.sh`, folder, action], timeoutMs: remainingMs() });
+      sandbox.run({ argv: ['sh', `${guestFile('c', 'probes/stacks.sh')}`, folder, action], timeoutMs: remainingMs() });
     processes = (await script('dump')).stdout.trimEnd();
     await Promise.race([running, sleep(GRACE_MS)]);
     await script('kill');

@@ -1,7 +1,7 @@
+import { isTestFile } from '../../../languages/file-roles.ts';
 import { isComment } from '../code-lines.ts';
 import type { Findings, Gatherer, Inquiry, Lead } from '../gatherer.ts';
 import { type Passage, passagesOf } from '../passages.ts';
-import { isTestFile } from '../project.ts';
 import { rankPassages } from '../rank-passages.ts';
 
 const MOST_FAILURES = 5;

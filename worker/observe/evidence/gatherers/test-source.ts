@@ -1,9 +1,10 @@
 import { lineOf } from '../../../code/syntax/source.ts';
 import { definitionOf, definitionsAround, definitionsIn } from '../../../code/syntax/tests.ts';
+import { isTestFile } from '../../../languages/file-roles.ts';
 import { callLeads, callsIn } from '../calls.ts';
 import type { Findings, Gatherer, Inquiry } from '../gatherer.ts';
 import { excerpt, linesIn, listing, sizeOf } from '../listing.ts';
-import { holds, isTestFile, type Span } from '../project.ts';
+import { holds, type Span } from '../project.ts';
 
 const LIMIT = 1100;
 /** For the functions that the test calls, those that they call, and so on. */

@@ -1,11 +1,13 @@
 import type { TestResult } from '../../../../src/domain/check-run.ts';
 import type { Step } from '../../../../src/domain/plan.ts';
+import { isTestFile } from '../../../languages/file-roles.ts';
+import { guestFile } from '../../../languages/parts/guest.ts';
 import { Timeline } from '../../processes/timeline.ts';
 import { commandOf, isC, isGo, withGoFlags } from '../commands.ts';
 import type { Findings, Gatherer, Inquiry } from '../gatherer.ts';
 import { enableNativeProbes, rebuiltWith } from '../native.ts';
-import { GUEST, type Probed, type ProbeRecord, runProbed, type Snapshot, snapshotsIn } from '../probe.ts';
-import { holds, isTestFile, type Span } from '../project.ts';
+import { type Probed, type ProbeRecord, runProbed, type Snapshot, snapshotsIn } from '../probe.ts';
+import { holds, type Span } from '../project.ts';
 import { describeReturn, describeStack, placeOf, stackLeads } from '../snapshots.ts';
 import { suspectsOf } from '../suspects.ts';
 
@@ -24,7 +26,7 @@ async function recordFailure(inquiry: Inquiry, step: Step, watch: readonly Span[
 async function record(inquiry: Inquiry, watch: readonly Span[]): Promise<Probed> {
   const tries = inquiry.symptom === 'intermittent' ? TRIES_WHEN_INTERMITTENT : 1;
   if (isGo(inquiry)) {
-    const flags = `-exec=${GUEST}/native/under-gdb.sh '-gcflags=./...=-N -l' -ldflags=-w=0 -vet=off`;
+    const flags = `-exec=${guestFile('c', 'probes/under-gdb.sh')} '-gcflags=./...=-N -l' -ldflags=-w=0 -vet=off`;
     return recordFailure(inquiry, withGoFlags(inquiry, inquiry.step, flags), watch, tries);
   }
   if (isC(inquiry) || inquiry.project.files.some((file) => file.endsWith('.rs'))) await enableNativeProbes(inquiry);

@@ -1,7 +1,7 @@
 import { parse } from 'yaml';
 import { z } from 'zod';
 import type { Plan, Service } from '../../../../src/domain/plan.ts';
-import type { Project } from '../../../languages/project.ts';
+import type { Project } from '../../../languages/parts/project.ts';
 import { kindOf, SERVICE_KINDS } from './service.ts';
 
 const COMPOSE_FILE = /^((tests?|ci|docker|\.ci|\.github)\/([^/]+\/)?)?(docker-)?compose[\w.-]*\.ya?ml$/;

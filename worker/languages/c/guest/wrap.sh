@@ -1,0 +1,1 @@
+case ${0##*/} in ctest) wrap c/guest/ctest.cjs "$@" ;; esac

@@ -1,0 +1,1 @@
+case "${0##*/} $* " in "go test "*) wrap go/guest/go.cjs "$@" ;; esac

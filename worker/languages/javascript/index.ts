@@ -1,0 +1,31 @@
+import type { Language } from '../parts/language.ts';
+import { inspector } from './debugger/node.ts';
+import { ecosystem } from './ecosystem.ts';
+import { proof } from './proof.ts';
+import { ava } from './runners/ava.ts';
+import { jest } from './runners/jest.ts';
+import { mocha } from './runners/mocha.ts';
+import { nodeTest } from './runners/node-test.ts';
+import { tape } from './runners/tape.ts';
+import { vitest } from './runners/vitest.ts';
+import { grammars } from './syntax.ts';
+
+export const javascript: Language = {
+  name: 'javascript',
+  title: 'JavaScript and TypeScript',
+  ecosystem,
+  runners: [nodeTest, jest, vitest, mocha, tape, ava],
+  shimmed: ['node'],
+  debugger: inspector,
+  grammars,
+  files: {
+    test: /[-_.](spec|cy|e2e)\.[cm]?[jt]sx?$/,
+    runner:
+      /(^|\/)(node_modules\/|((jest|vitest|vite|mocha|ava|karma|playwright|babel|nyc)[.-](config|conf|setup|workspace)\.[^/]+|setupTests\.\w+|\.(mocha|tap|nyc|c8|babel|npm|yarn)rc(\.[^/]+)?|mocha\.opts|node\.config\.json|bunfig\.toml)$)/,
+    lint: /(^|\/)(\.?(eslint|prettier|stylelint|markdownlint|jshint|oxlint|xo)(rc|ignore|[.-]config)(\.[^/]+)?|biome\.jsonc?)$/,
+    build: /(^|\/)([jt]sconfig[^/]*\.json|deno\.jsonc?)$/,
+    manifest: /(^|\/)(package\.json)$/,
+    lockfile: /(^|\/)(npm-shrinkwrap\.json)$/,
+  },
+  proof,
+};

@@ -1,0 +1,4 @@
+case "${PYTHONPATH-}" in
+  "$AGENT_FIX_GUEST/python/"*) ;;
+  *) export PYTHONPATH="$AGENT_FIX_GUEST/python/guest${PYTHONPATH:+:$PYTHONPATH}" ;;
+esac

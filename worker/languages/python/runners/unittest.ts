@@ -1,0 +1,12 @@
+import { selectorsOf } from '../../parts/command-line.ts';
+import type { Runner } from '../../parts/runner.ts';
+
+export const unittest: Runner = {
+  name: 'unittest',
+  // `-k` leaves discovery as it was, and Django's runner takes it too. With a `*` the pattern must match to the end.
+  focus({ program, args }, targets) {
+    const unfiltered = args.filter((word, index) => word !== '-k' && args[index - 1] !== '-k');
+    const filter = selectorsOf(targets).flatMap((name) => ['-k', `*${name}`]);
+    return [[...program, ...(filter.length > 0 ? unfiltered : args), ...filter]];
+  },
+};

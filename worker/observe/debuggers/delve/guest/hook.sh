@@ -1,5 +1,0 @@
-# Optimisation is off only for the project's packages, so the standard library comes from the build cache.
-plain='-N -l -dwarf=true'
-GOFLAGS="$GOFLAGS '-exec=$AGENT_FIX_DEBUG_NODE $AGENT_FIX_DEBUG_GUEST/serve.mjs'"
-GOFLAGS="$GOFLAGS '-gcflags=$plain' '-gcflags=./...=$plain' '-ldflags=-s=false -w=false'"
-export GOFLAGS="$GOFLAGS -trimpath=false -count=1 -timeout=0 -vet=off"

@@ -1,6 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import type { Command } from 'commander';
+import { decodeText } from '../../src/domain/encoding.ts';
 import { messageOf, UsageError } from '../../src/domain/errors.ts';
 import { addCheckOptions, type CheckOptions, openLocalTask } from '../check-options.ts';
 import { addRunOptions, type RunOptions, repairAndReport } from '../local-run.ts';
@@ -24,8 +25,7 @@ async function readIssue(file: string): Promise<string> {
       'Shorten it; `agent-fix triage` finds the cause in a long log.',
     );
   }
-  const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[bytes.subarray(0, 2).toString('hex')];
-  const text = new TextDecoder(encoding).decode(bytes).replaceAll('\r\n', '\n').trim();
+  const text = decodeText(bytes).replaceAll('\r\n', '\n').trim();
   if (text === '') throw new UsageError(`${file} is empty.`, 'Describe the bug in it: what you did, expected and saw.');
   return text;
 }

@@ -1,5 +1,6 @@
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
 import type { z } from 'zod';
+import { decodeText } from '../domain/encoding.ts';
 import { messageOf, UsageError } from '../domain/errors.ts';
 import { oneLine } from '../domain/text.ts';
 
@@ -64,15 +65,9 @@ export function describeIssues(document: YamlDocument, fileName: string, error: 
 
 function decode(content: Uint8Array | string, fileName: string): string {
   if (typeof content === 'string') return content.replace(/^\uFEFF/, '');
-  const text = new TextDecoder(encodingOf(content)).decode(content);
+  const text = decodeText(content);
   if (text.includes('\0')) throw new UsageError(`${fileName} is not a text file.`, 'Save it as UTF-8.');
   return text;
-}
-
-function encodingOf([first, second]: Uint8Array): string {
-  if ((first === 0xff && second === 0xfe) || (first && second === 0)) return 'utf-16le';
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return 'utf-16be';
-  return 'utf-8';
 }
 
 function expand(document: Document, fileName: string): unknown {

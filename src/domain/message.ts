@@ -18,7 +18,12 @@ export type Reply = z.infer<typeof replySchema>;
 
 export const messageSchema = z.discriminatedUnion('role', [
   z.object({ role: z.literal('system'), text: z.string() }),
-  z.object({ role: z.literal('user'), text: z.string() }),
+  z.object({
+    role: z.literal('user'),
+    text: z.string(),
+    /** As data URLs. A model that refuses images gets the text alone. */
+    images: z.array(z.string()).optional(),
+  }),
   replySchema.extend({ role: z.literal('assistant') }),
   z.object({ role: z.literal('tool'), callId: z.string(), text: z.string() }),
 ]);

@@ -3,7 +3,7 @@ import type { Sandbox } from '../../../sandbox/sandbox.ts';
 import { plural } from '../../../src/domain/text.ts';
 import { displayPath, sandboxPath } from './paths.ts';
 import { replaceText } from './replace-text.ts';
-import { linesOf, numberLines, readTextFile } from './text-file.ts';
+import { encodeLike, linesOf, numberLines, readTextFile, unwritablePart } from './text-file.ts';
 import type { Tool, ToolResult } from './tool.ts';
 
 const CONTEXT_LINES = 2;
@@ -22,13 +22,17 @@ export function createEditTool(sandbox: Sandbox): Tool<Input> {
   }
 
   async function replace(path: string, old: string, replacement: string): Promise<ToolResult> {
-    const { text, encoding } = await readTextFile(sandbox, path);
-    if (encoding === 'latin1' && /[\u0100-\uffff]/.test(replacement)) {
-      return { failed: true, output: `${path} is not UTF-8, and cannot hold every character of "new".` };
+    const file = await readTextFile(sandbox, path);
+    const unwritable = unwritablePart(file, replacement, old);
+    if (unwritable) {
+      const cause = file.encoding
+        ? `is in ${file.encoding}, which cannot hold "${unwritable}"`
+        : `is not UTF-8 and declares no encoding, so the bytes for "${unwritable}" are not known`;
+      return { failed: true, output: `${path} ${cause}. Use an escape sequence, or write the bytes with the shell.` };
     }
-    const result = replaceText(text, old, replacement);
+    const result = replaceText(file.text, old, replacement);
     if ('error' in result) return { failed: true, output: `${path}: ${result.error}` };
-    await sandbox.writeFile(sandboxPath(path), Buffer.from(result.text, encoding));
+    await sandbox.writeFile(sandboxPath(path), encodeLike(file, result.text));
     const last = result.line + linesOf(replacement).length - 1;
     const short = last - result.line < MOST_ECHOED_LINES;
     const echo = short ? numberLines(linesOf(result.text), result.line - CONTEXT_LINES, last + CONTEXT_LINES) : '';

@@ -19,6 +19,17 @@ export class MissingLayerError extends Error {
   }
 }
 
+/** conda-forge has no packages that satisfy these specs, or had none at the date asked for. */
+export class NoSuchPackageError extends Error {
+  override readonly name = 'NoSuchPackageError';
+  readonly specs: readonly string[];
+
+  constructor(specs: readonly string[], reason: string) {
+    super(`conda-forge cannot provide ${specs.join(', ')}: ${reason}`);
+    this.specs = specs;
+  }
+}
+
 export function hasCode(error: unknown, ...codes: string[]): boolean {
   return error instanceof Error && 'code' in error && codes.includes(String(error.code));
 }

@@ -13,6 +13,37 @@ export interface NetworkAccess {
   extraHosts?: readonly string[];
   /** Passes the private registry credentials that the operator named. Only for installing an unpatched commit. */
   withCredentials?: boolean;
+  /** Lets git clone and fetch from github.com, by any of its address forms, with no route to it. */
+  repositories?: PublicRepositories;
+}
+
+/** Gives the worker's git directory for a public `owner/name`, or null if there is none. It is served read-only. */
+export type PublicRepositories = (fullName: string) => Promise<string | null>;
+
+/** Packages from conda-forge that share one prefix. */
+export interface PackageRequest {
+  /** Match specs without channel or brackets, such as `python 3.12.*` or `nodejs >=20,<21`. */
+  specs: readonly string[];
+  /** Leaves out what was published later. */
+  asOf?: Date;
+  /** Installs only the packages that `specs` names. */
+  withoutDependencies?: boolean;
+  signal?: AbortSignal;
+}
+
+export interface ProvidedPackages {
+  /** The job may write here, through its layer. Its `bin` is not put on `PATH`. */
+  prefix: string;
+  /** Of every package in the prefix, by name. */
+  versions: Record<string, string>;
+  /** What the packages' activation scripts set, such as `JAVA_HOME`. Never `PATH`. */
+  env: Record<string, string>;
+}
+
+export interface PackageVersion {
+  version: string;
+  /** When its first build was published. Null for the oldest packages, which do not say. */
+  publishedAt: Date | null;
 }
 
 export interface ProcessSpec {
@@ -76,7 +107,14 @@ export interface Sandbox {
   readFile(path: string, maxBytes?: number): Promise<Buffer | null>;
   /** Creates missing folders. An existing file keeps its mode. */
   writeFile(path: string, content: string | Uint8Array | Readable): Promise<void>;
-  /** Ends the sandbox and keeps its checkout and home folder as a layer, replacing one of the same name. */
+  /**
+   * Makes packages available, fetching them on first use, even while a command runs. They stay in saved layers, where
+   * the same request gives the same answer. Rejects with `NoSuchPackageError` when nothing satisfies the specs.
+   */
+  provide(request: PackageRequest): Promise<ProvidedPackages>;
+  /** The versions of a conda-forge package for this machine, oldest first. Empty for an unknown name. */
+  packageVersions(name: string, signal?: AbortSignal): Promise<PackageVersion[]>;
+  /** Ends the sandbox and keeps its files as a layer, replacing one of the same name. */
   saveAs(layer: string): Promise<void>;
   close(): Promise<void>;
 }

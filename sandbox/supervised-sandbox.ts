@@ -166,6 +166,14 @@ export class SupervisedSandbox implements Sandbox {
     }
   }
 
+  provide(): Promise<never> {
+    return Promise.reject(new Error('This sandbox has no package store.'));
+  }
+
+  packageVersions(): Promise<never> {
+    return this.provide();
+  }
+
   async saveAs(layer: string): Promise<void> {
     checkLayerName(layer);
     const secrets = [...this.#secrets];

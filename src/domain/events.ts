@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { limitsSchema } from './config.ts';
 import { diagnosisSchema, findingSchema } from './diagnosis.ts';
 import { messageSchema, replySchema } from './message.ts';
+import { isNote, noteSchemas } from './notes.ts';
 import { planSchema } from './plan.ts';
 import { proofSchema } from './proof.ts';
 import { reproductionSchema } from './reproduction.ts';
@@ -10,7 +11,7 @@ import { rootCauseSchema } from './root-cause.ts';
 import { taskSchema } from './task.ts';
 import { usageSchema } from './usage.ts';
 
-export const TRACE_VERSION = 1;
+export const TRACE_VERSION = 2;
 
 const stageSchema = z.enum([
   'setup',
@@ -46,7 +47,7 @@ const eventBodySchema = z.discriminatedUnion('type', [
     model: z.string().nullable(),
     limits: limitsSchema.loose().optional(),
   }),
-  /** A worker took over a run that another had begun. */
+  /** An interrupted attempt goes on from its last checkpoint. */
   event('run.resumed', {}),
   event('stage.started', { stage: stageSchema }),
   event('setup.finished', { plan: planSchema, cached: z.boolean() }),
@@ -91,13 +92,14 @@ const eventBodySchema = z.discriminatedUnion('type', [
   event('attempt.finished', { ending: attemptEndingSchema, reason: z.string() }),
   event('diagnosis.finished', { diagnosis: diagnosisSchema }),
   event('run.finished', { result: repairResultSchema }),
+  ...noteSchemas,
 ]);
 export type EventBody = z.infer<typeof eventBodySchema>;
 
 const envelopeSchema = z.object({
-  /** `e1`, `e2`, …: the event's position in its run. */
+  /** `e1`, `e2`, … for the pipeline's steps, and `n1`, `n2`, … for notes. */
   id: z.string(),
-  /** The event before this one on its branch. */
+  /** The step before this one on its branch. For a note, the latest step. */
   parentId: z.string().nullable(),
   time: z.iso.datetime(),
 });
@@ -115,6 +117,11 @@ export function lastEvent<Type extends EventBody['type']>(
   type: Type,
 ): EventOf<Type> | undefined {
   return events.findLast((candidate): candidate is EventOf<Type> => candidate.type === type);
+}
+
+/** The pipeline's own events, without the notes. */
+export function stepsOf(events: readonly TraceEvent[]): TraceEvent[] {
+  return events.filter((candidate) => !isNote(candidate));
 }
 
 /** The events that lead to `eventId`, itself included, leaving out abandoned branches. */

@@ -1,4 +1,4 @@
-import { branchTo, type EventOf, lastEvent, type TraceEvent } from '../domain/events.ts';
+import { branchTo, type EventOf, lastEvent, stepsOf, type TraceEvent } from '../domain/events.ts';
 
 export interface Attempt {
   started: EventOf<'attempt.started'>;
@@ -21,7 +21,7 @@ export interface Turn {
 
 export function attemptsOf(events: readonly TraceEvent[]): Attempt[] {
   const attempts: Attempt[] = [];
-  for (const event of events) {
+  for (const event of stepsOf(events)) {
     if (event.type === 'attempt.started') attempts.push({ started: event, events: [] });
     const current = attempts.at(-1);
     if (current && current.events.at(-1)?.type !== 'attempt.finished') current.events.push(event);

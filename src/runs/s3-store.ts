@@ -1,10 +1,12 @@
 import type { TraceEvent } from '../domain/events.ts';
+import { isNote } from '../domain/notes.ts';
 import { isRunId } from './run-id.ts';
 import { checkBlobName, checkRunId, type RunStore } from './run-store.ts';
 import { openBucket, type S3Settings } from './s3-bucket.ts';
 import { formatEvent, parseTrace } from './trace-format.ts';
 
 const AT_ONCE = 16;
+const MAY_BE_LAST: readonly TraceEvent['type'][] = ['run.finished', 'run.closed', 'pull.changed'];
 
 async function inBatches<Result>(keys: string[], act: (key: string) => Promise<Result>): Promise<Result[]> {
   const results: Result[] = [];
@@ -20,6 +22,15 @@ function runPrefix(runId: string): string {
 
 function blobKey(runId: string, name: string): string {
   return `${runPrefix(runId)}blobs/${checkBlobName(name)}`;
+}
+
+function padded(id: string | null): string {
+  return encodeURIComponent(id?.slice(1) ?? '').padStart(8, '0');
+}
+
+/** A note sorts after the step that it followed. */
+function eventKey(runId: string, event: TraceEvent): string {
+  return `${runPrefix(runId)}events/${isNote(event) ? `${padded(event.parentId)}.` : ''}${padded(event.id)}`;
 }
 
 /**
@@ -38,11 +49,8 @@ export function createS3Store(settings: S3Settings): RunStore {
       const whole = `${runPrefix(runId)}trace.jsonl`;
       // A diagnosis may be added to a finished run, and the joined copy must never be behind.
       await bucket.delete(whole);
-      await bucket.put(
-        `${runPrefix(runId)}events/${encodeURIComponent(event.id.slice(1)).padStart(8, '0')}`,
-        formatEvent(event),
-      );
-      if (event.type === 'run.finished') await bucket.put(whole, await readEventObjects(runId));
+      await bucket.put(eventKey(runId, event), formatEvent(event));
+      if (MAY_BE_LAST.includes(event.type)) await bucket.put(whole, await readEventObjects(runId));
     },
 
     async read(runId: string): Promise<TraceEvent[] | null> {

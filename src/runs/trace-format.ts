@@ -4,6 +4,14 @@ import { TRACE_VERSION, type TraceEvent, traceEventSchema } from '../domain/even
 
 const versionSchema = z.object({ version: z.number() });
 
+/** The store works, but this one trace is damaged or comes from a newer release. */
+export class UnreadableTrace extends UsageError {}
+
+export function nullIfDamaged(error: unknown): null {
+  if (error instanceof UnreadableTrace) return null;
+  throw error;
+}
+
 export function formatEvent(event: TraceEvent): string {
   return `${JSON.stringify(event)}\n`;
 }
@@ -12,8 +20,8 @@ export function formatEvent(event: TraceEvent): string {
 export function parseTrace(text: string, source: string): TraceEvent[] {
   const lines = text.split('\n').slice(0, -1);
   return lines.map((line, index) => {
-    const damaged = (detail: string): UsageError =>
-      new UsageError(`Line ${index + 1} of ${source} is damaged: ${detail}`, 'Restore the trace from a backup.');
+    const damaged = (detail: string): UnreadableTrace =>
+      new UnreadableTrace(`Line ${index + 1} of ${source} is damaged: ${detail}`, 'Restore the trace from a backup.');
     let json: unknown;
     try {
       json = JSON.parse(line);
@@ -22,7 +30,7 @@ export function parseTrace(text: string, source: string): TraceEvent[] {
     }
     const version = index === 0 ? versionSchema.safeParse(json).data?.version : undefined;
     if (version !== undefined && version > TRACE_VERSION) {
-      throw new UsageError(
+      throw new UnreadableTrace(
         `${source} has trace format ${version}, and this release reads up to ${TRACE_VERSION}.`,
         'Upgrade agent-fix to open it.',
       );

@@ -4,6 +4,7 @@ import { parse } from 'yaml';
 import { z } from 'zod';
 import { packageFile } from '../domain/package-file.ts';
 import { SILENT } from '../github/app.ts';
+import { webUrlOf } from '../github/web-url.ts';
 import { WEBHOOK_PATH } from '../server/webhook-handler.ts';
 import type { SavedCredentials } from './saved-credentials.ts';
 
@@ -30,12 +31,6 @@ export type Manifest = z.infer<typeof appFileSchema>;
 export function manifestOf({ name, url }: Choices, redirectUrl: string): Manifest {
   const appFile = appFileSchema.parse(parse(readFileSync(packageFile('app.yml'), 'utf8')));
   return { ...appFile, name, url, hook_attributes: { url: url + WEBHOOK_PATH }, redirect_url: redirectUrl };
-}
-
-/** github.com and ghe.com have their API on a subdomain, and Enterprise Server below a path. */
-function webUrlOf(apiUrl: string): string {
-  const { origin, pathname } = new URL(apiUrl);
-  return pathname.startsWith('/api/') ? origin : origin.replace('://api.', '://');
 }
 
 export function registrationUrl(apiUrl: string, organisation: string, state: string): string {

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { messageOf } from '../../src/domain/errors.ts';
 import { codeBlock, defuse } from '../../src/domain/markdown.ts';
 import { outcomeSchema } from '../../src/domain/result.ts';
-import { scrub } from '../../src/domain/scrub.ts';
+import { holdsSecret, scrub } from '../../src/domain/scrub.ts';
 import { clip } from '../../src/domain/text.ts';
 import { paragraphs } from '../report/parts.ts';
 
@@ -37,8 +37,10 @@ export function cancelled(reason: string): Ending {
 }
 
 /** Shows a patch that was not pushed, and says where its exact bytes are. */
-export function keptPatch(runId: string, patch: string): string {
-  const where = `The patch is kept with the run: \`agent-fix runs show ${runId} --patch\`.`;
+export function keptPatch(runId: string, patch: string, publicUrl?: string): string {
+  const download = publicUrl ? `[download it](${publicUrl}/runs/${runId}.patch), or run ` : '';
+  const where = `The patch is kept with the run: ${download}\`agent-fix runs show ${runId} --patch\`.`;
+  if (holdsSecret(patch)) return `${where} It is not shown here, as some of its lines look like a secret.`;
   if (patch.length > MAX_SHOWN_PATCH) return `${where} It is too long to show here.`;
   const advice =
     defuse(patch) === patch ? '' : ' Apply that copy; this one was altered so that GitHub shows it as text.';

@@ -6,11 +6,12 @@ import type { Usage } from '../../src/domain/usage.ts';
 import { withLock } from '../../src/queue/lock.ts';
 import { decideOnce, recall } from '../../src/queue/memo.ts';
 import { runStartTime } from '../../src/runs/run-id.ts';
+import { spentIn } from '../../src/runs/trace.ts';
 import { paragraphs } from '../report/parts.ts';
 import type { Status, WorkerContext } from './context.ts';
 import { type Ending, endingSchema, keptPatch } from './ending.ts';
+import { recordEnding } from './life.ts';
 import { openStatus } from './status.ts';
-import { spentIn } from './status-text.ts';
 
 /** Remembers where the run's check run is, so that any worker can complete it. */
 export async function startCheckRun(
@@ -55,7 +56,8 @@ export async function finishRun(
   const checked = await recall(state.redis, `${job.runId}:check-run`, z.string());
   if (checked) status.attachCheckRun(checked);
   const patch = ending.kind === 'error' && lastEvent(events, 'run.finished')?.result.patch;
-  const text = paragraphs(ending.text, patch && keptPatch(job.runId, patch));
+  const text = paragraphs(ending.text, patch && keptPatch(job.runId, patch, context.settings.publicUrl));
+  await recordEnding(context, job, { ...ending, text });
   if (ending.kind !== 'ignored') await status.finish({ ...ending, text }, events);
 
   await state.runs.remove(job);

@@ -1,6 +1,8 @@
+import { lastEvent, TRACE_VERSION } from '../../src/domain/events.ts';
 import type { SubjectOf } from '../../src/domain/job.ts';
 import type { Verdict } from '../../src/domain/proof.ts';
 import { scrub } from '../../src/domain/scrub.ts';
+import { openTrace } from '../../src/runs/trace.ts';
 import { paragraphs } from '../report/parts.ts';
 import { renderProof } from '../report/proof.ts';
 import type { Run } from './context.ts';
@@ -31,10 +33,14 @@ export async function verifyPull(run: Run, subject: SubjectOf<'verify'>): Promis
   const patch = await repository.diff(base, head);
   await clone.fetchLfs(base, config.setup.lfs);
   const task = describeSubject(run, base);
-  const proof = await run.pipeline.verifyPatch(
-    { task, repository, config, patch, signal, gitHost: clone.host },
-    run.services,
-  );
+  const trace = await openTrace(run.services.store, run.job.runId);
+  if (!lastEvent(trace.events, 'run.started')) {
+    await trace.append({ type: 'run.started', version: TRACE_VERSION, task, model: null });
+  }
+  await trace.append({ type: 'stage.started', stage: 'proof' });
+  const input = { task, repository, config, patch, signal, gitHost: clone.host, onProgress: trace.progress };
+  const proof = await run.pipeline.verifyPatch(input, run.services);
+  await trace.append({ type: 'proof.finished', proof, patch: await trace.saveBlob(patch) });
   return {
     kind: 'checked',
     ...VERDICTS[proof.verdict],

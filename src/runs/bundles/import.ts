@@ -1,7 +1,8 @@
 import { readFile, stat } from 'node:fs/promises';
 import { z } from 'zod';
 import { messageOf, UsageError } from '../../domain/errors.ts';
-import type { TraceEvent } from '../../domain/events.ts';
+import { stepsOf, type TraceEvent } from '../../domain/events.ts';
+import { isNote } from '../../domain/notes.ts';
 import type { RunStore } from '../run-store.ts';
 import { blobName, blobsOf } from '../trace.ts';
 import { parseTrace } from '../trace-format.ts';
@@ -52,13 +53,19 @@ function distrusted(event: TraceEvent): TraceEvent {
   if (event.type !== 'run.started') return event;
   const { commit, goodCommit = commit } = event.task;
   if (!COMMIT_ID.test(commit) || !COMMIT_ID.test(goodCommit)) throw new Error('its task names no commit id');
-  return { ...event, task: { ...event.task, trusted: false } };
+  return { ...event, task: { ...event.task, trusted: false, registryCredentials: undefined } };
+}
+
+function isWhole(events: readonly TraceEvent[]): boolean {
+  const numbered = (series: TraceEvent[], prefix: string): boolean =>
+    series.every(({ id }, index) => id === `${prefix}${index + 1}`);
+  const opens = events[0]?.type === 'run.admitted' || events[0]?.type === 'run.started';
+  return opens && numbered(stepsOf(events), 'e') && numbered(events.filter(isNote), 'n');
 }
 
 function readRun(files: Files, runId: string): BundledRun {
   const events = parseTrace(files.get(traceFile(runId)) ?? '', traceFile(runId)).map(distrusted);
-  const inOrder = events[0]?.type === 'run.started' && events.every((event, index) => event.id === `e${index + 1}`);
-  if (!inOrder) throw new Error(`${traceFile(runId)} is not a whole trace`);
+  if (!isWhole(events)) throw new Error(`${traceFile(runId)} is not a whole trace`);
   const blobs: Files = new Map();
   for (const name of blobsOf(events)) {
     const content = /^[0-9a-f]{64}$/.test(name) ? files.get(blobFile(runId, name)) : undefined;
@@ -96,6 +103,7 @@ export async function importBundle(store: RunStore, { runs }: Bundle): Promise<v
     for (const [name, content] of blobs) {
       if (!knownBlobs.includes(name)) await store.writeBlob(runId, name, content);
     }
-    for (const event of events.slice(known.length)) await store.append(runId, event);
+    const knownIds = new Set(known.map(({ id }) => id));
+    for (const event of events.filter(({ id }) => !knownIds.has(id))) await store.append(runId, event);
   }
 }

@@ -1,0 +1,5 @@
+/** github.com and ghe.com have their API on a subdomain, and Enterprise Server below a path. */
+export function webUrlOf(apiUrl: string): string {
+  const { origin, pathname } = new URL(apiUrl);
+  return pathname.startsWith('/api/') ? origin : origin.replace('://api.', '://');
+}

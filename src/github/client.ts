@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { throttling } from '@octokit/plugin-throttling';
 import { Octokit } from '@octokit/rest';
 import { isRefusal, RateLimited, rateLimitMs, statusOf } from './errors.ts';
+import { maskWrites } from './mask-writes.ts';
 
 export interface ClientOptions {
   baseUrl: string;
@@ -49,6 +50,7 @@ export function createClient({ baseUrl, authorize, account, limitedUntil, paced,
     // The plugin would sleep through a limit inside the one request that met it, while the others went on.
     throttle: { enabled: paced, id: account, onRateLimit: () => false, onSecondaryRateLimit: () => false },
   });
+  maskWrites(octokit);
 
   /** GitHub may ban an App that keeps asking while it is limited. */
   async function respectLimit(): Promise<void> {

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { openRunIndex } from '../../src/queue/run-index.ts';
 import { said, startApp, until } from './support/app.ts';
 import { FIX, untilAborted } from './support/fake-pipeline.ts';
 
@@ -36,8 +37,8 @@ describe('a labelled issue', () => {
 
     await repo.merge(pull.number);
     await app.settle();
-    const record = (await app.state.trackRecord.list()).find((each) => each.repository === repo.name);
-    expect(record).toMatchObject({ number: pull.number, fate: 'merged', runIds: [trace.runId], dollars: 0.25 });
+    const record = await openRunIndex(app.state.redis).get(trace.runId);
+    expect(record).toMatchObject({ pull: { number: pull.number, fate: 'merged' }, dollars: 0.25 });
   });
 
   test('is ignored from a person without write access, whose label is no duplicate of a maintainer', async () => {

@@ -8,6 +8,7 @@ import { clonesFolder } from './clone.ts';
 import type { WorkerContext } from './context.ts';
 import { cancelled, failed } from './ending.ts';
 import { asSoleCloser, finishRun } from './finish.ts';
+import { recordLateEndings } from './life.ts';
 
 const MINUTE_MS = 60_000;
 /** A delivery may be listed some time after it failed, so each scan reaches back into the last. */
@@ -67,6 +68,7 @@ async function removeOrphans({ services, log }: WorkerContext): Promise<void> {
 
 const CHORES: [chore: (context: WorkerContext) => Promise<void>, minutes: number][] = [
   [closeAbandonedRuns, 1],
+  [recordLateEndings, 1],
   [recoverDeliveries, 5],
   [removeOrphans, 10],
   [expireOldData, 60],

@@ -32,14 +32,14 @@ function describeSubject(subject: Subject): Admission['subject'] {
   return { kind, title: firstLine(`${name} failed on ${subject.branch}`), number, url };
 }
 
-function admissionOf({ app }: WorkerContext, job: RepairJob & NamedRepository): Admission {
+function admissionOf({ app }: WorkerContext, job: RepairJob): Admission {
   const { installationId, repository, repositoryId, subject, thread, request } = job;
   return {
     type: 'run.admitted',
     version: TRACE_VERSION,
     installationId,
     repository,
-    repositoryId,
+    repositoryId: repositoryId || undefined,
     webUrl: `${webUrlOf(app.octokit.request.endpoint.DEFAULTS.baseUrl)}/${repository}`,
     caseId: caseIdOf(subject),
     subject: describeSubject(subject),

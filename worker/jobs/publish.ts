@@ -8,6 +8,7 @@ import type { Assignment } from './assignment.ts';
 import { type Candidate, moveCandidate, provenCandidate, treeOf } from './candidate.ts';
 import type { Run } from './context.ts';
 import { cancelled, declined, type Ending, failed, keptPatch, RERUN } from './ending.ts';
+import { recordPublication } from './life.ts';
 import { holdsOnlyOurCommits } from './own-commits.ts';
 import { listOwnPulls, whyTooMany, whyWithdrawn } from './preflight.ts';
 import { pullText, readTemplate } from './pull-text.ts';
@@ -24,17 +25,17 @@ async function announce(
   { number, url }: PullLink,
   candidate: Candidate,
   result: RepairResult,
-  deed: string,
+  deed: 'opened' | 'revised',
 ): Promise<Ending> {
-  const { repositoryId, repository, runId } = run.job;
-  await run.state.trackRecord.addRun({ repositoryId, repository, number, url, runId, dollars: result.usage.dollars });
+  const { repositoryId } = run.job;
+  await recordPublication(run, { deed, number, url, verdict: candidate.verdict });
   await run.state.cases.update(repositoryId, run.caseId, { provenOn: candidate.provenOn, fruitless: [] });
   const verified = candidate.verdict === 'verified';
   return {
     kind: 'fixed',
     headline: verified ? 'Fixed and verified' : 'Fixed, with a point that a person must judge',
     text: paragraphs(
-      `${deed} #${number}, which has the cause and the proof. The repository's own CI on it is pending.`,
+      `${deed === 'opened' ? 'Opened' : 'Added a commit to'} #${number}, which has the cause and the proof. The repository's own CI on it is pending.`,
       candidate.verdict === result.verdict && result.summary,
     ),
   };
@@ -64,7 +65,7 @@ async function openPull(run: Run, assignment: Assignment, candidate: Candidate, 
   const body = newBody(pullText(run, candidate.report), await readTemplate(run));
   const draft = candidate.verdict === 'review';
   const pull = await ensurePull(run.github, { branch, base, title: inertTitle(result.title), body, draft });
-  return announce(run, pull, candidate, result, 'Opened');
+  return announce(run, pull, candidate, result, 'opened');
 }
 
 async function revisePull(
@@ -97,7 +98,7 @@ async function revisePull(
   const pull = await getPull(run.github, number);
   await ensurePullBody(run.github, pull, revisedBody(pull.body, pullText(run, candidate.report)));
   if (candidate.verdict === 'review') await ensureDraft(run.github, pull);
-  return announce(run, pull, candidate, result, 'Added a commit to');
+  return announce(run, pull, candidate, result, 'revised');
 }
 
 /** A fix proven on CI's merge commit goes on the branch's own head if it holds there too, which keeps its diff small. */

@@ -1,8 +1,7 @@
 import { eventsOf, lastEvent, type Stage, type TraceEvent } from '../../src/domain/events.ts';
 import { inert } from '../../src/domain/markdown.ts';
 import { oneLine, plural } from '../../src/domain/text.ts';
-import type { Usage } from '../../src/domain/usage.ts';
-import { usageOf } from '../../src/runs/trace.ts';
+import { spentIn } from '../../src/runs/trace.ts';
 import { paragraphs } from '../report/parts.ts';
 
 const STAGE_TITLES: Record<Stage, string> = {
@@ -17,10 +16,6 @@ const STAGE_TITLES: Record<Stage, string> = {
   proof: 'Prove the patch',
   diagnose: 'Diagnose the attempt',
 };
-
-export function spentIn(events: readonly TraceEvent[]): Usage {
-  return lastEvent(events, 'run.finished')?.result.usage ?? usageOf(events);
-}
 
 export function runPageUrl(publicUrl: string | undefined, runId: string): string | undefined {
   return publicUrl && `${publicUrl}/runs/${runId}`;
@@ -43,6 +38,6 @@ export function renderProgress(events: readonly TraceEvent[]): string {
 
 export function renderFooter(runId: string, pageUrl: string | undefined, events: readonly TraceEvent[]): string {
   const { dollars, modelCalls } = spentIn(events);
-  const run = pageUrl && events.length > 0 ? `[Run page](${pageUrl})` : `Run \`${runId}\``;
+  const run = pageUrl ? `[Run page](${pageUrl})` : `Run \`${runId}\``;
   return `<sub>Spent $${dollars.toFixed(2)} on ${plural(modelCalls, 'model call')}. ${run}</sub>`;
 }

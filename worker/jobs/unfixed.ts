@@ -40,7 +40,7 @@ export async function explainUnfixed(run: Run, result: RepairResult): Promise<En
   const text = paragraphs(
     result.report,
     asked && 'GitHub was asked to rerun the failed jobs, once.',
-    result.patch && folded('The unproven patch', keptPatch(runId, result.patch)),
+    result.patch && folded('The unproven patch', keptPatch(runId, result.patch, run.settings.publicUrl)),
   );
   return { kind: result.outcome, headline: HEADLINES[result.outcome], text, headed: true };
 }

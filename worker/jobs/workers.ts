@@ -10,6 +10,7 @@ import { deliverySchema } from '../../src/webhooks/trigger.ts';
 import type { Attempt, WorkerContext } from './context.ts';
 import { closeAbandonedRun, startHousekeeping } from './housekeeping.ts';
 import { takeDelivery } from './intake/take-delivery.ts';
+import { recordTry } from './life.ts';
 import { runRepairJob } from './repair-job.ts';
 
 export interface Workers {
@@ -78,7 +79,8 @@ function repairWork(context: WorkerContext): Work {
     const watch = setInterval(notice, CANCEL_POLL_MS);
     log.info('Run started');
     const signal = AbortSignal.any([stopped.signal, attempt.signal]);
-    await runRepairJob({ ...context, log }, job, { ...attempt, signal }).finally(() => clearInterval(watch));
+    const work = (): Promise<void> => runRepairJob({ ...context, log }, job, { ...attempt, signal });
+    await recordTry(context, job, { signal }, work).finally(() => clearInterval(watch));
     return undefined;
   };
 }

@@ -7,6 +7,7 @@ import { enqueueRepair } from '../../../src/queue/queues.ts';
 import { newRunId } from '../../../src/runs/run-id.ts';
 import { cancelRun } from '../cancel.ts';
 import { hasEnded } from '../finish.ts';
+import { recordAdmission } from '../life.ts';
 import type { Intake } from './intake.ts';
 
 export type Wish = Pick<RepairJob, 'subject' | 'thread' | 'request' | 'followUp'>;
@@ -51,6 +52,7 @@ export async function admit(intake: Intake, wish: Wish): Promise<void> {
     const backlog = await state.runs.count(installationId);
     await state.cases.update(repositoryId, caseId, { subject: wish.subject, thread: wish.thread });
     await state.runs.add(admitted);
+    await recordAdmission(intake, admitted);
     await enqueueRepair(state.queues, admitted, backlog);
     return admitted;
   });

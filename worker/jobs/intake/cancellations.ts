@@ -3,6 +3,7 @@ import { findIssue } from '../../../src/github/issues.ts';
 import { caseIdOfPull, getPull } from '../../../src/github/pulls.ts';
 import type { TriggerOf } from '../../../src/webhooks/trigger.ts';
 import { cancelRuns, openRunsWhere } from '../cancel.ts';
+import { recordFate } from '../life.ts';
 import { cloneOf, type Intake } from './intake.ts';
 
 // Webhooks come out of order, so each of these asks GitHub how things stand now.
@@ -23,9 +24,7 @@ export async function takeWithdrawal(intake: Intake, { number }: TriggerOf<'with
 export async function takePullChange(intake: Intake, { number }: TriggerOf<'pull-changed'>): Promise<void> {
   const { github, delivery, state } = intake;
   const pull = await getPull(github, number);
-  if (caseIdOfPull(pull)) {
-    await state.trackRecord.setFate(delivery.repositoryId, number, pull.state === 'open' ? 'opened' : pull.state);
-  }
+  if (caseIdOfPull(pull)) await recordFate(intake, delivery, number, pull.state);
   if (pull.state !== 'open') {
     const runs = await state.runs.list(delivery.installationId, delivery.repositoryId);
     const concerned = runs.filter((run) => run.threads.includes(number));

@@ -4,12 +4,15 @@ import { lastEvent, type TraceEvent } from '../domain/events.ts';
 import { fateSchema, publicationSchema } from '../domain/notes.ts';
 import { scrubSecrets } from '../domain/scrub.ts';
 import { oneLine } from '../domain/text.ts';
+import { runStartTime } from './run-id.ts';
 import { type RunState, runStateSchema, stateOf } from './state.ts';
 import { spentIn } from './trace.ts';
 
 /** A run's row in the list, and its share of the totals. It outlives the trace from which it is derived. */
 export const runSummarySchema = z.object({
   runId: z.string(),
+  /** When it was admitted or, without a queue, started. */
+  time: z.string(),
   /** Empty when a damaged trace does not say. */
   repository: z.string(),
   repositoryId: z.number().optional(),
@@ -81,6 +84,7 @@ export function summaryOf(runId: string, events: readonly TraceEvent[]): RunSumm
   const numbers = [admitted?.subject.number, admitted?.thread, pull?.number].filter((number) => number !== undefined);
   return {
     runId,
+    time: events[0]?.time ?? runStartTime(runId).toISOString(),
     repository: admitted?.repository ?? task?.repository ?? '',
     repositoryId: admitted?.repositoryId ?? task?.repositoryId,
     caseId: admitted?.caseId,

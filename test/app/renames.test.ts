@@ -1,4 +1,6 @@
 import { expect, test } from 'vitest';
+import { openRunIndex } from '../../src/queue/run-index.ts';
+import { pullsOf } from '../../src/runs/pulls.ts';
 import { startApp, until } from './support/app.ts';
 
 const app = await startApp();
@@ -20,8 +22,9 @@ test.each([
 
   await repo.merge(pull.number);
   await app.settle();
-  const records = (await app.state.trackRecord.list()).filter(({ repositoryId }) => repositoryId === repo.state.id);
-  expect(records).toMatchObject([{ repository: repo.state.fullName, fate: 'merged', dollars: 0.5 }]);
+  const { summaries } = await openRunIndex(app.state.redis).since(0);
+  const records = pullsOf(summaries.filter(({ repositoryId }) => repositoryId === repo.state.id));
+  expect(records).toMatchObject([{ number: pull.number, fate: 'merged', dollars: 0.5 }]);
 });
 
 test('a queued run follows its repository, and not the name that another one has taken', async () => {

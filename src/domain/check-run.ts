@@ -44,6 +44,30 @@ const testResultSchema = z.object({
 });
 export type TestResult = z.infer<typeof testResultSchema>;
 
+/** How one step of a job ended. */
+const stepOutcomeSchema = z.object({
+  name: z.string(),
+  /** The script as it ran, or for an action `owner/name@ref`. */
+  run: z.string(),
+  /** The action that the job calls, for the action's own step and for every step inside a composite one. */
+  uses: z.string().optional(),
+  phase: z.enum(['install', 'build', 'check']),
+  /** `unreplayable` is an action that cannot work here. The job goes on without it, and `obstacle` says why. */
+  outcome: z.enum(['success', 'failure', 'skipped', 'unreplayable']),
+  exitCode: z.number().int(),
+  durationMs: z.number(),
+  /** It has `continue-on-error`, so its failure is not the job's. */
+  continueOnError: z.boolean().optional(),
+  failedInCi: z.boolean().optional(),
+  /** What it was seen to lack here that CI has: a host, a secret, a toolchain, Docker. */
+  obstacle: z.string().optional(),
+  /** The end of its output. */
+  output: z.string(),
+  refused: z.array(z.string()),
+  failedTests: z.number().int(),
+});
+export type StepOutcome = z.infer<typeof stepOutcomeSchema>;
+
 /** One run of the project's build and check steps. */
 const checkRunSchema = z.object({
   /** The step that failed, or else the last. */
@@ -60,8 +84,19 @@ const checkRunSchema = z.object({
   buildFailed: z.boolean().optional(),
   /** A runner began and never reached its end, so `tests` may lack some. */
   endedEarly: z.boolean().optional(),
+  /** Every step in the job's order, for a run of the whole job. */
+  steps: z.array(stepOutcomeSchema).optional(),
 });
 export type CheckRun = z.infer<typeof checkRunSchema>;
+
+/** A run of the whole job, from its first step. */
+export interface JobRun extends CheckRun {
+  steps: StepOutcome[];
+  /** The first step that failed the job. */
+  failedStep?: StepOutcome;
+  /** Each way in which this run differed from CI, the steps that could not be replayed included. */
+  differences: string[];
+}
 
 export function failuresOf(run: CheckRun): TestResult[] {
   return run.tests.filter((test) => test.status === 'failed' || test.status === 'unloadable');

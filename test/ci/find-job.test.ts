@@ -85,8 +85,8 @@ describe('a job is found by its name', async () => {
     await expect(plan('test (windows-latest, 3.9)')).rejects.toThrow(/no job named.*\n.*"caller \(unit\) \/ Run unit"/);
   });
 
-  test('a workflow in another repository is refused', async () => {
-    await expect(plan('remote / test')).rejects.toThrow(/another repository/);
+  test('a workflow that cannot be fetched is refused', async () => {
+    await expect(plan('remote / test')).rejects.toThrow(/could not be fetched/);
   });
 });
 

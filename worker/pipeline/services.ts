@@ -2,6 +2,7 @@ import type { SandboxDriver } from '../../sandbox/sandbox.ts';
 import type { Limits } from '../../src/domain/config.ts';
 import type { RunStore } from '../../src/runs/run-store.ts';
 import type { Model } from '../agent/models/model.ts';
+import type { PublicRepositories } from '../code/git/public-repositories.ts';
 
 export interface Models {
   /** Writes patches, challenges them and diagnoses failed attempts. */
@@ -14,6 +15,8 @@ export interface Models {
 export interface Services {
   driver: SandboxDriver;
   store: RunStore;
+  /** Where actions, reusable workflows, hooks and git dependencies come from. */
+  repositories?: PublicRepositories;
   /** Null when no model is configured; a run then ends after the project's own fixers. */
   models: Models | null;
   /** The operator's limits on one run. */

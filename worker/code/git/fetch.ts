@@ -9,14 +9,19 @@ export interface Remote {
   url: string;
   token?: string;
   signal?: AbortSignal;
+  /** Leaves out the history beyond this many commits. */
+  depth?: number;
 }
 
 export interface FetchOptions extends Remote {
   /** Commit ids or ref names. */
   refs: readonly string[];
+  /** Also fetches the remote's branches, which a job sees as `origin/*`. */
+  branches?: boolean;
 }
 
 const ATTEMPTS = 3;
+const BRANCHES = '+refs/heads/*:refs/heads/*';
 
 export function basicAuthorization(token: string): string {
   return `Basic ${Buffer.from(`x-access-token:${token}`).toString('base64')}`;
@@ -49,6 +54,7 @@ export async function fetchRefspecs(
   refspecs: readonly string[],
 ): Promise<void> {
   const flags = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-auto-gc', '--update-shallow', '--prune'];
+  if (remote.depth) flags.push(`--depth=${remote.depth}`);
   for (let attempt = 1; ; attempt++) {
     try {
       const args = ['fetch', ...flags, '--end-of-options', remote.url, ...refspecs];
@@ -92,10 +98,13 @@ async function fetchSubmodules(repository: Repository, remote: Remote, commit: s
 }
 
 /** Fetches refs with their history, the remote's tags and their submodules, and returns their commit ids. */
-export async function fetchRefs(repository: Repository, { refs, ...remote }: FetchOptions): Promise<string[]> {
+export async function fetchRefs(
+  repository: Repository,
+  { refs, branches, ...remote }: FetchOptions,
+): Promise<string[]> {
   const incoming = `refs/incoming/${randomUUID()}`;
   const refspecs = refs.map((ref, index) => `+${ref}:${incoming}-${index}`);
-  await fetchRefspecs(repository, remote, [...refspecs, '+refs/tags/*:refs/tags/*']);
+  await fetchRefspecs(repository, remote, [...refspecs, '+refs/tags/*:refs/tags/*', ...(branches ? [BRANCHES] : [])]);
   const commits: string[] = [];
   for (const index of refs.keys()) {
     const commit = await resolveRevision(repository, `${incoming}-${index}`, 'commit');

@@ -7,6 +7,7 @@ import type { Repository } from '../../code/git/repository.ts';
 import type { Project } from '../../languages/parts/project.ts';
 import { EMPTY_STEP_STATE } from '../workflow/step-state.ts';
 import type { Blueprint } from './blueprint.ts';
+import type { CiSources } from './ci-sources.ts';
 import { ecosystemsOf, Installer } from './install.ts';
 import { ignorePatterns } from './junk.ts';
 import { type LayerRecord, machineOf, readRecord, writeRecord } from './layer.ts';
@@ -16,7 +17,7 @@ import { StepRunner } from './step-runner.ts';
 import { isAncestor, openStore, sendHistory } from './store.ts';
 import { NO_FOOTPRINT, Worktree } from './worktree.ts';
 
-export interface LayerOptions {
+export interface LayerOptions extends CiSources {
   driver: SandboxDriver;
   repository: Repository;
   task: Task;

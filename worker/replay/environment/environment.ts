@@ -11,6 +11,7 @@ import { ignorePatterns } from './junk.ts';
 import { installInputs, type LayerRecord, layerName } from './layer.ts';
 import { openWorkspace } from './open-workspace.ts';
 import { applyRewrites } from './rewrites.ts';
+import { runJob } from './run-job.ts';
 import type { Environment } from './workspace.ts';
 
 const DEFAULT_CACHE_BYTES = 20 * 2 ** 30;
@@ -77,6 +78,8 @@ async function environmentOn(
     commit,
     plan: { ...applyRewrites(blueprint.plan, record.rewrites), differences: [...new Set(differences)] },
     cached,
+    job: task.check.kind === 'workflow' ? task.check : null,
+    runJob: (revision, given) => runJob(environment, revision, given),
     async open(revision = commit) {
       const common = { ...options, environment, layer, revision, ignored };
       if (revision === commit) return openWorkspace(common);

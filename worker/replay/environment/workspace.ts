@@ -1,10 +1,25 @@
 import type { Command, CommandResult, Sandbox } from '../../../sandbox/sandbox.ts';
+import type { JobRun } from '../../../src/domain/check-run.ts';
 import type { Plan, Step } from '../../../src/domain/plan.ts';
 import type { Repository } from '../../code/git/repository.ts';
+import type { WorkflowJob } from '../workflow/plan-workflow.ts';
 
 export interface StepOptions extends Pick<Command, 'timeoutMs' | 'maxOutputBytes' | 'outputFile'> {
   /** Opens the package registries to the step. */
   registries?: boolean;
+}
+
+export interface JobOptions {
+  /** For the build and check steps together. Each install step has a limit of its own. */
+  timeoutMs: number;
+  /** Resolves dependencies as of this ISO time instead of the task's. */
+  asOf?: string;
+  /** Goes on after a failed step as if it had passed. The job still fails. */
+  keepGoing?: boolean;
+  /** Called after the last step, before the sandbox closes. */
+  after?(workspace: Workspace): Promise<void>;
+  /** Takes over the sandbox in which the job ran, and with it the duty to close it. */
+  keep?(workspace: Workspace): void;
 }
 
 /** A commit with its dependencies installed, from which any number of clean workspaces can be opened. */
@@ -14,6 +29,13 @@ export interface Environment {
   /** The plan as carried out: its `differences` include substituted toolchains and dropped dependencies. */
   readonly plan: Plan;
   readonly cached: boolean;
+  /** The workflow's job that the plan replays. Null when the steps come from a command, the settings or manifests. */
+  readonly job: WorkflowJob | null;
+  /**
+   * Runs the whole job from its first step on a clean checkout of a commit or tree, with the registries. A failed
+   * install is a failed job, not an error.
+   */
+  runJob(revision: string, options: JobOptions): Promise<JobRun>;
   /**
    * Starts a fresh sandbox with the services running, and the tracked files as in `revision` (a commit or a tree;
    * the default is `commit`). Where a manifest differs from the commit's, it installs again for this sandbox alone.

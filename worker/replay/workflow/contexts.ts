@@ -1,53 +1,116 @@
-import { CHECKOUT, HOME } from '../../../sandbox/sandbox.ts';
-import { Unknown, type Values } from './expressions.ts';
+import { CHECKOUT, HOME, SCRATCH } from '../../../sandbox/sandbox.ts';
+import type { CiRun } from '../../../src/domain/ci-run.ts';
+import { isRecord, mapValues, textOf, Unknown, type Value, type Values } from './expressions.ts';
 
+/** What started a workflow. */
 export interface Trigger {
   event: string;
   commit: string;
+  /** `owner/name`, where the repository has one. */
+  repository?: string;
+  /** The branch that is checked out, where there is no real run to say. */
+  branch?: string;
+  defaultBranch?: string;
+  /** The commit before a push, or the base of a pull request. */
+  before?: string;
+  ciRun?: CiRun;
 }
 
-/** Only the home folder is both outside the checkout and kept with an installed environment. */
-const RUNNER = { os: 'Linux', arch: 'X64', temp: HOME, tool_cache: HOME, workspace: HOME, debug: '' };
+export const EVENT_FILE = `${SCRATCH}/event.json`;
+export const RUNNER_TEMP = `${HOME}/work/_temp`;
+const TOOL_CACHE = `${HOME}/work/_tool`;
+/** Not a credential. Actions refuse an empty token before they get to the work that needs none. */
+const NO_TOKEN = 'no-token-outside-ci';
+const RUNNER = {
+  os: 'Linux',
+  arch: 'X64',
+  name: 'agent-fix',
+  environment: 'github-hosted',
+  temp: RUNNER_TEMP,
+  tool_cache: TOOL_CACHE,
+};
 
-/** The contexts that every expression sees. What depends on the event's payload is unknown; secrets are empty. */
-export function baseScope({ event, commit }: Trigger): Values {
-  const github: Values = {
+/** The members of `github` that are plain text. Each is also a `GITHUB_` variable. */
+function githubFacts({ event, commit, repository, ciRun, ...local }: Trigger): Record<string, string> {
+  const isPull = event.startsWith('pull_request');
+  const base = local.defaultBranch ?? 'main';
+  const branch = ciRun?.headRef || local.branch || base;
+  const ref = ciRun?.ref ?? (event === 'pull_request' ? 'refs/pull/1/merge' : `refs/heads/${isPull ? base : branch}`);
+  return {
     event_name: event,
+    event_path: EVENT_FILE,
     sha: commit,
     workspace: CHECKOUT,
-    token: '',
-    run_id: '1',
-    run_number: '1',
-    run_attempt: '1',
+    ref,
+    ref_name: ref.replace(/^refs\/\w+\//, ''),
+    ref_type: ref.startsWith('refs/tags/') ? 'tag' : 'branch',
+    base_ref: isPull ? (ciRun?.baseRef ?? base) : '',
+    head_ref: isPull ? branch : '',
+    run_id: `${ciRun?.id ?? 1}`,
+    run_number: `${ciRun?.number ?? 1}`,
+    run_attempt: `${ciRun?.attempt ?? 1}`,
+    actor: ciRun?.actor ?? 'agent-fix',
+    triggering_actor: ciRun?.actor ?? 'agent-fix',
     server_url: 'https://github.com',
-    ...(event === 'pull_request' && { ref: 'refs/pull/1/merge', ref_name: '1/merge', ref_type: 'branch' }),
-    ...(!event.startsWith('pull_request') && {
-      head_ref: '',
-      base_ref: '',
-      event: new Unknown('github.event', { members: { pull_request: null } }),
-    }),
-  };
-  return {
-    github: new Unknown('github', { members: github }),
-    runner: new Unknown('runner', { members: { ...RUNNER, environment: 'github-hosted' } }),
-    secrets: {},
+    api_url: 'https://api.github.com',
+    graphql_url: 'https://api.github.com/graphql',
+    ...(repository && { repository, repository_owner: repository.replace(/\/.*/, '') }),
   };
 }
 
-/** `GITHUB_ACTIONS` is set because scripts and test suites behave differently with it. */
-export function defaultEnv({ event, commit }: Trigger, jobId: string): Record<string, string> {
+function overlay(under: Values, over: Values): Values {
+  const merged = Object.entries(over).map(([key, value]) => {
+    const below = under[key];
+    return [key, isRecord(below) && isRecord(value) ? overlay(below, value) : value];
+  });
+  return { ...under, ...Object.fromEntries(merged) };
+}
+
+/** The real run's payload, over what follows from the commit and its branch. */
+export function payloadOf(trigger: Trigger): Values {
+  const { event, commit, before, defaultBranch } = trigger;
+  const { ref = '', base_ref = '', head_ref = '', repository, repository_owner = '' } = githubFacts(trigger);
+  const repo: Values = {
+    ...(repository && {
+      full_name: repository,
+      name: repository.replace(/.*\//, ''),
+      owner: { login: repository_owner },
+    }),
+    ...(defaultBranch && { default_branch: defaultBranch }),
+  };
+  const number = Number(/^refs\/pull\/(\d+)/.exec(ref)?.[1] ?? 1);
+  const base = { ref: base_ref, repo, ...(before && { sha: before }) };
+  const own: Values = event.startsWith('pull_request')
+    ? { number, pull_request: { number, base, head: { ref: head_ref, sha: commit, repo } } }
+    : { ref, after: commit, ...(before && { before }) };
+  return overlay({ ...own, repository: repo }, (trigger.ciRun?.payload ?? {}) as Values);
+}
+
+/** A payload is never whole, so what it lacks is unknown rather than empty. */
+function partlyKnown(source: string, value: Value): Value {
+  if (!isRecord(value)) return value;
+  const members = Object.entries(value).map(([key, member]) => [key, partlyKnown(`${source}.${key}`, member)]);
+  return new Unknown(source, { members: Object.fromEntries(members), guess: value });
+}
+
+/** The contexts that every expression sees. Secrets are empty. */
+export function baseScope(trigger: Trigger): Values {
+  const event = partlyKnown('github.event', { pull_request: null, ...payloadOf(trigger) });
+  return {
+    github: new Unknown('github', { members: { ...githubFacts(trigger), token: NO_TOKEN, event } }),
+    runner: { ...RUNNER, debug: '', workspace: `${HOME}/work` },
+    secrets: { GITHUB_TOKEN: NO_TOKEN },
+  };
+}
+
+/** The variables that GitHub's runner gives every step. `github` adds to that context, or replaces its members. */
+export function defaultEnv(trigger: Trigger, github: Values): Record<string, string> {
+  const named = (prefix: string, values: Record<string, string>): string[][] =>
+    Object.entries(values).map(([name, value]) => [`${prefix}_${name.toUpperCase()}`, value]);
   return {
     CI: 'true',
     GITHUB_ACTIONS: 'true',
-    GITHUB_WORKSPACE: CHECKOUT,
-    GITHUB_EVENT_NAME: event,
-    GITHUB_SHA: commit,
-    GITHUB_JOB: jobId,
-    GITHUB_STEP_SUMMARY: '/dev/null',
-    RUNNER_OS: RUNNER.os,
-    RUNNER_ARCH: RUNNER.arch,
-    RUNNER_TEMP: RUNNER.temp,
-    RUNNER_TOOL_CACHE: RUNNER.tool_cache,
-    RUNNER_WORKSPACE: RUNNER.workspace,
+    ...Object.fromEntries(named('GITHUB', { ...githubFacts(trigger), ...mapValues(github, textOf) })),
+    ...Object.fromEntries(named('RUNNER', { ...RUNNER, workspace: `${HOME}/work` })),
   };
 }

@@ -3,7 +3,6 @@ import { listSome, oneLine } from '../../../src/domain/text.ts';
 import { displayName, MATCH, matchName, tidy } from './leg-names.ts';
 import { byPreference } from './leg-preference.ts';
 import { calledWorkflow, type Invocation, type Leg, legsOf } from './legs.ts';
-import type { WorkflowFiles } from './workflow-files.ts';
 
 const MAX_LEGS_VISITED = 5000;
 const MAX_NAME = 500;
@@ -20,31 +19,26 @@ interface Candidate extends NamedLeg {
 
 /** What a walk through the jobs has met. One broken job should not hide the others. */
 interface Walk {
-  files: WorkflowFiles;
   visited: number;
   faults: UsageError[];
 }
 
 /** Finds the leg that GitHub shows as `name`. `doubts` says where the match had to guess. */
-export async function findJob(
-  files: WorkflowFiles,
-  invocation: Invocation,
-  name: string,
-): Promise<{ leg: Leg; doubts: string[] }> {
-  const walk: Walk = { files, visited: 0, faults: [] };
+export async function findJob(invocation: Invocation, name: string): Promise<{ leg: Leg; doubts: string[] }> {
+  const walk: Walk = { visited: 0, faults: [] };
   const candidates = await search(walk, invocation, tidy(name).slice(0, MAX_NAME));
   const rank = Math.min(...candidates.map((candidate) => candidate.rank));
   const equals = candidates.filter((candidate) => candidate.rank === rank);
   const [best] = byPreference(equals, ({ leg }) => leg);
   if (!best) {
     if (walk.faults[0]) throw walk.faults[0];
-    const names = new Set((await listJobs(files, invocation)).map((job) => `"${job.name}"`));
+    const names = new Set((await listJobs(invocation)).map((job) => `"${job.name}"`));
     const cause = `${invocation.paths[0]} has no job named "${oneLine(name, 200)}".`;
     throw new UsageError(cause, `Use a job's id, or one of: ${listSome([...names], 60)}.`);
   }
   if (best.leg.job.uses) {
-    const cause = `The job "${best.name}" calls ${best.leg.job.uses}, which is in another repository.`;
-    throw new UsageError(cause, 'Give the command to run, or set setup.test in .github/agent-fix.yml.');
+    const cause = `The job "${best.name}" calls ${best.leg.job.uses}, which could not be fetched.`;
+    throw new UsageError(cause, 'If it is private, put a clone in AGENT_FIX_GIT_MIRRORS; or give the command to run.');
   }
   const doubts: string[] = [];
   if (equals.length > 1) doubts.push(`The name fits ${equals.length} jobs, of which "${best.name}" was taken.`);
@@ -53,14 +47,14 @@ export async function findJob(
   return { leg: best.leg, doubts };
 }
 
-/** Every leg of a workflow, local reusable workflows included, and leaving out jobs that cannot be evaluated. */
-export function listJobs(files: WorkflowFiles, invocation: Invocation): Promise<NamedLeg[]> {
-  return list({ files, visited: 0, faults: [] }, invocation);
+/** Every leg of a workflow, reusable workflows included, and leaving out jobs that cannot be evaluated. */
+export function listJobs(invocation: Invocation): Promise<NamedLeg[]> {
+  return list({ visited: 0, faults: [] }, invocation);
 }
 
 function list(walk: Walk, invocation: Invocation): Promise<NamedLeg[]> {
   return eachLeg(walk, invocation, async (leg) => {
-    const called = await calledWorkflow(walk.files, leg);
+    const called = await calledWorkflow(leg);
     const name = displayName(leg);
     return called ? (await list(walk, called)).map((inner) => under(name, inner)) : [{ leg, name }];
   });
@@ -82,7 +76,7 @@ async function searchCaller(walk: Walk, leg: Leg, wanted: string): Promise<Candi
     const match = matchName(leg, parts.slice(0, length).join(' / '));
     if (!match) continue;
     const name = displayName(match.leg);
-    const called = await calledWorkflow(walk.files, match.leg);
+    const called = await calledWorkflow(match.leg);
     if (!called) return [{ ...match, name }];
     const inner =
       length < parts.length

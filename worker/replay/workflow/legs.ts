@@ -1,5 +1,6 @@
+import path from 'node:path';
 import { UsageError } from '../../../src/domain/errors.ts';
-import { baseScope, type Trigger } from './contexts.ts';
+import { baseScope, payloadOf, type Trigger } from './contexts.ts';
 import { expand, isRecord, mapValues, textOf, Unknown, type Value, type Values } from './expressions.ts';
 import { type Combination, expandMatrix } from './matrix.ts';
 import type { Job, Workflow, WorkflowFiles } from './workflow-files.ts';
@@ -10,6 +11,10 @@ const MAX_CALL_DEPTH = 10;
 /** A workflow as started by an event or called by another. */
 export interface Invocation {
   workflow: Workflow;
+  /** The repository that holds the workflow. */
+  files: WorkflowFiles;
+  /** The job that calls it. */
+  caller?: Leg;
   trigger: Trigger;
   inputs: Value;
   /** From the outermost workflow to this one. */
@@ -26,25 +31,50 @@ export interface Leg {
   total: number;
 }
 
-export async function startWorkflow(files: WorkflowFiles, path: string, event: string): Promise<Invocation> {
-  const workflow = await files.workflow(path);
-  const declared = event === 'workflow_dispatch' || event === 'workflow_call';
-  const inputs = declared ? defaultInputs(workflow, event) : {};
-  return { workflow, trigger: { event, commit: files.commit }, inputs, paths: [path] };
+/** Takes a bare file name too, and the `path@ref` that GitHub's API gives. */
+function workflowPath(given: string): string {
+  const file = path.posix.normalize(given.replaceAll('\\', '/').replace(/(\.ya?ml)@.*$/, '$1'));
+  return file.includes('/') ? file : `.github/workflows/${file}`;
 }
 
-/** The local workflow that a leg calls, or null when it calls none or one in another repository. */
-export async function calledWorkflow(files: WorkflowFiles, leg: Leg): Promise<Invocation | null> {
-  if (!/^[.$]\//.test(leg.job.uses ?? '')) return null;
-  const path = textOf(leg.job.uses).slice(2);
+export async function startWorkflow(files: WorkflowFiles, given: string, trigger: Trigger): Promise<Invocation> {
+  const file = workflowPath(given);
+  const workflow = await files.workflow(file);
+  const { event } = trigger;
+  const declared = event === 'workflow_dispatch' || event === 'workflow_call';
+  const inputs = declared ? { ...defaultInputs(workflow, event), ...recordOf(payloadOf(trigger).inputs) } : {};
+  return { workflow, files, trigger, inputs, paths: [file] };
+}
+
+/** Splits `owner/name/path@ref`. Null for anything else, such as a local path or a Docker image. */
+export function parseUses(uses: string): { name: string; path: string; ref: string } | null {
+  const [, name, inner = '.', ref] = /^(\w[\w-]*\/[\w.-]+)(?:\/([^@]+))?\/?@(.+)$/.exec(uses.trim()) ?? [];
+  return name && ref ? { name, path: path.posix.join(inner, '.').replace(/\/$/, ''), ref } : null;
+}
+
+/** The workflow that a leg calls, or null when it calls none or one that cannot be fetched. */
+export async function calledWorkflow(leg: Leg): Promise<Invocation | null> {
+  const { uses } = leg.job;
+  if (!uses) return null;
   const { trigger, paths } = leg.invocation;
-  if (paths.includes(path) || paths.length >= MAX_CALL_DEPTH) {
-    throw new UsageError(`Workflows call each other without end: ${[...paths, path].join(' > ')}.`, 'Remove a call.');
+  const remote = parseUses(uses);
+  const file = remote?.path ?? uses.slice(2);
+  const files = remote ? await leg.invocation.files.remote(remote.name, remote.ref) : leg.invocation.files;
+  if (!files) return null;
+  const place = files.name ? `${files.name}/${file}` : file;
+  if (paths.includes(place) || paths.length >= MAX_CALL_DEPTH) {
+    throw new UsageError(`Workflows call each other without end: ${[...paths, place].join(' > ')}.`, 'Remove a call.');
   }
-  const workflow = await files.workflow(path);
+  const workflow = await files.workflow(file);
   const given = expand(leg.job.with, scopeOf(leg));
   const defaults = expand(defaultInputs(workflow, 'workflow_call'), baseScope(trigger));
-  return { workflow, trigger, inputs: { ...recordOf(defaults), ...recordOf(given) }, paths: [...paths, path] };
+  const inputs = { ...recordOf(defaults), ...recordOf(given) };
+  return { workflow, files, caller: leg, trigger, inputs, paths: [...paths, place] };
+}
+
+/** A leg and the jobs that call its workflow, from the inside out. */
+export function callersOf(leg: Leg): Leg[] {
+  return [leg, ...(leg.invocation.caller ? callersOf(leg.invocation.caller) : [])];
 }
 
 export function legsOf(invocation: Invocation, id: string, job: Job): Leg[] {

@@ -1,5 +1,6 @@
 import { UsageError } from '../../../src/domain/errors.ts';
 import type { Plan } from '../../../src/domain/plan.ts';
+import type { PublicRepositories } from '../../code/git/public-repositories.ts';
 import type { Repository } from '../../code/git/repository.ts';
 import { NEEDS_ARTIFACT } from './actions/registry.ts';
 import { condition } from './expressions.ts';
@@ -8,6 +9,7 @@ import { byPreference } from './leg-preference.ts';
 import { foreignSystemOf, isSettled, runnerOf, scopeOf, startWorkflow } from './legs.ts';
 import { planLeg, type WorkflowJob } from './plan-workflow.ts';
 import { splitCommands } from './shell-commands.ts';
+import { isStartedBy } from './triggers.ts';
 import { WorkflowFiles } from './workflow-files.ts';
 
 const EVENTS = ['pull_request', 'push', 'merge_group'];
@@ -39,7 +41,7 @@ async function candidatesIn(files: WorkflowFiles, path: string): Promise<{ event
   const { on } = await files.workflow(path);
   const event = EVENTS.find((name) => name in on);
   if (!event) return null;
-  const legs = (await listJobs(files, await startWorkflow(files, path, event))).filter(
+  const legs = (await listJobs(await startWorkflow(files, path, { event, commit: files.commit }))).filter(
     ({ leg }) => !leg.job.uses && !foreignSystemOf(runnerOf(leg)),
   );
   const groups = new Map<unknown, NamedLeg[]>();
@@ -92,4 +94,35 @@ async function unlessBroken<T>(work: Promise<T>): Promise<T | null> {
     if (error instanceof UsageError) return null;
     throw error;
   }
+}
+
+export interface CheckJob extends WorkflowJob {
+  runsTests: boolean;
+}
+
+export interface JobListing {
+  repositories?: PublicRepositories;
+  /** Only this workflow's jobs. */
+  workflow?: string;
+  /** Only the jobs that a change to these files starts. */
+  changedFiles?: readonly string[];
+}
+
+/** The Linux test and lint jobs that a change to the code starts, one leg each. */
+export async function listCheckJobs(
+  repository: Repository,
+  commit: string,
+  listing: JobListing = {},
+): Promise<CheckJob[]> {
+  const files = new WorkflowFiles(repository, commit, listing.repositories);
+  const found: CheckJob[] = [];
+  for (const path of listing.workflow ? [listing.workflow] : await files.workflowPaths()) {
+    const { event, jobs } = (await unlessBroken(candidatesIn(files, path))) ?? { event: '', jobs: [] };
+    for (const { leg, name } of jobs.filter((one) => one === jobs.find((other) => other.leg.job === one.leg.job))) {
+      const plan = await unlessBroken(planLeg(files, leg));
+      if (!plan?.steps.length || leg.job.environment || !isStartedBy(leg.invocation.workflow, event, listing)) continue;
+      found.push({ path, job: name, event, runsTests: runsTests(plan) });
+    }
+  }
+  return found;
 }

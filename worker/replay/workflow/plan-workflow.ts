@@ -1,4 +1,3 @@
-import path from 'node:path';
 import type { Plan } from '../../../src/domain/plan.ts';
 import type { Repository } from '../../code/git/repository.ts';
 import { containerOf, serviceOf, servicesContext, toolchainsOfImage } from './containers.ts';
@@ -20,15 +19,15 @@ export interface WorkflowJob {
 /** Turns a job into commands, without running anything. A job that cannot be found or read is a `UsageError`. */
 export async function planWorkflow(repository: Repository, commit: string, source: WorkflowJob): Promise<Plan> {
   const files = new WorkflowFiles(repository, commit);
-  const invocation = await startWorkflow(files, workflowPath(source.path), source.event);
-  const { leg, doubts } = await findJob(files, invocation, source.job);
+  const invocation = await startWorkflow(files, source.path, { event: source.event, commit });
+  const { leg, doubts } = await findJob(invocation, source.job);
   return planLeg(files, leg, doubts);
 }
 
 export async function planLeg(files: WorkflowFiles, leg: Leg, doubts: string[] = []): Promise<Plan> {
   const { job, invocation } = leg;
   const { workflow } = invocation;
-  const draft = new Draft(files, defaultEnv(invocation.trigger, leg.id));
+  const draft = new Draft(files, defaultEnv(invocation.trigger, { job: leg.id }));
   for (const doubt of doubts) draft.differs(doubt);
   noteRunner(draft, runnerOf(leg));
 
@@ -55,12 +54,6 @@ export async function planLeg(files: WorkflowFiles, leg: Leg, doubts: string[] =
     idPrefix: '',
   });
   return draft.finish();
-}
-
-/** Takes a bare file name too, and the `path@ref` that GitHub's API gives. */
-function workflowPath(given: string): string {
-  const file = path.posix.normalize(given.replaceAll('\\', '/').replace(/(\.ya?ml)@.*$/, '$1'));
-  return file.includes('/') ? file : `.github/workflows/${file}`;
 }
 
 function noteRunner(draft: Draft, runner: string): void {

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { describeIssues, parseYaml } from '../../../src/config/yaml-document.ts';
 import { UsageError } from '../../../src/domain/errors.ts';
 import { listSome } from '../../../src/domain/text.ts';
+import type { PublicRepositories } from '../../code/git/public-repositories.ts';
 import type { Repository } from '../../code/git/repository.ts';
 import type { Value } from './expressions.ts';
 import { MAX_FILE_BYTES, readBytes } from './read-bytes.ts';
@@ -9,8 +10,13 @@ import { MAX_FILE_BYTES, readBytes } from './read-bytes.ts';
 const value = z.custom<Value>().optional();
 const text = z.union([z.string(), z.number(), z.boolean()]).transform(String).nullish();
 const inputs = z.record(z.string(), z.object({ default: value, type: text }).nullable()).nullish();
+const outputs = z.record(z.string(), z.object({ value }).nullable()).nullish();
 const defaults = z.object({ run: z.object({ shell: text, 'working-directory': text }).nullish() }).nullish();
-const trigger = z.object({ inputs }).nullish();
+const patterns = z.union([z.array(z.coerce.string()), z.string().transform((one) => [one])]).nullish();
+const trigger = z
+  .object({ inputs, branches: patterns, 'branches-ignore': patterns, paths: patterns, 'paths-ignore': patterns })
+  .extend({ tags: patterns, types: patterns, outputs })
+  .nullish();
 
 const stepSchema = z.object({
   id: text,
@@ -23,6 +29,7 @@ const stepSchema = z.object({
   shell: text,
   'working-directory': text,
   'continue-on-error': value,
+  'timeout-minutes': value,
 });
 
 const jobSchema = z.object({
@@ -37,12 +44,22 @@ const jobSchema = z.object({
   steps: z.array(stepSchema).default([]),
   uses: text,
   with: value,
+  secrets: value,
+  needs: patterns,
+  outputs: value,
+  environment: value,
+  'continue-on-error': value,
+  'timeout-minutes': value,
 });
 
 const workflowSchema = z.object({
   name: text,
   on: z
-    .union([z.string(), z.array(z.string()), z.looseObject({ workflow_call: trigger, workflow_dispatch: trigger })])
+    .union([
+      z.string(),
+      z.array(z.string()),
+      z.record(z.string(), z.union([trigger, z.array(z.unknown()).transform(() => null)])),
+    ])
     .nullish()
     .transform((on) => (typeof on === 'string' ? [on] : (on ?? [])))
     .transform((on) => (Array.isArray(on) ? Object.fromEntries(on.map((event) => [event, null])) : on)),
@@ -53,29 +70,53 @@ const workflowSchema = z.object({
 
 const actionSchema = z.object({
   inputs,
-  outputs: z.record(z.string(), z.object({ value }).nullable()).nullish(),
-  runs: z.object({ using: z.string(), steps: z.array(stepSchema).default([]) }),
+  outputs,
+  runs: z.object({ using: z.string(), steps: z.array(stepSchema).default([]), main: text, pre: text, 'pre-if': value }),
 });
 
+export type EventFilter = z.infer<typeof trigger>;
 export type WorkflowStep = z.infer<typeof stepSchema>;
 export type Job = z.infer<typeof jobSchema>;
 export type Workflow = z.infer<typeof workflowSchema>;
 export type Action = z.infer<typeof actionSchema>;
 
+/** Whether a piece of a workflow reads a secret other than the run's own token. */
+export function usesSecrets(piece: unknown): boolean {
+  return /\$\{\{[^}]*\bsecrets(?!\.github_token\b)\b/i.test(JSON.stringify(piece));
+}
+
 /** One commit's workflows, actions and version files, each read once. */
 export class WorkflowFiles {
   readonly commit: string;
-  readonly #repository: Repository;
+  readonly repository: Repository;
+  /** `owner/name`, for another repository than the one under repair. */
+  readonly name: string | undefined;
+  readonly #others: PublicRepositories | undefined;
+  readonly #remotes = new Map<string, Promise<WorkflowFiles | null>>();
   readonly #bytes = new Map<string, Buffer | null>();
   readonly #workflows = new Map<string, Workflow>();
 
-  constructor(repository: Repository, commit: string) {
-    this.#repository = repository;
+  constructor(repository: Repository, commit: string, others?: PublicRepositories, name?: string) {
+    this.repository = repository;
     this.commit = commit;
+    this.#others = others;
+    this.name = name;
+  }
+
+  /** Another repository's files, or null when they cannot be had. */
+  async remote(name: string, ref: string): Promise<WorkflowFiles | null> {
+    const key = `${name}@${ref}`;
+    const opening =
+      this.#remotes.get(key) ??
+      this.#others
+        ?.commit(name, ref)
+        .then((found) => found && new WorkflowFiles(found.repository, found.commit, this.#others, name));
+    if (opening) this.#remotes.set(key, opening);
+    return opening ?? null;
   }
 
   async workflowPaths(): Promise<string[]> {
-    const listing = await this.#repository.git(['ls-tree', '-z', '--name-only', this.commit, '.github/workflows/']);
+    const listing = await this.repository.git(['ls-tree', '-z', '--name-only', this.commit, '.github/workflows/']);
     return String(listing)
       .split('\0')
       .filter((path) => /\.ya?ml$/.test(path));
@@ -111,7 +152,7 @@ export class WorkflowFiles {
   }
 
   async #read(path: string): Promise<Buffer | null> {
-    if (!this.#bytes.has(path)) this.#bytes.set(path, await readBytes(this.#repository, this.commit, path));
+    if (!this.#bytes.has(path)) this.#bytes.set(path, await readBytes(this.repository, this.commit, path));
     return this.#bytes.get(path) ?? null;
   }
 

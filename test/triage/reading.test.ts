@@ -13,6 +13,8 @@ test.each([
   ['bare CR', Buffer.from(LOG.replaceAll('\n', '\r'))],
   ['no-break spaces, as copied from a web page', Buffer.from(LOG.replaceAll(' ', '\u00a0'))],
   ['a byte-order mark', Buffer.from(`\ufeff${LOG}`)],
+  ['Windows-1252', Buffer.from(LOG, 'latin1')],
+  ['one line in Windows-1252', Buffer.concat([Buffer.from('menú\n\0\n', 'latin1'), Buffer.from(LOG)])],
   ['UTF-16LE', Buffer.from(`\ufeff${LOG}`, 'utf16le')],
   ['UTF-16BE', Buffer.from(`\ufeff${LOG}`, 'utf16le').swap16()],
   ['UTF-16 with no mark', Buffer.from(LOG, 'utf16le')],
@@ -24,6 +26,11 @@ test.each([
 ])('reads a log with %s', async (_, bytes) => {
   expect(await triageLog(inChunks(bytes, 7))).toEqual(triageText(LOG));
   expect(triageText(LOG).excerpt).toBe(`cc -c src/café.c\n${CAUSE}\n##[error]Process completed with exit code 1.`);
+});
+
+test.each(['latin1', 'utf8', 'utf16le'])('reads %s whose first accent comes late', async (encoding) => {
+  const log = job(step('make', [...chatter(600), CAUSE]));
+  expect((await triageLog(inChunks(Buffer.from(log, encoding), 4097))).excerpt).toContain(CAUSE);
 });
 
 test('finds a cause far from both ends of a long step', () => {

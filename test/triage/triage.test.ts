@@ -21,11 +21,11 @@ describe('kinds', () => {
     expect(triage.excerpt.length).toBeLessThanOrEqual(4000);
   });
 
-  test('falls back on the command, and the whole budget, when no line is recognised', () => {
+  test('falls back on the command, and the last lines, when no line is recognised', () => {
     const triage = triageText(job(step('npm run format', [...chatter(400), 'src/cart.js'])));
     expect(triage).toMatchObject({ kind: 'format', failedCommand: 'npm run format' });
     expect(triage.excerpt).toContain('src/cart.js');
-    expect(triage.excerpt.length).toBeGreaterThan(7800);
+    expect(triage.excerpt.length).toBeLessThan(4000);
   });
 
   test('is not misled by warnings, or by words that formatters also use', () => {
@@ -64,6 +64,48 @@ test.each([
   ['[  FAILED  ] Cart.Sums (0 ms)', 'Cart.Sums'],
 ])('names the failed test in %j', (output, name) => {
   expect(triageText(output)).toMatchObject({ kind: 'test', failingTests: [name] });
+});
+
+describe('infrastructure', () => {
+  test.each([
+    ['type', [`src/retry.ts(3,9): error TS2322: Type '"ECONNRESET"' is not assignable to type 'Code'.`]],
+    ['test', ["AssertionError: expected 'Bad credentials' to equal 'ok'"]],
+    ['test', ['--- FAIL: TestFullDisk (0.00s)', '    store_test.go:9: got "No space left on device"']],
+    ['test', ['Error: read ECONNRESET', '  1 failing']],
+  ])('a %s failure may quote any words (%#)', (kind, output) => {
+    const triage = triageText(job(step('./ci.sh', output)));
+    expect([triage.kind, triage.runnerFault]).toEqual([kind, undefined]);
+  });
+
+  test("only the runner's own message is a fault of the runner", () => {
+    const message = 'The runner has received a shutdown signal.';
+    const faultIn = (line) => triageText(job(step('./ci.sh', [line]))).runnerFault;
+    expect(faultIn(`##[error]${message}`)).toBe(true);
+    expect(faultIn(`expected "${message}"`)).toBeUndefined();
+    expect(faultIn('curl: (6) Could not resolve host: example.com')).toBeUndefined();
+  });
+});
+
+test.each([
+  [['/app/load.js:3', '  throw new Error(reason);', '  ^', 'Error: no price list', '    at load (load.js:3:9)'], 3],
+  [['cart.py:4: error: Name "tax" is not defined', 'Found 1 error in 1 file (checked 3 source files)'], 0],
+  [['FAIL: test_sum (tests.CartTest)', 'AssertionError: 3 != 4', 'FAILED (failures=1)', 'All done'], 1],
+  [['checking prices', 'prices.csv is out of order'], 1],
+])('leads with the line that states the error (%#)', (output, index) => {
+  expect(triageText(job(step('./ci.sh', output))).errors[0]).toBe(output[index]);
+});
+
+test.each(['#12 3.456 ', 'web:test: ', 'packages/web test: ', 'api-1  | ', '[gw1] [ 50%] '])(
+  'reads through the prefix %j',
+  (prefix) => {
+    expect(triageText(`${prefix}--- FAIL: TestSum (0.00s)`)).toMatchObject({ kind: 'test', failingTests: ['TestSum'] });
+  },
+);
+
+test('leaves out the steps before, unless the failed one only passes their result on', () => {
+  const earlier = step('./check || echo failed > status', ['error: prices.csv is out of order'], 0);
+  expect(triageText(job(earlier, step('test ! -e status', []))).excerpt).toContain('prices.csv');
+  expect(triageText(job(earlier, step('go test', ['--- FAIL: TestSum (0.00s)']))).excerpt).not.toContain('prices.csv');
 });
 
 describe('framing', () => {

@@ -22,8 +22,9 @@ export const NO_MODEL: Ending = {
   advice: 'Set `OPENAI_API_KEY`, or `OPENAI_BASE_URL` for another provider, to have one attempted.',
 };
 
+/** Only the CI runner's own word ends a run untried. What merely reads like a fault of the network is replayed. */
 export function endingBeforeSetup({ task }: Run): Ending | null {
-  if (task.triage?.kind !== 'infrastructure' || task.requested) return null;
+  if (!task.triage?.runnerFault || task.requested || task.ciRun?.timedOut) return null;
   return { outcome: 'infrastructure', reason: task.triage.reason, output: task.triage.excerpt };
 }
 

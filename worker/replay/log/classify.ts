@@ -1,6 +1,6 @@
 import { oneLine } from '../../../src/domain/text.ts';
 import type { FailureKind } from '../../../src/domain/triage.ts';
-import { ALARMING, SPECIFIC } from './signals.ts';
+import { ALARMING, DECISIVE, isVerdict, messageOf, RUNNER_FAULT, SPECIFIC } from './signals.ts';
 import type { ReadLog } from './steps.ts';
 import type { WeighedLine } from './weigh.ts';
 
@@ -9,6 +9,7 @@ export interface Finding {
   reason: string;
   /** The first line of the known tool's report that decided it, if one did. */
   cause?: string;
+  runnerFault?: true;
 }
 
 const DESCRIPTIONS: Record<FailureKind, string> = {
@@ -24,8 +25,6 @@ const DESCRIPTIONS: Record<FailureKind, string> = {
   unknown: 'an error of no known kind',
 };
 
-/** Below this weight, a signal's wording is shared by tools of several kinds. */
-const DECISIVE = 7;
 const LINTER = /lint|\b(?:clippy|flake8|ruff|rubocop|vet|staticcheck|phpcs|shellcheck|pre-commit|tidy)\b/;
 
 /** What a command is for, which counts where its output does not tell. */
@@ -41,8 +40,6 @@ const COMMANDS: [FailureKind, RegExp][] = [
 const PASSING_SUMMARY =
   /^test result: ok|^OK\b|^ok\s|BUILD SUCCESS|^[\s=]*(?:Tests:? +)?\d+ pass(?:ed|ing)\b|\b0 failures\b|^[#ℹ] fail 0|100% tests passed/;
 
-const VERDICT_KINDS = new Set<FailureKind>(['test', 'compile', 'type', 'lint', 'format']);
-
 function unknown(reason: string): Finding {
   return { kind: 'unknown', reason };
 }
@@ -54,12 +51,19 @@ function strongest(lines: WeighedLine[]): WeighedLine | undefined {
   );
 }
 
+/** Talk of the network is common in the output of tests, so a tool's verdict on the code comes before it. */
+function deciding(specific: WeighedLine[]): WeighedLine | undefined {
+  const best = strongest(specific);
+  if (best?.signal?.kind !== 'infrastructure') return best;
+  return strongest(specific.filter(({ signal }) => isVerdict(signal))) ?? best;
+}
+
 /** With no verdict from a CI system, errors that a passing summary follows were expected ones. */
 function endsWell(lines: WeighedLine[]): boolean {
   const summary = lines.findLastIndex(({ text }) => PASSING_SUMMARY.test(text));
   if (summary < 0 || lines.slice(summary).some(({ signal }) => (signal?.weight ?? 0) >= ALARMING)) return false;
   // One suite's summary says nothing about another suite, or about a checker that ran before it.
-  return !lines.some(({ signal }) => signal && signal.weight >= DECISIVE && VERDICT_KINDS.has(signal.kind));
+  return !lines.some(({ signal }) => isVerdict(signal));
 }
 
 export function classify(log: ReadLog, weighed: WeighedLine[]): Finding {
@@ -69,7 +73,12 @@ export function classify(log: ReadLog, weighed: WeighedLine[]): Finding {
   if (log.verdict === 'unstated' && endsWell(lines)) return unknown('The log ends with a passing summary.');
 
   const specific = lines.filter(({ signal }) => signal && signal.weight >= SPECIFIC && signal.kind !== 'unknown');
-  const best = strongest(specific);
+  const fault = lines.find(({ signal }) => signal === RUNNER_FAULT)?.text;
+  if (fault !== undefined) {
+    const reason = `The CI runner reported a fault of its own: ${oneLine(messageOf(fault), 200)}`;
+    return { kind: 'infrastructure', reason, cause: fault, runnerFault: true };
+  }
+  const best = deciding(specific);
   const script = log.steps[0]?.command ?? '';
   const purpose = COMMANDS.find(([, pattern]) => pattern.test(script))?.[0];
   if (best?.signal && (log.verdict !== 'cancelled' || best.signal.weight >= 9)) {

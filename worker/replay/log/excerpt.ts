@@ -1,4 +1,5 @@
-import { isDependencyFrame, isNoise, SPECIFIC } from './signals.ts';
+import { TALLY } from './errors.ts';
+import { ALARMING, isDependencyFrame, isNoise, SPECIFIC } from './signals.ts';
 import type { WeighedLine } from './weigh.ts';
 
 interface Style {
@@ -17,13 +18,13 @@ interface Style {
 }
 
 const SHORT: Style = {
-  budget: 4000,
+  budget: 3950,
   forward: 0.92,
   backward: 0.8,
   ending: 6,
   endingReach: 0.88,
   dependencyFrame: 0.3,
-  least: 1.5,
+  least: 1,
   lineLength: 500,
 };
 const FULL: Style = {
@@ -39,12 +40,13 @@ const FULL: Style = {
 const NOISE_SHARE = 0.5;
 const SURROUNDINGS_SHARE = 0.3;
 const GAP = '…';
-/** A short excerpt will do if it leaves out no line that scores this share of the best. */
-const NOTABLE = 0.6;
+/** A failed step with fewer lines than this may only pass on the result of an earlier one. */
+const FEW_LINES = 4;
+const LAST_LINES = 3;
 
-function shareOf({ text, inFailedStep }: WeighedLine, style: Style): number {
+function shareOf({ text, inFailedStep, routine }: WeighedLine, style: Style): number {
   const share = inFailedStep ? 1 : SURROUNDINGS_SHARE;
-  if (isNoise(text)) return share * NOISE_SHARE;
+  if (isNoise(text) || (routine && style === SHORT)) return share * NOISE_SHARE;
   return isDependencyFrame(text) ? share * style.dependencyFrame : share;
 }
 
@@ -75,11 +77,23 @@ function shown({ text, signal }: WeighedLine, length: number): string {
   return `${start > 0 ? GAP : ''}${text.slice(start, start + length)}${start + length < text.length ? GAP : ''}`;
 }
 
-function choose(lines: WeighedLine[], style: Style): Set<WeighedLine> {
+/** What every excerpt holds: the errors, their tool's count of them, and each failed step's last words. */
+function essentials(lines: WeighedLine[], errors: readonly WeighedLine[]): Set<WeighedLine> {
+  const spoken = lines.filter(({ text, inFailedStep, endsStep }) => inFailedStep && (text !== '' || endsStep));
+  const last = spoken.flatMap(({ endsStep }, at) =>
+    endsStep ? spoken.slice(Math.max(0, at - LAST_LINES), at + 1) : [],
+  );
+  const closing = spoken
+    .filter(({ signal, text }) => signal && signal === errors[0]?.signal && TALLY.test(text))
+    .slice(-2);
+  return new Set([...errors, ...closing, ...last]);
+}
+
+function choose(lines: WeighedLine[], style: Style, kept: ReadonlySet<WeighedLine>): Set<WeighedLine> {
   const worth = worthOf(lines, style);
   const ranked = lines
-    .map((line, index) => ({ line, worth: worth[index] ?? 0 }))
-    .filter(({ line, worth }) => worth >= style.least && (line.inFailedStep || style === FULL))
+    .map((line, index) => ({ line, worth: kept.has(line) ? Number.MAX_VALUE : (worth[index] ?? 0) }))
+    .filter(({ worth }) => worth >= style.least)
     .sort((a, b) => b.worth - a.worth || b.line.number - a.line.number);
   const chosen = new Set<WeighedLine>();
   const numbers = new Set<number>();
@@ -105,12 +119,21 @@ function render(chosen: Set<WeighedLine>, style: Style): string {
   return parts.join('\n').replace(/^\n+/, '').trimEnd().toWellFormed();
 }
 
-/** Short where the cause was recognised and all that is notable fits; otherwise as much as the budget allows. */
-export function excerptOf(lines: WeighedLine[], sure: boolean): string {
-  if (sure) {
-    const chosen = choose(lines, SHORT);
-    const best = lines.reduce((most, { score }) => Math.max(most, score), SPECIFIC);
-    if (lines.every((line) => line.score < best * NOTABLE || chosen.has(line))) return render(chosen, SHORT);
-  }
-  return render(choose(lines, FULL), FULL);
+/** The lines before a step that says next to nothing are read as if they were its own. */
+function withLeadUp(lines: WeighedLine[]): WeighedLine[] {
+  const inside = lines.filter(({ inFailedStep }) => inFailedStep);
+  const said = inside.filter(({ text }) => text !== '' && !isNoise(text));
+  if (said.length >= FEW_LINES || said.some(({ signal }) => (signal?.weight ?? 0) > SPECIFIC)) return inside;
+  if (!lines.some(({ inFailedStep, signal }) => !inFailedStep && (signal?.weight ?? 0) >= ALARMING)) return inside;
+  return lines.map((line) =>
+    line.inFailedStep ? line : { ...line, score: line.signal?.weight ?? 0, inFailedStep: true },
+  );
+}
+
+/** Under 4,000 characters, from the failed steps alone. With `whole`, as much as 8,000 characters hold. */
+export function excerptOf(lines: WeighedLine[], errors: readonly WeighedLine[], whole: boolean): string {
+  if (whole) return render(choose(lines, FULL, new Set()), FULL);
+  const read = withLeadUp(lines);
+  const fits = read.reduce((total, { text }) => total + text.length + 1, 0) < SHORT.budget;
+  return render(choose(read, SHORT, fits ? new Set(read) : essentials(read, errors)), SHORT);
 }

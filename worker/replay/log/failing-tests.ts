@@ -1,9 +1,12 @@
+import { messageOf } from './signals.ts';
+
 const MOST_TESTS = 500;
 
 /** One line that names a failed test; the first group is the name. */
 const NAMED: Record<string, RegExp> = {
   pytest: /^(?:FAILED|ERROR) (\S+::[^\s[]+(?:\[.*?\](?= - |$))?)/,
   'pytest, verbose': /^(\S+::\S+) (?:FAILED|ERROR)\b/,
+  'pytest, collection': /^ERROR (\S+\.py)(?: - |$)/,
   unittest: /^(?:FAIL|ERROR): (\w+ \([\w.]+\))/,
   'Python, fatal error': /^ {2}File "[^"]+", line \d+ in (test_\w+)$/,
   Jest: /^\s*● (?!Console$|Test suite failed|Validation|Deprecation)(.+)/,
@@ -11,8 +14,16 @@ const NAMED: Record<string, RegExp> = {
   TAP: /^\s*not ok \d+ (?:- )?(?!.*# (?:TODO|SKIP))(.+)/,
   'node:test': /^\s*✖ (.+) \([\d.]+ms\)$/,
   Bun: /^\(fail\) (.+?)(?: \[[\d.]+ms\])?$/,
+  AVA: /^\s*✘ \[fail\]: (.+)/,
+  Deno: /^(?!test )\s*(\S.*) \.\.\. FAILED \(\d\w+\)$/,
+  Karma: /^\s*\w[\w ]* [\d.]+ \([^)]+\) (?!Executed)(.+) FAILED$/,
+  Dart: /^\d\d:\d\d \+\d+(?: [~-]\d+)*: (.+) \[E\]$/,
+  Pest: /^ +FAILED +(\S+ > .+?)(?: {2,}\w*)?$/,
+  Bazel: /^(\/\/\S+) +(?:FAILED|TIMEOUT) in /,
+  'Swift Testing': /^✘ Test (?!run )(.+) failed after/,
   Playwright: /^\s*\d+\) (\[[\w -]+\] › [^─]+)/,
   Go: /^\s*--- FAIL: (\S+)/,
+  gotestsum: /^=== FAIL: \S+ (Test\S+)/,
   Ginkgo: /^\s*\[(?:FAIL|Fail)\] (.+)/,
   Cargo: /^test (\S+(?: - .+)?) \.\.\. FAILED$/,
   nextest: /^\s*(?:FAIL|SIG[A-Z]+|TIMEOUT) \[[ \d.]+s\] (?:\([ \d/]+\) )?(.+)/,
@@ -52,8 +63,21 @@ function mochaTests(lines: string[]): string[] {
   });
 }
 
-export function failingTestsIn(lines: string[]): string[] {
-  const patterns = Object.values(NAMED);
-  const named = lines.flatMap((line) => patterns.flatMap((pattern) => pattern.exec(line)?.[1]?.trim() || []));
-  return [...new Set([...named, ...mochaTests(lines)])].slice(0, MOST_TESTS);
+/** These name a test less fully than the lines above, and count only where a log has none of those. */
+const ALSO_NAMED: Record<string, RegExp> = {
+  'pytest, heading': /^_{1,80} (?:ERROR at \w+ of )?((?:\w+\.)*test\w*(?:\[.*\])?) _{1,80}$/,
+  'Surefire, summary': /^\[ERROR\] {3}(\w+\.\w+)(?::\d+|->| »| )/,
+  'Jest and Vitest, list': /^\s+[✕×] (.+?)(?: \(?\d+ ?m?s\)?)?$/,
+  'a file that failed whole': /^\s*FAIL +(\S+\.[cm]?[jt]sx?)(?: |$)/,
+};
+
+function namesIn(lines: string[], table: Record<string, RegExp>): string[] {
+  const patterns = Object.values(table);
+  return lines.flatMap((line) => patterns.flatMap((pattern) => pattern.exec(line)?.[1]?.trim() || []));
+}
+
+export function failingTestsIn(output: string[]): string[] {
+  const lines = output.map(messageOf);
+  const named = [...namesIn(lines, NAMED), ...mochaTests(lines)];
+  return [...new Set(named.length > 0 ? named : namesIn(lines, ALSO_NAMED))].slice(0, MOST_TESTS);
 }

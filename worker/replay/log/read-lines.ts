@@ -1,10 +1,12 @@
+import iconv from 'iconv-lite';
+import { decodeText, encodingOf } from '../../../src/domain/encoding.ts';
 import { UsageError } from '../../../src/domain/errors.ts';
 
 export const LOG_LIMIT_BYTES = 512 * 2 ** 20;
 /** Longer lines are read in pieces, which bounds both memory and the cost of every pattern. */
 const PIECE_LENGTH = 2000;
-const DECODE_BYTES = 32 * 1024;
-const SNIFF_BYTES = 64;
+const BLOCK_BYTES = 32 * 1024;
+const ARCHIVES = { gzip: '1f8b', zip: '504b03' };
 
 export function refuseIfTooLarge(bytes: number): void {
   if (bytes <= LOG_LIMIT_BYTES) return;
@@ -14,39 +16,49 @@ export function refuseIfTooLarge(bytes: number): void {
   );
 }
 
-function encodingOf(start: Uint8Array): string {
-  if (start[0] === 0x1f && start[1] === 0x8b) throw compressed('gzip');
-  if (start[0] === 0x50 && start[1] === 0x4b && start[2] === 3) throw compressed('zip');
-  if (start[0] === 0xff && start[1] === 0xfe) return 'utf-16le';
-  if (start[0] === 0xfe && start[1] === 0xff) return 'utf-16be';
-  const sample = start.subarray(0, SNIFF_BYTES);
-  const mostlyZero = (parity: number): boolean =>
-    sample.filter((byte, index) => byte === 0 && index % 2 === parity).length > sample.length / 4;
-  if (mostlyZero(0) === mostlyZero(1)) return 'utf-8';
-  return mostlyZero(1) ? 'utf-16le' : 'utf-16be';
+function refuseIfArchive(start: Buffer): void {
+  const format = Object.entries(ARCHIVES).find(([, magic]) => start.toString('hex', 0, 3).startsWith(magic))?.[0];
+  if (format) throw new UsageError(`The log is a ${format} archive.`, "Unpack it and pass the failed job's text.");
 }
 
-function compressed(format: string): UsageError {
-  return new UsageError(`The log is a ${format} archive.`, "Unpack it and pass the failed job's text.");
-}
-
-/** Decodes UTF-8 or UTF-16, with or without a byte-order mark. */
-export async function* decode(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<string> {
-  let decoder: InstanceType<typeof TextDecoder> | undefined;
-  let held: Uint8Array = new Uint8Array();
+/** Blocks that end with a line where they can, and so never inside a UTF-8 character. */
+async function* blocksOf(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Buffer> {
+  let held: Buffer = Buffer.alloc(0);
   let total = 0;
   for await (const chunk of chunks) {
     total += chunk.length;
     refuseIfTooLarge(total);
-    held = held.length === 0 ? chunk : Buffer.concat([held, chunk]);
-    if (total < SNIFF_BYTES) continue;
-    decoder ??= new TextDecoder(encodingOf(held));
-    for (let at = 0; at < held.length; at += DECODE_BYTES) {
-      yield decoder.decode(held.subarray(at, at + DECODE_BYTES), { stream: true });
+    held = Buffer.concat([held, chunk]);
+    while (held.length > BLOCK_BYTES) {
+      const block = held.subarray(0, BLOCK_BYTES);
+      const end = block.lastIndexOf('\n') + 1 || block.findLastIndex((byte) => (byte & 0xc0) !== 0x80);
+      const length = end > 0 ? end : BLOCK_BYTES;
+      yield held.subarray(0, length);
+      held = held.subarray(length);
     }
-    held = new Uint8Array();
   }
-  yield (decoder ?? new TextDecoder(encodingOf(held))).decode(held);
+  yield held;
+}
+
+/** A log joins the output of many programs, so one line in another encoding says nothing about the next. */
+function decodeLines(block: Buffer): string {
+  if (encodingOf(block) === 'utf-8') return decodeText(block);
+  const lines = block.toString('latin1').split(/(?<=\n)/);
+  // A stray zero byte, as from `find -print0`, would pass for the start of UTF-16.
+  return lines.map((line) => decodeText(Buffer.from(line.replaceAll('\0', ''), 'latin1'))).join('');
+}
+
+/** A log's text, piece by piece. */
+export async function* decode(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<string> {
+  let wide: ReturnType<typeof iconv.getDecoder> | null | undefined;
+  for await (const block of blocksOf(chunks)) {
+    if (wide === undefined) {
+      refuseIfArchive(block);
+      wide = encodingOf(block) === 'utf-16' ? iconv.getDecoder('utf-16') : null;
+    }
+    yield wide ? wide.write(block) : decodeLines(block);
+  }
+  yield wide?.end() ?? '';
 }
 
 /** Cuts text into lines. A bare carriage return ends a line too: progress bars and Travis's markers use it so. */
@@ -85,4 +97,16 @@ export class LineSplitter {
     }
     return rest;
   }
+}
+
+/** A log's lines as they were written, time stamps and escape codes included. */
+export async function* logLines(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<string> {
+  const lines: string[] = [];
+  const splitter = new LineSplitter((line) => lines.push(line));
+  for await (const text of decode(chunks)) {
+    splitter.write(text);
+    yield* lines.splice(0);
+  }
+  splitter.end();
+  yield* lines;
 }

@@ -34,8 +34,28 @@ const STACK_FRAME = /^\s{1,40}(?:at |from \S+:\d|# \S+:\d|File "|\d+: +(?:0x|\S+
 export const DEPENDENCY_PATH =
   /node_modules[\\/]|(?:site|dist)-packages|\/pkg\/mod\/|\.cargo[\\/]|\/rustc\/|\/gems\/|\bvendor\/|hostedtoolcache|\bnode:|^\/usr\/(?:local\/)?(?:lib|include|share|go)|\/lib\/python\d|\(internal\/|\bat (?:java|jdk|sun|scala|org\.(?:junit|gradle|apache\.maven|codehaus|springframework))\./;
 
+/** What a CI runner writes when it fails itself. Each is a whole message, so output that quotes one does not match. */
+export const RUNNER_FAULT = signal(
+  'infrastructure',
+  10,
+  /^##\[error\]The (?:runner has received a shutdown signal|(?:self-)?hosted runner\b.{0,200} lost communication)/,
+  /^(?:##\[error\]|Unhandled exception\. System\.IO\.IOException: )No space left on device : '/,
+  /^##\[error\](?:Failed to download (?:archive|action) |Action '\S+' download has timed out)/,
+  /^ERROR: Job failed \(system failure\)/,
+);
+
+/** The kinds in which a tool has judged the code. */
+const VERDICT_KINDS: ReadonlySet<FailureKind> = new Set(['test', 'compile', 'type', 'lint', 'format']);
+/** Below this weight, a signal's wording is shared by tools of several kinds. */
+export const DECISIVE = 7;
+
+export function isVerdict(signal: Signal | undefined): boolean {
+  return signal !== undefined && signal.weight >= DECISIVE && VERDICT_KINDS.has(signal.kind);
+}
+
 /** The first entry that matches a line counts. */
 const SIGNALS: readonly Signal[] = [
+  RUNNER_FAULT,
   signal(
     'infrastructure',
     10,
@@ -57,7 +77,7 @@ const SIGNALS: readonly Signal[] = [
     'format',
     9,
     /clang-formatted|[Ff]ormatting (?:violations|issues|differences)|format violations|Code style issues|[Ww]ould (?:be )?reformat/,
-    /^Diff in \S|not (?:properly |correctly )?(?:formatted|`?gofmt`?-?ed)\b|incorrectly sorted|Formatter would have|prettier\/prettier/,
+    /^Diff in \S|not (?:properly |correctly )?(?:formatted|`?gofmt`?-?ed)\b|incorrectly sorted|Formatter would have|[ (]prettier\/prettier\)?$/,
     /\b(?:[Rr]un|uses) [`'"]?(?:(?:yarn|npm run|pnpm|make) )?(?:prettier|gofmt|cargo fmt|black|mix format)\b|--check-formatted/,
   ),
   signal(
@@ -69,6 +89,7 @@ const SIGNALS: readonly Signal[] = [
     /^\s{0,8}[1-9]\d* failing\b|^test result: FAILED|Required test coverage|coverage threshold|\bTEST FAIL(?:URE|ED)\b|── (?:\d+\. )?Failure/,
     /^(?:Failure|Error) (?:->|→) |^\(fail\) |\*\*\*Failed|^The following tests FAILED|^Failed asserting that/,
     /^\s{0,40}\[-\] .{1,300}\dm?s\b|^={3,20}DIFF=|^_{3,80} (?:\w+\.)?test\S{1,300} _{3,80}$|^\S+ +(?:FAIL|ERROR)$| \[FAIL\]$/,
+    /^=== FAIL: |^\s{0,4}✘ (?:\[fail\]|Test )|^\d\d:\d\d \+\d+.{1,300} \[E\]$|^\/\/\S+ +FAILED in |^ +FAILED +\S+ > |^Tests?(?: Suites| Files)?:? +[1-9]\d* failed/,
   ),
   signal(
     'infrastructure',
@@ -82,7 +103,7 @@ const SIGNALS: readonly Signal[] = [
   signal(
     'type',
     8.3,
-    /\berror TS\d+|\.pyi?:\d+(?::\d+)?:? (?:- )?error: |^Found \d+ errors? in \d+ files? \(checked|^Type error: |\.test-d\.ts\b.{0,8}$|^Error -{10,} \S+:\d/,
+    /\berror TS\d+|\.pyi?:\d+(?::\d+)?:? (?:- )?error: |^Found \d+ errors? in \d+ files? \(checked|^Type error: |\.test-d\.ts\b.{0,8}$|^Error -{10,} \S+:\d|\.(?:vue|svelte|astro):\d+:\d+ - error/,
   ),
   signal(
     'lint',
@@ -90,6 +111,7 @@ const SIGNALS: readonly Signal[] = [
     /:\d+:(?:\d+:)? (?:[A-Z]{1,4}\d{3,4}\b|[CWEF]: )|^\s{1,8}\d+:\d+ +error |✖ \d+ problems?|\boffenses? detected|\bSC\d{4}\b|^[A-Z]{1,4}\d{3,4} (?:\[\*\] )?[A-Z`]/,
     /-warnings-as-errors\]|-D clippy::|index\.html#\w+$|\.go:\d+(?::\d+)?: .{1,300} \([a-z]{4,20}\)$|\blint\/\w+\/\w+|\bMD\d{3}\b/,
     /[Cc]heckstyle (?:rule )?violations?|^ *\d+ \| ERROR +\||\w Violation: |^ERROR: \S+(?::\d+:\d+|\[\d+, \d+\])/,
+    /^\s{0,8}(?:error|warning|info) • .{1,300} • \S+:\d+|^\d+:\d+ +Error: |^>> Issue: \[B\d+/,
   ),
   signal(
     'dependency',
@@ -150,10 +172,23 @@ const SIGNALS: readonly Signal[] = [
 const ANY_SIGNAL = new RegExp(SIGNALS.map(({ pattern }) => pattern.source).join('|'));
 const ANNOTATION = /^##\[error\](?=.)/;
 
+/** What Docker, Compose, Turborepo, pnpm and the like put before each line of the program that they run. */
+const RELAYED =
+  /^(?:#\d+ \d+\.\d+ |\d+\.\d{1,3} (?=\D)|[\w@/.-]+ {1,30}\| |[\w@/.-]+(?::[a-z][\w-]*){1,3}: |[\w@.-]+\/[\w@/.-]+ [a-z][\w:-]*: |\[gw\d+\] (?:\[ *\d+%\] )?|\[\d+\] )/;
+
+/** A line as the program itself printed it. */
+export function messageOf(line: string): string {
+  return line.replace(ANNOTATION, '').replace(RELAYED, '');
+}
+
 export function signalOf(line: string): Signal | undefined {
-  if (!ANY_SIGNAL.test(line) || NOISE.test(line)) return undefined;
-  const message = line.replace(ANNOTATION, '');
-  return SIGNALS.find(({ pattern }) => pattern.test(message) || (message !== line && pattern.test(line)));
+  const message = messageOf(line);
+  const matches = (pattern: RegExp): boolean => pattern.test(message) || (message !== line && pattern.test(line));
+  if (!matches(ANY_SIGNAL) || matches(NOISE)) return undefined;
+  const first = SIGNALS.find(({ pattern }) => matches(pattern));
+  if (first?.kind !== 'infrastructure' || first === RUNNER_FAULT) return first;
+  // A compiler or an assertion may quote any words at all.
+  return SIGNALS.find((signal) => isVerdict(signal) && matches(signal.pattern)) ?? first;
 }
 
 export function isNoise(line: string): boolean {

@@ -4,7 +4,7 @@ import { ALARMING } from './signals.ts';
 import type { WeighedLine } from './weigh.ts';
 
 /** Leaves out what differs between machines and runs: folders, numbers, ids and spacing. */
-function stable(text: string): string {
+export function stable(text: string): string {
   return text
     .replace('##[error]', '')
     .split(/\s+/)

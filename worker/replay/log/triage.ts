@@ -1,19 +1,25 @@
+import { oneLine } from '../../../src/domain/text.ts';
 import type { Triage } from '../../../src/domain/triage.ts';
 import { classify } from './classify.ts';
+import { errorsIn } from './errors.ts';
 import { excerptOf } from './excerpt.ts';
 import { failingTestsIn } from './failing-tests.ts';
 import { locationsIn } from './locations.ts';
 import { decode, LineSplitter } from './read-lines.ts';
+import { messageOf } from './signals.ts';
 import { signatureOf } from './signature.ts';
 import { type ReadLog, StepReader } from './steps.ts';
 import { weigh } from './weigh.ts';
 
+const LONGEST_ERROR = 300;
+
 function triage(log: ReadLog): Triage {
   const lines = weigh(log.steps);
-  const { kind, reason, cause } = classify(log, lines);
+  const { kind, reason, cause, runnerFault } = classify(log, lines);
   const failed = log.verdict !== 'passed' && (kind !== 'unknown' || log.verdict !== 'unstated');
+  const errors = log.verdict === 'passed' ? [] : errorsIn(lines, kind);
   // Another CI system's job cannot be replayed from a workflow, so its log is all the evidence there is.
-  const excerpt = excerptOf(lines, cause !== undefined && !log.foreign);
+  const excerpt = excerptOf(lines, errors, log.foreign);
   const failingTests = failed ? failingTestsIn(log.steps.flatMap((step) => step.lines.map(({ text }) => text))) : [];
   const failedCommand = log.steps[0]?.command;
   return {
@@ -23,6 +29,8 @@ function triage(log: ReadLog): Triage {
     locations: log.verdict === 'passed' ? [] : locationsIn(excerpt, cause),
     reason,
     signature: signatureOf(kind, failingTests, lines),
+    errors: errors.map(({ text }) => oneLine(messageOf(text), LONGEST_ERROR)),
+    ...(runnerFault && { runnerFault }),
     ...(failedCommand && { failedCommand }),
     ...(log.checkedOutCommit && { checkedOutCommit: log.checkedOutCommit }),
   };

@@ -13,6 +13,8 @@ export interface NewJob {
   /** The name of the step that ended the job. */
   step?: string;
   log?: Job['log'];
+  /** As on GitHub, the job and its run end as `cancelled`, and an annotation gives the reason. */
+  timedOut?: boolean;
 }
 
 export interface NewWorkflowRun {
@@ -34,6 +36,14 @@ export interface NewWorkflowRun {
 
 export type NewCheckRun = Pick<CheckRun, 'name' | 'sha'> & Partial<CheckRun>;
 export type NewStatus = Pick<Status, 'sha' | 'context' | 'state'> & Partial<Status>;
+
+const TIME_LIMIT_NOTE = {
+  path: '.github',
+  start_line: 1,
+  end_line: 1,
+  annotation_level: 'failure',
+  message: 'The job has exceeded the maximum execution time of 10m0s',
+};
 
 export function announceCheckRun(actor: Actor, check: CheckRun, action: string, details: Json = {}): void {
   announce(actor, 'check_run', { action, check_run: checkRunJson(actor.world, actor.repository, check), ...details });
@@ -116,8 +126,10 @@ export function completeWorkflowRun(actor: Actor, given: NewWorkflowRun): Workfl
   const run = given.rerunOf ?? startRun(actor, given);
   run.attempt += 1;
   run.rerunning = false;
-  const jobs = given.jobs.map(({ name, conclusion = 'failure', step = 'Run tests', log = '' }) => {
-    const { id } = addCheckRun(actor, { app: 'github-actions', name, sha: run.sha, conclusion });
+  const jobs = given.jobs.map(({ name, timedOut, step = 'Run tests', log = '', ...job }) => {
+    const conclusion = timedOut ? 'cancelled' : (job.conclusion ?? 'failure');
+    const annotations = timedOut ? [TIME_LIMIT_NOTE] : [];
+    const { id } = addCheckRun(actor, { app: 'github-actions', name, sha: run.sha, conclusion, annotations });
     const steps = [
       { name: 'Set up job', conclusion: 'success' },
       { name: step, conclusion },
@@ -125,7 +137,8 @@ export function completeWorkflowRun(actor: Actor, given: NewWorkflowRun): Workfl
     return { id, name, attempt: run.attempt, conclusion, steps, log };
   });
   run.jobs.push(...jobs);
-  run.conclusion = given.conclusion ?? (jobs.some((job) => job.conclusion === 'failure') ? 'failure' : 'success');
+  const worst = ['failure', 'cancelled'].find((ending) => jobs.some((job) => job.conclusion === ending));
+  run.conclusion = given.conclusion ?? worst ?? 'success';
   announce(actor, 'workflow_run', {
     action: 'completed',
     workflow: workflowJson(world, repository, run),

@@ -1,6 +1,13 @@
 import { z } from 'zod';
 import { clip } from '../domain/text.ts';
-import { CHECK_NAME, isMergeQueueBranch, isRed, isReportOnlyCheck, isSignatureCheck } from '../github/ci-names.ts';
+import {
+  CHECK_NAME,
+  isMergeQueueBranch,
+  isRed,
+  isReportOnlyCheck,
+  isSignatureCheck,
+  mayBeRed,
+} from '../github/ci-names.ts';
 import { MAX_USER_TEXT } from '../github/user-text.ts';
 import type { RedRun, Trigger } from './trigger.ts';
 
@@ -12,6 +19,7 @@ const workflowRun = z.object({
   run_attempt: z.number().default(1),
   workflow_id: z.number().optional(),
   path: text,
+  conclusion: text,
   event: z.string().default('push'),
   html_url: z.string().optional(),
 });
@@ -19,7 +27,6 @@ const runEvent = z.object({
   repository,
   workflow: z.object({ path: text }).nullish(),
   workflow_run: workflowRun.extend({
-    conclusion: text,
     head_branch: text,
     head_sha: z.string(),
     head_repository: repository.nullish(),
@@ -56,6 +63,7 @@ export function redRunOf(described: unknown): RedRun {
     path,
     event: run.event,
     url: run.html_url,
+    cancelled: run.conclusion === 'cancelled',
   };
 }
 
@@ -67,7 +75,7 @@ function isFork(base: z.infer<typeof repository>, head: z.infer<typeof repositor
 
 export function readWorkflowRun(payload: unknown): Trigger | null {
   const { repository, workflow, workflow_run: run } = runEvent.parse(payload);
-  if (!isRed(run.conclusion) || isFork(repository, run.head_repository)) return null;
+  if (!mayBeRed(run.conclusion) || isFork(repository, run.head_repository)) return null;
   if (!run.head_branch || run.event === 'merge_group' || isMergeQueueBranch(run.head_branch)) return null;
   // GitHub's own runs, such as Dependabot's and those of Pages, have no workflow file to replay.
   if (run.event === 'dynamic') return null;

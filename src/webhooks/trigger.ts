@@ -8,6 +8,7 @@ const redRunSchema = z.object({
   workflowId: z.number().optional(),
   path: z.string().optional(),
   event: z.string(),
+  cancelled: z.boolean().optional(),
   url: z.string().optional(),
 });
 export type RedRun = z.infer<typeof redRunSchema>;

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { said, startApp, testLog, until } from './support/app.ts';
+import { said, startApp, testLog, until, workflowFile } from './support/app.ts';
 import { untilAborted } from './support/fake-pipeline.ts';
 
 const app = await startApp();
@@ -71,7 +71,7 @@ describe('a red run', () => {
   });
 
   test('that is flaky is rerun once, and gets no pull request', async () => {
-    const repo = app.repository({ script: () => ({ outcome: 'flaky' }) });
+    const repo = app.repository({ script: () => ({ outcome: 'flaky' }), files: workflowFile({ a: {}, b: {}, c: {} }) });
     const run = await repo.redRun({
       jobs: [
         { name: 'a', log: testLog('one') },
@@ -241,7 +241,7 @@ describe('red CI on our own pull request', () => {
   });
 
   test('stops when the second attempt gives the same tree, and only reruns a network fault', async () => {
-    const repo = app.repository();
+    const repo = app.repository({ files: workflowFile({ test: {} }) });
     await repo.labelledIssue();
     await app.settle();
     const [pull] = repo.pullRequests;

@@ -1,11 +1,8 @@
-import { z } from 'zod';
 import type { Outcome, RepairResult } from '../../src/domain/result.ts';
-import { ensureRerun } from '../../src/github/actions.ts';
-import { withLock } from '../../src/queue/lock.ts';
-import { decideOnce } from '../../src/queue/memo.ts';
 import { folded, paragraphs } from '../report/parts.ts';
 import type { Run } from './context.ts';
 import { type Ending, keptPatch } from './ending.ts';
+import { rerunOnce } from './workflows/rerun.ts';
 
 const HEADLINES: Record<Outcome, string> = {
   fixed: 'Fixed',
@@ -18,17 +15,6 @@ const HEADLINES: Record<Outcome, string> = {
   answered: 'Answered',
   cancelled: 'Cancelled',
 };
-
-/** Several causes may share a workflow run, which is still rerun only once. */
-export async function rerunOnce(
-  { state, github }: Pick<Run, 'state' | 'github'>,
-  owner: string,
-  attempt: { id: number; attempt: number },
-): Promise<boolean> {
-  const name = `rerun:${github.repositoryId}:${attempt.id}:${attempt.attempt}`;
-  const ask = (): Promise<boolean> => decideOnce(state.redis, name, z.boolean(), () => ensureRerun(github, attempt));
-  return withLock(state.redis, { name, owner }, ask);
-}
 
 export async function explainUnfixed(run: Run, result: RepairResult): Promise<Ending> {
   const { subject, runId, followUp } = run.job;

@@ -14,6 +14,13 @@ import { fakeRepair, fakeVerify } from './fake-pipeline.ts';
 
 export const FILES = { 'sum.js': 'export const sum = (a, b) => a - b;\n', 'README.md': '# Sums\n' };
 
+/** A workflow file with these jobs, each given by the keys that it has besides its machine and its test step. */
+export function workflowFile(jobs, { on = ['push', 'pull_request'], name = 'ci', ...keys } = {}) {
+  const plain = { 'runs-on': 'ubuntu-latest', steps: [{ run: 'npm test' }] };
+  const whole = Object.entries(jobs).map(([id, job]) => [id, job.uses ? job : { ...plain, ...job }]);
+  return { [`.github/workflows/${name}.yml`]: JSON.stringify({ name, on, ...keys, jobs: Object.fromEntries(whole) }) };
+}
+
 export function testLog(name = 'adds') {
   return `##[group]Run npm test\nnpm test\n##[endgroup]\nTAP version 13\nnot ok 1 - ${name}\n  ---\n  error: 'Expected values to be strictly equal'\n  ...\n# fail 1\n##[error]Process completed with exit code 1.\n`;
 }

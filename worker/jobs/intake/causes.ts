@@ -3,9 +3,11 @@ import type { Failure } from '../../../src/domain/job.ts';
 import type { Triage } from '../../../src/domain/triage.ts';
 import { type FailedJob, listFailedJobs, streamJobLog } from '../../../src/github/actions.ts';
 import type { GitHub } from '../../../src/github/app.ts';
-import { isSignatureCheck } from '../../../src/github/ci-names.ts';
+import { isDeliberateEvent, isSignatureCheck } from '../../../src/github/ci-names.ts';
 import type { RedRun } from '../../../src/webhooks/trigger.ts';
 import { triageLog } from '../../replay/log/triage.ts';
+import { standingsIn } from '../workflows/standing.ts';
+import { cloneOf, type Intake } from './intake.ts';
 
 /** For when CI does not say what failed: whatever the repository's own tests show. */
 export const UNKNOWN_FAILURE: Failure = { name: 'the tests', check: { kind: 'detect' } };
@@ -19,10 +21,13 @@ const OTHER_SYSTEM = /windows|macos/i;
 async function triageJob(github: GitHub, job: FailedJob): Promise<Triage | undefined> {
   const log = await streamJobLog(github, job.id);
   if (!log) return undefined;
-  return triageLog(log).catch((error: unknown) => {
+  const triage = await triageLog(log).catch((error: unknown) => {
     if (error instanceof UsageError) return undefined;
     throw error;
   });
+  // The log of a job that ran out of time says only that it was cancelled.
+  const timeout = { kind: 'timeout', reason: 'The job ran past its time limit.', runnerFault: false } as const;
+  return triage && job.timedOut ? { ...triage, ...timeout } : triage;
 }
 
 async function readFailure(github: GitHub, run: RedRun, job: FailedJob): Promise<Failure> {
@@ -36,10 +41,28 @@ async function readFailure(github: GitHub, run: RedRun, job: FailedJob): Promise
   };
 }
 
+/** Leaves out deployments and jobs that are allowed to fail. */
+async function onlyRepairable(intake: Intake, run: RedRun, commit: string, jobs: FailedJob[]): Promise<FailedJob[]> {
+  const { path, event } = run;
+  if (!path || jobs.length === 0) return jobs;
+  const clone = await cloneOf(intake);
+  const standingOf = standingsIn({ repository: clone.repository, commit: await clone.fetch(commit), path, event });
+  const repairable: FailedJob[] = [];
+  for (const job of jobs) {
+    const standing = await standingOf(job.name);
+    if (!standing.deploys && !standing.mayFail) repairable.push(job);
+    else intake.log.info({ job: job.name, ...standing }, 'Left a failed job alone');
+  }
+  return repairable;
+}
+
 /** One failure for each distinct cause in a red run, from a Linux job where there is one. */
-export async function findCauses(github: GitHub, run: RedRun): Promise<Failure[]> {
-  const jobs = await listFailedJobs(github, run);
-  if (!jobs) return [{ ...UNKNOWN_FAILURE, url: run.url, run }];
+export async function findCauses(intake: Intake, run: RedRun, commit: string): Promise<Failure[]> {
+  const { github } = intake;
+  if (isDeliberateEvent(run.event)) return [];
+  const failed = await listFailedJobs(github, run);
+  if (!failed) return run.cancelled ? [] : [{ ...UNKNOWN_FAILURE, url: run.url, run }];
+  const jobs = await onlyRepairable(intake, run, commit, failed);
   jobs.sort((a, b) => Number(OTHER_SYSTEM.test(a.name)) - Number(OTHER_SYSTEM.test(b.name)));
   const bySignature = new Map<string | undefined, Failure>();
   const signatureChecks: Failure[] = [];

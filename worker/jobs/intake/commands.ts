@@ -1,7 +1,7 @@
 import type { Failure, RepairJob } from '../../../src/domain/job.ts';
 import { plural } from '../../../src/domain/text.ts';
 import { describeCi, listCommitRuns } from '../../../src/github/actions.ts';
-import { isRed, isSignatureCheck } from '../../../src/github/ci-names.ts';
+import { isSignatureCheck, mayBeRed } from '../../../src/github/ci-names.ts';
 import { acknowledge } from '../../../src/github/comments.ts';
 import { caseIdOfPull, getPull, listOpenPulls, type Pull } from '../../../src/github/pulls.ts';
 import type { OpenRun } from '../../../src/queue/open-runs.ts';
@@ -78,7 +78,7 @@ async function repairPull(intake: Intake, pull: Pull, request: Request): Promise
   const { number, branch, commit, fork } = pull;
   const failures: Failure[] = [];
   for (const run of await listCommitRuns(intake.github, commit)) {
-    if (isRed(run.conclusion)) failures.push(...(await findCauses(intake.github, redRunOf(run))));
+    if (mayBeRed(run.conclusion)) failures.push(...(await findCauses(intake, redRunOf(run), commit)));
   }
   if (failures.length === 0) failures.push(UNKNOWN_FAILURE);
   for (const failure of failures) {

@@ -7,7 +7,7 @@ import type { Pull } from '../../../src/github/pulls.ts';
 import { withLock } from '../../../src/queue/lock.ts';
 import { decideOnce } from '../../../src/queue/memo.ts';
 import { RERUN } from '../ending.ts';
-import { rerunOnce } from '../unfixed.ts';
+import { rerunOnce } from '../workflows/rerun.ts';
 import { admit } from './admit.ts';
 import { type Intake, reply } from './intake.ts';
 import { subjectOfCase } from './own-case.ts';

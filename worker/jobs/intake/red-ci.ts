@@ -63,7 +63,7 @@ async function takeFailure(
   if (isSignatureCheck(failure.name)) return pull ? explainSignatureCheck(intake, pull, failure.name) : undefined;
   const ownCase = caseIdOfBranch(branch);
   const unmended = ownCase !== null && (await isOriginalFailure(intake, ownCase, failure));
-  const onBase = pull && !unmended && (await sameFailureOnBase(intake.github, pull.base, failure));
+  const onBase = pull && !unmended && (await sameFailureOnBase(intake, pull.base, failure));
   if (pull && onBase) {
     await admit(intake, { subject: onBase });
     const text = `${codeSpan(failure.name)} fails in the same way on ${codeSpan(pull.base)}, so this pull request is not the cause. It is taken up there, once; when that branch is green, merge it into this one. To repair it here instead, comment ${RERUN}.`;
@@ -84,7 +84,7 @@ async function takeFailure(
 export async function takeRedRun(intake: Intake, { branch, commit, run }: TriggerOf<'red-run'>): Promise<void> {
   const red = await locate(intake, branch, commit, 'actions');
   if (!red) return;
-  for (const failure of await findCauses(intake.github, run)) await takeFailure(intake, red, failure);
+  for (const failure of await findCauses(intake, run, commit)) await takeFailure(intake, red, failure);
 }
 
 export async function takeRedCheck(intake: Intake, trigger: TriggerOf<'red-check'>): Promise<void> {

@@ -6,6 +6,8 @@ export const backgroundSchema = z.object({
   pullRequest: z.string().optional(),
   linkedIssues: z.array(z.object({ number: z.number(), text: z.string() })).optional(),
   attachments: z.array(z.object({ name: z.string(), text: z.string() })).optional(),
+  /** Someone without write access wrote a part of this, or of the issue's thread. */
+  fromOutsiders: z.boolean().optional(),
   /** Data URLs. */
   images: z.array(z.string()).optional(),
 });

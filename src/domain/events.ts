@@ -58,7 +58,11 @@ const eventBodySchema = z.discriminatedUnion('type', [
     branchedFrom: z.object({ runId: z.string(), eventId: z.string() }).optional(),
   }),
   /** The harness's side of the agent's conversation. */
-  event('message.added', { role: z.enum(['system', 'user']), text: z.string() }),
+  event('message.added', {
+    role: z.enum(['system', 'user']),
+    text: z.string(),
+    images: z.array(z.string()).optional(),
+  }),
   /** The agent's prompt is the conversation so far; a call with any other purpose carries its own. */
   event('model.replied', {
     purpose: purposeSchema,

@@ -17,7 +17,7 @@ test('the demo opens verified pull requests, says that it is scripted, and leave
   expect(stdout).toMatch(/^rerun +verified +acme\/invoices#2 /m);
   expect(stdout).toMatch(/^format-check +verified .*\(0 model calls\)/m);
   const bodyOf = (scene) => readFileSync(path.join(out, `${scene}.md`), 'utf8');
-  expect(bodyOf('red-run')).toMatch(/Observed in this run \(\w+\): `\[\('250', 'm'\)]`/);
+  expect(bodyOf('red-run')).toMatch(/Observed: `\[\('250', 'm'\)]`/);
   for (const scene of ['labelled-issue', 'red-run', 'rerun'])
     expect(bodyOf(scene)).toMatch(/Further tests.*pass with the patch/);
   expect(readdirSync(out)).toHaveLength(8);

@@ -41,7 +41,7 @@ describe('a red check', () => {
     expect(await red.repository.applyPatch(project.commit, result.patch)).toEqual({ tree: result.tree });
     expect((await red.repository.changes(project.commit, result.tree)).map(({ path }) => path)).toEqual(['stats.py']);
     expect(result.report).toContain(`https://example.com/o/r/blob/${project.commit}/stats.py#L2`);
-    expect(result.report).toMatch(/Observed in this run \(e\d+\): `got 1`/);
+    expect(result.report).toMatch(/Observed: `got 1`/);
     expect(result.report).toContain(`/commit/${project.commit}`);
     expect(result.report).toContain('_Hypothesis:_ The docs demand it.');
     expect(result.report).not.toMatch(/invented quote|abcdef1234|<img|[^`]@someone/);
@@ -64,7 +64,7 @@ describe('a red check', () => {
       false,
       true,
     ]);
-    expect(before.tools.map(({ name }) => name)).not.toContain('debug');
+    expect(before.tools).toEqual(after.tools);
     expect(after.tools.map(({ name }) => name)).toContain('debug');
     expect(estimateTokens({ messages: after.messages.slice(0, 1), tools: after.tools })).toBeLessThan(2500);
   });

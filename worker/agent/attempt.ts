@@ -11,8 +11,9 @@ import { type Agent, converse } from './loop.ts';
 import { RESEARCH_TURNS, systemMessage } from './opening.ts';
 import { renderPrompt } from './prompts/render.ts';
 import { createMemory } from './research/memory.ts';
-import { createToolbox, isDebuggerOffered } from './toolbox.ts';
+import { createToolbox, offeredTools } from './toolbox.ts';
 import type { Stop, Tool } from './tools/tool.ts';
+import { writeReleaseDiffs } from './updates/study.ts';
 
 /** Where a new attempt begins. */
 export interface Start {
@@ -44,8 +45,8 @@ async function begin(
   await trace.append({ type: 'attempt.started', mode, branchedFrom }, parentId);
   const inherited = branchedFrom ? messages.slice(0, -1) : [];
   if (branchedFrom) await trace.append({ type: 'context.replaced', reason: 'branch', messages: inherited });
-  for (const { role, text } of messages.slice(inherited.length)) {
-    await trace.append({ type: 'message.added', role: role === 'system' ? role : 'user', text });
+  for (const message of messages.slice(inherited.length)) {
+    if (message.role === 'system' || message.role === 'user') await trace.append({ type: 'message.added', ...message });
   }
 }
 
@@ -65,7 +66,8 @@ async function handOver({ run: { trace }, memory }: Agent): Promise<void> {
   const [, task] = conversation;
   const text = [task?.text, renderPrompt('synthesis', { memory: memory.recall(conversation) })].join('\n\n');
   const requests = eventsOf(trace.events, 'run.started').flatMap((event) => event.task.rerun?.guidance ?? []);
-  const messages: Message[] = [systemMessage(false), { role: 'user', text: [text, ...requests].join('\n\n') }];
+  const images = task?.role === 'user' ? task.images : undefined;
+  const messages: Message[] = [systemMessage(false), { role: 'user', text: [text, ...requests].join('\n\n'), images }];
   await trace.append({ type: 'context.replaced', reason: 'synthesis', messages });
 }
 
@@ -92,15 +94,11 @@ export async function runAttempt(
   const toolbox = createToolbox({ run, model: models.main, workspace, memory, isResearching: researching });
   const everyTool: Tool[] = Object.values(toolbox).flat();
 
-  function tools(): Tool[] {
-    if (models.main.interactive) return everyTool;
-    if (researching()) return [...toolbox.always, ...toolbox.researching];
-    const debugging = isDebuggerOffered(run.config.agent.debugger, trace.events) ? toolbox.debugging : [];
-    return [...toolbox.always, ...toolbox.patching, ...debugging];
-  }
+  const tools = (): Tool[] => (models.main.interactive ? everyTool : offeredTools(toolbox, run, researching()));
 
   try {
     await writeFullEvidence(workspace.sandbox, run.fullEvidence);
+    await writeReleaseDiffs(run, workspace.sandbox);
     const checkpoints = createCheckpoints(run, workspace, everyTool);
     const agent: Agent = { run, model: models.main, tools, memory, checkpoints, turns };
     const pending = await ('started' in start ? resume(agent, start) : begin(agent, start));

@@ -1,6 +1,7 @@
 import type { Cause } from '../../src/domain/diagnosis.ts';
 import { branchTo, type EventOf, eventsOf, lastEvent, type TraceEvent } from '../../src/domain/events.ts';
 import type { Message } from '../../src/domain/message.ts';
+import type { Revision } from '../../src/domain/revision.ts';
 import { clip } from '../../src/domain/text.ts';
 import { agentAttemptsOf } from '../../src/runs/attempts.ts';
 import { openTrace, type Trace } from '../../src/runs/trace.ts';
@@ -24,9 +25,13 @@ interface Directions {
   memory?: string;
   /** The files to start from, when they are not the checkpoint's. */
   patch?: string;
+  /** What the report has gained since the conversation began. */
+  news?: string;
+  revision?: Revision;
 }
 
-function directionsMessage({ cause, failure = '', guidance = '', memory = '', patch = '' }: Directions): Message {
+function directionsMessage(directions: Directions): Message {
+  const { cause, failure = '', guidance = '', memory = '', patch = '', news = '', revision } = directions;
   const text = renderPrompt('rerun', {
     explanation: cause?.explanation ?? '',
     correction: cause?.correction ?? '',
@@ -34,6 +39,9 @@ function directionsMessage({ cause, failure = '', guidance = '', memory = '', pa
     guidance: clip(guidance, 16_000),
     memory,
     patch: clip(patch, 12_000),
+    news: clip(news, 8000),
+    conflicts: revision?.conflicts.join(', ') ?? '',
+    title: revision?.request ? revision.title : '',
   });
   return { role: 'user', text: text || 'Go on from here.' };
 }
@@ -91,19 +99,28 @@ export async function rerunStart(
 ): Promise<Start> {
   const { guidance, fromEvent } = rerun;
   const earlier = await openTrace(run.services.store, rerun.runId);
-  const sameBase = lastEvent(earlier.events, 'run.started')?.task.commit === run.task.commit;
+  const { revision, issue = '' } = run.task;
+  const earlierTask = lastEvent(earlier.events, 'run.started')?.task;
+  const sameBase = earlierTask?.commit === run.task.commit;
   const applies =
     rerun.patch !== undefined && 'tree' in (await run.repository.applyPatch(run.task.commit, rerun.patch));
   const patch = applies ? rerun.patch : undefined;
-  const cause = fromEvent === undefined ? await findCause(run, model, earlier, guidance) : null;
+  // Neither a moved base nor a question suggests that a step of the earlier run was wrong.
+  const blameless = revision !== undefined && (revision.request === '' || revision.request.includes('?'));
+  const cause = fromEvent === undefined && !blameless ? await findCause(run, model, earlier, guidance) : null;
   const last = agentAttemptsOf(earlier.events).at(-1);
   const failure = last?.finished?.ending === 'proven' ? undefined : last?.finished?.reason;
   const checkpoint = checkpointFor(earlier.events, fromEvent ?? cause?.eventId ?? last?.events.at(-1)?.id ?? '');
-  if (checkpoint && sameBase) return branchFrom(earlier, checkpoint, { cause, failure, guidance, patch });
+  const directions = { cause, failure, guidance, patch, revision };
+  if (checkpoint && sameBase) {
+    const told = new Set(earlierTask.issue?.split('\n\n'));
+    const news = issue.split('\n\n').filter((paragraph) => !told.has(paragraph));
+    return branchFrom(earlier, checkpoint, { ...directions, news: news.join('\n\n') });
+  }
   const opening = await openingMessages(run, { research: false, withEvidence: true });
   return {
     mode: 'plain',
-    messages: [...opening, directionsMessage({ cause, failure, guidance, patch, memory: lessonsOf(earlier) })],
+    messages: [...opening, directionsMessage({ ...directions, memory: lessonsOf(earlier) })],
     state: { patch: patch ?? '', toolState: lastEvent(earlier.events, 'checkpoint.saved')?.toolState ?? {} },
   };
 }

@@ -8,7 +8,7 @@ function extend(messages: Message[], event: TraceEvent): Message[] {
     case 'context.replaced':
       return event.messages;
     case 'message.added':
-      return [...messages, { role: event.role, text: event.text }];
+      return [...messages, { role: event.role, text: event.text, ...(event.images && { images: event.images }) }];
     case 'model.replied':
       return event.purpose === 'agent' ? [...messages, { role: 'assistant', ...event.reply }] : messages;
     case 'tool.returned':

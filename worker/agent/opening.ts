@@ -1,17 +1,22 @@
 import { failuresOf } from '../../src/domain/check-run.ts';
 import type { Message } from '../../src/domain/message.ts';
-import { clip } from '../../src/domain/text.ts';
+import type { Task } from '../../src/domain/task.ts';
+import { clip, listSome } from '../../src/domain/text.ts';
 import { visibleText } from '../../src/github/user-text.ts';
 import type { Investigation } from '../pipeline/run.ts';
 import { triageText } from '../replay/log/triage.ts';
 import { quoted } from '../replay/reproduce/summary.ts';
-import { customsOf } from './customs.ts';
+import { type Change, describeChange } from './change.ts';
+import { conventionsOf } from './conventions.ts';
+import { instructionsFor, quoteInstructions, readInstructions } from './instructions.ts';
 import { orientation } from './orientation.ts';
 import { renderPrompt } from './prompts/render.ts';
 import { describeFrame } from './research/crash-frames.ts';
+import { studyUpdate } from './updates/study.ts';
 
 export const RESEARCH_TURNS = 12;
 const LONGEST_ISSUE = 24_000;
+const NO_CHANGE: Change = { commits: '', diff: '', files: [] };
 
 export interface OpeningOptions {
   research: boolean;
@@ -20,9 +25,31 @@ export interface OpeningOptions {
   precedent?: string;
 }
 
-async function culpritOf({ repository, reproduction }: Investigation): Promise<string> {
-  if (reproduction.culprit === null) return '';
-  return clip(String(await repository.git(['show', '--format=commit %H%n%B', reproduction.culprit])), 3000);
+/** Its diff is left out where the author's whole work is shown and this commit is all of it. */
+async function culpritOf({ repository, reproduction: { culprit } }: Investigation, change: Change): Promise<string> {
+  if (culprit === null) return '';
+  const shownAlready = change.commits !== '' && !change.commits.includes('\n');
+  const format = shownAlready ? ['--no-patch', '--format=commit %H'] : ['--format=commit %H%n%B'];
+  return clip(String(await repository.git(['show', ...format, culprit])).trim(), 3000);
+}
+
+/** Beside a report, a failure counts when the caller chose the check or the report names a failing test. */
+function concernsTheTask({ task: { issue, check, triage }, reproduction }: Investigation): boolean {
+  if (issue === undefined || triage || check.kind !== 'detect') return true;
+  return reproduction.failingTests.some((name) =>
+    issue.includes(name.split(/::| > |(?<=\w)\.(?=test)/i).at(-1) || name),
+  );
+}
+
+function quoteBackground({ background }: Task): string {
+  return [
+    ...(background?.linkedIssues ?? []).map(
+      ({ number, text }) => `<linked_issue number="${number}">\n${text}\n</linked_issue>`,
+    ),
+    ...(background?.attachments ?? []).map(
+      ({ name, text }) => `<attachment name=${JSON.stringify(name)}>\n${text}\n</attachment>`,
+    ),
+  ].join('\n');
 }
 
 export function systemMessage(research: boolean): Message {
@@ -34,23 +61,44 @@ export function systemMessage(research: boolean): Message {
 
 /** The system prompt, which is the same in every run so that providers can cache it, and the task. */
 export async function openingMessages(run: Investigation, options: OpeningOptions): Promise<Message[]> {
-  const { task, reproduction, baseline } = run;
+  const { task, repository, reproduction, baseline } = run;
   const failing = baseline.exitCode !== 0 || failuresOf(baseline).length > 0 || reproduction.outcome === 'flaky';
+  const relevant = failing && concernsTheTask(run);
   const issue = clip(visibleText(task.issue ?? ''), LONGEST_ISSUE);
   const evidence = options.withEvidence ? reproduction.evidence : triageText(baseline.output).excerpt;
+  const change = task.changeBase
+    ? await describeChange(repository, task.changeBase, task.commit, issue + evidence)
+    : NO_CHANGE;
+  const culprit = options.withEvidence ? await culpritOf(run, change) : '';
+  const hints = await orientation(repository, task.commit, issue);
+  const instructions = await readInstructions(repository, task);
+  const inFocus = [...run.frames.flatMap((frame) => frame.path ?? []), ...hints.files, ...change.files];
+  const applying = instructionsFor(instructions, inFocus);
   const text = renderPrompt('task', {
     issue: task.issue === undefined ? '' : issue || '(The report has no text.)',
-    failing,
+    onPullRequest: task.background?.pullRequest !== undefined,
     command: reproduction.command,
     summary: reproduction.summary.replace(quoted(reproduction.command), 'It'),
-    evidence: failing ? evidence : '',
+    unrelated: failing && !relevant,
+    evidence: relevant ? evidence : '',
     frames: issue ? run.frames.map(describeFrame).join('\n') : '',
-    culprit: options.withEvidence ? await culpritOf(run) : '',
-    orientation: await orientation(run.repository, task.commit, issue),
-    ...(await customsOf(run.repository, task.commit)),
+    pullRequest: task.background?.pullRequest ?? '',
+    background: quoteBackground(task),
+    commits: change.commits,
+    diff: change.diff,
+    culprit,
+    goForward: task.issue === undefined && (change.commits !== '' || culprit !== ''),
+    update: (await studyUpdate(run)).text,
+    orientation: hints.text,
+    instructions: quoteInstructions(applying),
+    otherInstructions: listSome(
+      instructions.flatMap((each) => (applying.includes(each) ? [] : [each.path])),
+      10,
+    ),
+    ...(await conventionsOf(repository, task.commit)),
     protectedPaths: run.config.protectedPaths.join(', '),
     guidance: clip(task.guidance ?? '', LONGEST_ISSUE),
     precedent: options.precedent ?? '',
   });
-  return [systemMessage(options.research), { role: 'user', text }];
+  return [systemMessage(options.research), { role: 'user', text, images: task.background?.images }];
 }

@@ -5,11 +5,11 @@ import { isComment, isDefinition } from '../observe/evidence/code-lines.ts';
 
 /** Words that look like code: in backticks, called, or in camelCase or snake_case. */
 const CODE_WORD = /`[-.]*([A-Za-z_][\w-]{2,})|\b([A-Za-z_]\w{2,})\(|\b([A-Za-z][a-z\d]+[A-Z]\w*|[A-Za-z\d]+_\w+)\b/g;
+const COMPOUND = /[a-z\d][A-Z]|\w[-_]\w/;
 const SOURCE_FILE = /\.([cm]?[jt]sx?|py|go|rs|java|kt|c|cc|cpp|cxx|h|hpp|rb|php|cs|swift|sh)$/;
 const ASIDE = /(^|\/)(\.|docs?\/|_?examples?\/|dist\/|vendor\/|(bench|perf)[\w-]*\/|website\/)|\.min\.js$|\.d\.ts$/;
 const MOST_WORDS = 8;
 const LINES_PER_WORD = 5;
-const MOST_FILES = 40;
 
 interface Hit {
   path: string;
@@ -17,47 +17,54 @@ interface Hit {
   text: string;
 }
 
-async function search(repository: Repository, commit: string, word: string): Promise<Hit[]> {
-  const found = await repository.git(['grep', '-nIwFz', '-m40', '-e', word, commit]).then(String, () => '');
+export interface Orientation {
+  text: string;
+  /** The source files that it points to. */
+  files: string[];
+}
+
+/** The lines of the project's own code that hold one of the words. */
+export async function searchSource(repository: Repository, commit: string, words: readonly string[]): Promise<Hit[]> {
+  const patterns = words.flatMap((word) => ['-e', word]);
+  const found = await repository.git(['grep', '-nIwFz', '-m40', ...patterns, commit]).then(String, () => '');
   return found.split('\n').flatMap((row) => {
     const [name = '', line = '', text = ''] = row.split('\0');
     const path = name.slice(commit.length + 1);
-    return SOURCE_FILE.test(path) && !ASIDE.test(path) ? [{ path, line, text }] : [];
+    return SOURCE_FILE.test(path) ? [{ path, line, text }] : [];
   });
 }
 
-function describeWord(word: string, hits: readonly Hit[]): string {
+function defines(word: string, { text }: Hit): boolean {
+  const assigned = new RegExp(`\\b${word}\\s*[:=]\\s*(async\\s*)?(function\\b|\\(.*\\)\\s*=>)`);
+  const beforeItsParameters = new RegExp(`^(func \\(.*?\\))?[^(=]*\\b${word}\\b`);
+  return assigned.test(text) || (isDefinition(text) && beforeItsParameters.test(text));
+}
+
+/** A word says where to look when the project defines it in few places, or when it is too particular to be common. */
+function linesFor(word: string, hits: readonly Hit[]): Hit[] {
   const inSource = hits.filter((hit) => !isTestFile(hit.path) && !isComment(hit.text));
-  const definitions = inSource.filter((hit) => isDefinition(hit.text));
-  const shown = [...new Set([...definitions, ...inSource])].slice(0, LINES_PER_WORD);
-  const inTests = hits.filter((hit) => isTestFile(hit.path));
-  const firstInEachTest = inTests.filter((hit, index) => inTests[index - 1]?.path !== hit.path);
-  const places = firstInEachTest.map(({ path, line }) => `${path}:${line}`);
-  return [
-    `${word}:`,
-    ...shown.map(({ path, line, text }) => `  ${path}:${line}: ${oneLine(text, 100)}`),
-    ...(inSource.length > shown.length ? [`  and ${inSource.length - shown.length} more lines`] : []),
-    ...(places.length > 0 ? [`  tests: ${listSome(places, 3)}`] : []),
-  ].join('\n');
+  const definitions = inSource.filter((hit) => defines(word, hit));
+  if (definitions.length > LINES_PER_WORD) return [];
+  const telling = definitions.length > 0 || (COMPOUND.test(word) && inSource.length <= LINES_PER_WORD * 2);
+  return telling ? [...new Set([...definitions, ...inSource])].slice(0, LINES_PER_WORD) : [];
 }
 
-function describeLayout(files: readonly string[]): string {
-  const code = files.filter((file) => SOURCE_FILE.test(file) && !ASIDE.test(file));
-  const source = code.filter((file) => !isTestFile(file));
-  const describe = (group: string[]): string => {
-    const folders = new Set(group.map((file) => file.replace(/[^/]*$/, '') || './'));
-    return listSome(group.length <= MOST_FILES ? group : [...folders].sort((a, b) => a.length - b.length), MOST_FILES);
-  };
-  return `Source: ${describe(source) || 'none found'}\nTests: ${describe(code.filter(isTestFile)) || 'none found'}`;
-}
-
-/** What the agent would spend its first turn on: the project's layout, and where the report's words occur in it. */
-export async function orientation(repository: Repository, commit: string, report: string): Promise<string> {
+/** What the agent would spend its first turn on: where the report's names are defined, used and tested. */
+export async function orientation(repository: Repository, commit: string, report: string): Promise<Orientation> {
   const words = [...new Set([...report.matchAll(CODE_WORD)].map((match) => match[1] ?? match[2] ?? match[0]))];
-  const mentions: string[] = [];
+  const lines: string[] = [];
+  const files: string[] = [];
   for (const word of words.slice(0, MOST_WORDS)) {
-    const hits = await search(repository, commit, word);
-    if (hits.length > 0) mentions.push(describeWord(word, hits));
+    const hits = (await searchSource(repository, commit, [word])).filter((hit) => !ASIDE.test(hit.path));
+    const shown = linesFor(word, hits);
+    if (shown.length === 0) continue;
+    const inTests = hits.filter((hit) => isTestFile(hit.path));
+    const places = inTests.flatMap(({ path, line }, index) =>
+      inTests[index - 1]?.path === path ? [] : [`${path}:${line}`],
+    );
+    lines.push(`${word}:`, ...shown.map(({ path, line, text }) => `  ${path}:${line}: ${oneLine(text, 100)}`));
+    if (places.length > 0) lines.push(`  tests: ${listSome(places, 3)}`);
+    files.push(...shown.map(({ path }) => path));
   }
-  return [describeLayout(await repository.listFiles(commit)), ...mentions].join('\n');
+  return { text: lines.join('\n'), files };
 }

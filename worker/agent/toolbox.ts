@@ -1,7 +1,4 @@
 import { failuresOf } from '../../src/domain/check-run.ts';
-import type { Config } from '../../src/domain/config.ts';
-import type { TraceEvent } from '../../src/domain/events.ts';
-import { turnsOf } from '../../src/runs/attempts.ts';
 import { focusedStep } from '../observe/runners/focus.ts';
 import { commandTimeoutMs, type Investigation } from '../pipeline/run.ts';
 import type { Workspace } from '../replay/environment/workspace.ts';
@@ -10,6 +7,7 @@ import { filesInFocus } from './research/focus.ts';
 import type { Memory } from './research/memory.ts';
 import { openSymbolIndex, type SymbolIndex } from './research/symbol-index.ts';
 import { judge } from './submission.ts';
+import { afterFailedEdits, answeringByStopping, isAsked, onceResolved, withInstructions } from './tool-rules.ts';
 import { createBlameTool } from './tools/blame.ts';
 import { createDebugTool } from './tools/debug.ts';
 import { createEditTool } from './tools/edit.ts';
@@ -19,6 +17,7 @@ import { createGrepTool } from './tools/grep.ts';
 import { createListdirTool } from './tools/listdir.ts';
 import { createProcessTool } from './tools/process.ts';
 import { createRememberTool } from './tools/remember.ts';
+import { createReplyTool } from './tools/reply.ts';
 import { createSearchCommitsTool } from './tools/search-commits.ts';
 import { createSearchDefinitionTool } from './tools/search-definition.ts';
 import { createShellTool } from './tools/shell.ts';
@@ -32,6 +31,8 @@ export interface Toolbox {
   always: Tool[];
   researching: Tool[];
   patching: Tool[];
+  /** For tasks from GitHub, where people can ask. */
+  replying: Tool[];
   debugging: Tool[];
 }
 
@@ -62,10 +63,10 @@ export function createToolbox({ run, model, workspace, memory, isResearching }: 
   });
   return {
     always: [
-      createViewTool(sandbox, debug.breakpointLines),
+      withInstructions(createViewTool(sandbox, debug.breakpointLines), run),
       createGrepTool(sandbox, focus),
       createListdirTool(sandbox),
-      createGiveUpTool(),
+      answeringByStopping(createGiveUpTool(), run, workspace),
     ],
     researching: [
       createSearchDefinitionTool({ history: environment, openIndex, focus, frames }),
@@ -76,25 +77,28 @@ export function createToolbox({ run, model, workspace, memory, isResearching }: 
     ],
     patching: [
       createShellTool(workspace, timeoutMs),
-      createEditTool(sandbox),
+      withInstructions(createEditTool(sandbox), run),
       createEvalTool(workspace, run.baseline, timeoutMs),
-      createSubmitTool(async (writeUp) => judge(run, model, await workspace.snapshot(), writeUp)),
+      onceResolved(
+        createSubmitTool(async (writeUp) => judge(run, model, await workspace.snapshot(), writeUp)),
+        run,
+        workspace,
+      ),
     ],
+    replying: [createReplyTool(isAsked(task))],
     debugging: [debug, createProcessTool(workspace)],
   };
 }
 
-/** An edit has failed when the check or the proof is still red after it. */
-function failedEdits(events: readonly TraceEvent[]): number {
-  const turns = turnsOf(events);
-  const stillRed = turns.flatMap(({ checkpoint, calls }, index) => {
-    const edited = calls.some(({ called }) => called.tool === 'edit');
-    const files = turns[index + 1]?.checkpoint.patch ?? (edited ? 'the latest edit' : checkpoint.patch);
-    return calls.some(({ returned }) => returned?.details?.passed === false) ? [files] : [];
-  });
-  return new Set(stillRed.filter((files) => files !== turns[0]?.checkpoint.patch)).size;
-}
-
-export function isDebuggerOffered(setting: Config['agent']['debugger'], events: readonly TraceEvent[]): boolean {
-  return typeof setting === 'number' ? failedEdits(events) >= setting : setting === 'always';
+/**
+ * What a conversation is offered from its first call to its last, and so is every branch of it: a changed list would
+ * void the provider's cache and its signed reasoning.
+ */
+export function offeredTools(toolbox: Toolbox, run: Investigation, researching: boolean): Tool[] {
+  if (researching) return [...toolbox.always, ...toolbox.researching];
+  const setting = run.config.agent.debugger;
+  const debugging = setting === 'never' ? [] : toolbox.debugging;
+  const gated = typeof setting === 'number' ? debugging.map((tool) => afterFailedEdits(tool, setting, run)) : debugging;
+  const replying = run.task.webUrl === undefined && !run.task.revision ? [] : toolbox.replying;
+  return [...toolbox.always, ...toolbox.patching, ...replying, ...gated];
 }

@@ -15,6 +15,7 @@ import {
 import { investigate, setUp } from './investigate.ts';
 import type { RepairRequest, Run } from './run.ts';
 import type { Services } from './services.ts';
+import { tryEarlierFix } from './try-earlier-fix.ts';
 import { tryFixers } from './try-fixers.ts';
 
 /** The pipeline, cheapest step first. Each stage leaves its findings in the trace. */
@@ -26,7 +27,7 @@ async function work(run: Run): Promise<Ending> {
     const investigation = await investigate(run, environment);
     const nothingToFix = endingAfterReproduction(investigation);
     if (nothingToFix) return nothingToFix;
-    if (!(await tryFixers(investigation))) {
+    if (!(await tryEarlierFix(investigation)) && !(await tryFixers(investigation))) {
       if (!run.services.models) return NO_MODEL;
       await runAttempts(investigation, run.services.models);
     }

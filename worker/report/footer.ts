@@ -16,10 +16,8 @@ function flagsOf(check: CheckSource): string[] {
 
 export function renderRepeat({ baseCommit }: Proof, check: CheckSource): string {
   const verify = ['agent-fix', 'verify', '--commit', baseCommit, '--patch', '-', ...flagsOf(check)].map(shellQuote);
-  return paragraphs(
-    'To repeat the proof, run this with the patch committed at `HEAD`:',
-    codeBlock(`git diff --binary ${baseCommit} HEAD | ${verify.join(' ')}`, 'sh'),
-  );
+  const command = codeBlock(`git diff --binary ${baseCommit} HEAD | ${verify.join(' ')}`, 'sh');
+  return folded('Repeat the proof', paragraphs('Run this with the fix committed at `HEAD`:', command));
 }
 
 export function renderDifferences(events: readonly TraceEvent[]): string {

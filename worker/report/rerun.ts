@@ -1,8 +1,8 @@
 import { lastEvent, type TraceEvent } from '../../src/domain/events.ts';
 import { codeSpan } from '../../src/domain/markdown.ts';
-import { listSome } from '../../src/domain/text.ts';
 import type { Run } from '../pipeline/run.ts';
 import { prose } from './parts.ts';
+import { listChanges } from './root-cause.ts';
 
 function whereItBegan(events: readonly TraceEvent[]): string {
   const cause = lastEvent(events, 'diagnosis.finished')?.diagnosis.cause;
@@ -17,14 +17,14 @@ async function whatChanged({ repository, task }: Run, earlierPatch: string, tree
   if (tree === null) return 'Nothing: the rerun has no proven patch.';
   const earlier = await repository.applyPatch(task.commit, earlierPatch);
   const changes = await repository.changes('tree' in earlier ? earlier.tree : task.commit, tree);
-  const files = changes.map((change) => `${codeSpan(change.path)} (+${change.addedLines} −${change.removedLines})`);
-  return files.length > 0 ? `${listSome(files)}.` : 'Nothing: the rerun came to the same patch.';
+  return changes.length > 0 ? `${listChanges(changes)}.` : 'Nothing: the rerun came to the same patch.';
 }
 
 /** The three questions that every rerun answers. */
 export async function renderRerun(run: Run, tree: string | null): Promise<string> {
   const { rerun } = run.task;
-  if (!rerun) return '';
+  // When only the base has moved, nothing failed and nobody asked.
+  if (!rerun || run.task.revision?.request === '') return '';
   const earlier = lastEvent((await run.services.store.read(rerun.runId)) ?? [], 'run.finished')?.result;
   const ended = earlier ? `The earlier run ended as ${codeSpan(earlier.verdict ?? earlier.outcome)}.` : '';
   const asked = rerun.guidance ? `Reviewers asked: ${prose(rerun.guidance, 400)}` : '';

@@ -1,21 +1,27 @@
 import { lastEvent } from '../../src/domain/events.ts';
 import { codeBlock, codeSpan, inertTitle } from '../../src/domain/markdown.ts';
 import type { RepairResult } from '../../src/domain/result.ts';
+import type { Response } from '../../src/domain/revision.ts';
+import type { RootCause } from '../../src/domain/root-cause.ts';
 import { scrub } from '../../src/domain/scrub.ts';
 import { clip, oneLine } from '../../src/domain/text.ts';
 import { type Candidate, candidatesOf } from '../../src/runs/candidates.ts';
 import { usageOf } from '../../src/runs/trace.ts';
+import { updatedPackages } from '../code/dependencies/update.ts';
 import type { Ending } from '../pipeline/endings.ts';
 import type { Run } from '../pipeline/run.ts';
+import { completed, earlierWriteUp } from './earlier-fix.ts';
 import { renderCost, renderDifferences, renderRepeat } from './footer.ts';
 import { bullets, folded, paragraphs, prose, section } from './parts.ts';
 import { renderVerdict, renderVerification } from './proof.ts';
 import { renderRerun } from './rerun.ts';
-import { commitLink, renderRootCause } from './root-cause.ts';
+import { renderAnswer, repliesIn, responseTo } from './response.ts';
+import { commitLink, renderChange, renderRootCause, renderUpdate } from './root-cause.ts';
+import { usesConventionalCommits, withType } from './title.ts';
 
 type Conclusion = Omit<RepairResult, 'runId' | 'usage'>;
 
-const WORDING: Record<Ending['outcome'], { headline: string; advice: string }> = {
+const WORDING: Record<Exclude<Ending['outcome'], 'answered'>, { headline: string; advice: string }> = {
   not_fixed: { headline: 'No proven fix.', advice: 'Rerun it with a hint, or raise the limits if one was reached.' },
   not_reproduced: {
     headline: 'The failure did not occur here.',
@@ -28,10 +34,9 @@ const WORDING: Record<Ending['outcome'], { headline: string; advice: string }> =
   infrastructure: { headline: 'The fault is not in the code.', advice: 'Run the job again.' },
   setup_failed: {
     headline: 'The project could not be set up.',
-    advice: 'Mend that, or give the commands under `setup` in `.github/agent-fix.yml`, and run it again.',
+    advice: 'Fix that, or give the commands under `setup` in `.github/agent-fix.yml`, and run it again.',
   },
   needs_info: { headline: 'More information is needed.', advice: 'Add it to the report, and run it again.' },
-  answered: { headline: 'No file was changed.', advice: '' },
   cancelled: { headline: 'Cancelled.', advice: 'Nothing was published. Ask again to start a new run.' },
 };
 
@@ -53,27 +58,56 @@ function fallbackTitle({ task, trace }: Run): string {
   return oneLine(subject ? `Fix: ${subject}` : `Fix the failure of ${reproduction?.command ?? 'the check'}`, 72);
 }
 
-async function fixed(run: Run, { proof, rootCause, diff }: Candidate & { diff: string }): Promise<Conclusion> {
+async function titleOf(run: Run, { title }: RootCause): Promise<string> {
+  const { repository, task, trace } = run;
+  const plain = title || fallbackTitle(run);
+  if (!(await usesConventionalCommits(repository, task.commit))) return plain;
+  const kind = lastEvent(trace.events, 'reproduction.finished')?.reproduction.kind;
+  return withType(plain, task.issue === undefined && (kind === 'format' || kind === 'lint') ? 'style' : 'fix');
+}
+
+async function responseOf({ task, trace, repository }: Run, { proof, rootCause }: Candidate): Promise<Response> {
+  const replies = repliesIn(trace.events);
+  if (!task.revision?.request) return replies;
+  const start = await repository.applyPatch(task.commit, task.rerun?.patch ?? '');
+  return responseTo(task.revision, rootCause, replies, !('tree' in start && start.tree === proof.tree));
+}
+
+async function fixed(run: Run, candidate: Candidate & { diff: string }): Promise<Conclusion> {
+  const { task, repository } = run;
   const { events } = run.trace;
+  const { proof, diff } = candidate;
   const reproduction = lastEvent(events, 'reproduction.finished')?.reproduction;
-  const symptom = rootCause.symptom || oneLine(run.task.issue ?? reproduction?.summary ?? '', 400);
+  const rootCause = completed(candidate.rootCause, task.revision && (await earlierWriteUp(run.services.store, task)));
+  const symptom =
+    rootCause.symptom || oneLine(task.issue?.trim().split('\n', 1)[0] ?? reproduction?.summary ?? '', 400);
+  const update = task.issue === undefined ? renderUpdate(await updatedPackages(repository, task)) : '';
   const next = proof.verdict === 'verified' ? 'Review the patch and merge it.' : 'Judge that point before you merge.';
   return {
     outcome: 'fixed',
     verdict: proof.verdict,
     patch: diff,
     tree: proof.tree,
-    title: rootCause.title || fallbackTitle(run),
+    title: await titleOf(run, rootCause),
     summary: paragraphs(renderVerdict(proof), await renderRerun(run, proof.tree), next),
     report: paragraphs(
       renderVerdict(proof),
-      renderRootCause(run.task, { ...rootCause, symptom }, reproduction?.culprit ?? null),
+      renderRootCause(task, { ...rootCause, symptom }, reproduction?.culprit ?? null, update),
+      renderChange(rootCause, await repository.changes(task.commit, proof.tree ?? task.commit)),
       renderVerification(proof),
       renderDifferences(events),
-      renderRepeat(proof, run.task.check),
+      renderRepeat(proof, task.check),
       renderCost(events),
     ),
+    response: await responseOf(run, candidate),
   };
+}
+
+function answered(run: Run, { reason }: Ending): Conclusion {
+  const response = { ...repliesIn(run.trace.events), text: reason || undefined };
+  const summary = paragraphs(renderAnswer(reason), 'No file was changed.');
+  const title = fallbackTitle(run);
+  return { outcome: 'answered', verdict: null, patch: '', tree: null, title, summary, report: summary, response };
 }
 
 /** The agent's latest changes, which may have been undone since. */
@@ -85,7 +119,9 @@ async function unprovenPatch({ trace }: Run): Promise<string> {
   return '';
 }
 
-async function notFixed(run: Run, { outcome, reason, advice, output }: Ending): Promise<Conclusion> {
+async function notFixed(run: Run, ending: Ending): Promise<Conclusion> {
+  const { outcome, reason, advice, output } = ending;
+  if (outcome === 'answered') return answered(run, ending);
   const { events, runId } = run.trace;
   const reproduction = lastEvent(events, 'reproduction.finished')?.reproduction;
   const proof = lastEvent(events, 'proof.finished')?.proof;

@@ -1,8 +1,10 @@
 import { codeSpan } from '../../src/domain/markdown.ts';
 import type { CheckedClaim, RootCause } from '../../src/domain/root-cause.ts';
 import type { Task } from '../../src/domain/task.ts';
-import { oneLine } from '../../src/domain/text.ts';
+import { listSome, oneLine } from '../../src/domain/text.ts';
 import type { Location } from '../../src/domain/triage.ts';
+import type { DependencyMove } from '../code/dependencies/moves.ts';
+import type { FileChange } from '../code/git/repository.ts';
 import { paragraphs, prose, section } from './parts.ts';
 
 function encodeSegment(segment: string): string {
@@ -22,9 +24,7 @@ export function commitLink({ webUrl }: Task, commit: string): string {
 
 function placeOf(task: Task, source: NonNullable<CheckedClaim['source']>): string {
   if (source.kind === 'line') return `At ${lineLink(task, source)}`;
-  return source.kind === 'commit'
-    ? `In ${commitLink(task, source.commit)}`
-    : `Observed in this run (${source.eventId})`;
+  return source.kind === 'commit' ? `In ${commitLink(task, source.commit)}` : 'Observed';
 }
 
 function renderClaim(task: Task, { text, source }: CheckedClaim, index: number): string {
@@ -32,22 +32,37 @@ function renderClaim(task: Task, { text, source }: CheckedClaim, index: number):
   return `${index + 1}. ${prose(text)}\n   ${placeOf(task, source)}: ${codeSpan(oneLine(source.quote, 240))}`;
 }
 
+/** The versions come from the manifests and lockfiles, whatever the write-up says. */
+export function renderUpdate(moves: readonly DependencyMove[]): string {
+  const named = moves.some(({ direct }) => direct) ? moves.filter(({ direct }) => direct) : moves;
+  const listed = named.map(({ name, from, to }) => `${codeSpan(name)} from ${codeSpan(from)} to ${codeSpan(to)}`);
+  return listed.length > 0 ? `The failing change updates ${listSome(listed, 4)}.` : '';
+}
+
 /** `culprit` is what a bisection found, and outranks the commit that the agent names. */
-export function renderRootCause(task: Task, cause: RootCause, culprit: string | null): string {
-  const what = [cause.bugKind, cause.component]
-    .filter(Boolean)
-    .map((part) => prose(part))
-    .join(' in ');
-  const where = [what, cause.location && lineLink(task, cause.location)].filter(Boolean).join(', at ');
+export function renderRootCause(given: Task, cause: RootCause, culprit: string | null, update = ''): string {
+  const task = { ...given, commit: cause.citedAt ?? given.commit };
+  const place = cause.location
+    ? `at ${lineLink(task, cause.location)}`
+    : cause.component && `in ${prose(cause.component)}`;
   const introduced = culprit ?? cause.introducedBy;
+  const origin = [
+    place && `The fault is ${place}${cause.bugKind && ` (${prose(cause.bugKind)})`}.`,
+    introduced && `It came with ${commitLink(task, introduced)}${culprit ? ', found by bisection' : ''}.`,
+  ];
   return section(
     'Root cause',
     paragraphs(
-      cause.symptom && `**Symptom:** ${prose(cause.symptom)}`,
-      where && `**Cause:** ${where}`,
+      [update, prose(cause.symptom), ...origin].filter(Boolean).join(' '),
       cause.chain.map((claim, index) => renderClaim(task, claim, index)).join('\n'),
-      introduced && `**Introduced by:** ${commitLink(task, introduced)}${culprit ? ', found by bisection' : ''}`,
-      cause.fix && `**Why this fix:** ${prose(cause.fix)}`,
     ),
   );
+}
+
+export function listChanges(changes: readonly FileChange[]): string {
+  return listSome(changes.map((change) => `${codeSpan(change.path)} (+${change.addedLines} −${change.removedLines})`));
+}
+
+export function renderChange({ fix }: RootCause, changes: readonly FileChange[]): string {
+  return section('The fix', paragraphs(prose(fix), changes.length > 0 && `It changes ${listChanges(changes)}.`));
 }

@@ -73,6 +73,7 @@ function inheritedOutput(messages: readonly Message[]): string {
 
 function observedText(event: TraceEvent): string {
   if (event.type === 'reproduction.finished') return event.reproduction.evidence;
+  if (event.type === 'message.added') return /^<package [\s\S]*^<\/package>/m.exec(event.text)?.[0] ?? '';
   if (event.type === 'context.replaced') return inheritedOutput(event.messages);
   return event.type === 'tool.returned' && !ECHOING_TOOLS.has(event.tool) ? event.output : '';
 }

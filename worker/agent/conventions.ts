@@ -1,27 +1,18 @@
 import { clip, oneLine } from '../../src/domain/text.ts';
 import type { Repository } from '../code/git/repository.ts';
+import { recentTitles, usesConventionalCommits } from '../report/title.ts';
 import { linesOf } from './tools/text-file.ts';
 
-/** The first of these that exists is shown, up to this many characters. */
-const CONVENTIONS = { 'AGENTS.md': 4000, 'CONTRIBUTING.md': 2000, '.github/CONTRIBUTING.md': 2000 };
 const CHANGELOG = /^(changelog|changes|history|news)(\.(md|rst|txt))?$/i;
 const CHANGELOG_LINES = 12;
 const TITLES = 3;
 
 /** How the project likes a change to look. */
-export interface Customs {
-  conventions: string;
+export interface Conventions {
   /** Its name, and its first lines. */
   changelog: string;
   titles: string;
-}
-
-async function conventionsOf(repository: Repository, commit: string): Promise<string> {
-  for (const [file, limit] of Object.entries(CONVENTIONS)) {
-    const text = await repository.readFile(commit, file);
-    if (text) return clip(text.trim(), limit);
-  }
-  return '';
+  conventionalCommits: boolean;
 }
 
 async function changelogOf(repository: Repository, commit: string): Promise<string> {
@@ -31,13 +22,11 @@ async function changelogOf(repository: Repository, commit: string): Promise<stri
   return `${path} begins:\n${clip(lines.join('\n').trim(), 500)}`;
 }
 
-export async function customsOf(repository: Repository, commit: string): Promise<Customs> {
-  const log = String(await repository.git(['log', '--no-merges', `-${TITLES}`, '--format=%s', commit]));
+export async function conventionsOf(repository: Repository, commit: string): Promise<Conventions> {
+  const titles = (await recentTitles(repository, commit)).slice(0, TITLES);
   return {
-    conventions: await conventionsOf(repository, commit),
     changelog: await changelogOf(repository, commit),
-    titles: linesOf(log)
-      .map((title) => `"${oneLine(title, 80)}"`)
-      .join(', '),
+    titles: titles.map((title) => `"${oneLine(title, 80)}"`).join(', '),
+    conventionalCommits: await usesConventionalCommits(repository, commit),
   };
 }

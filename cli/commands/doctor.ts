@@ -5,6 +5,7 @@ import type { Command } from 'commander';
 import { Redis } from 'ioredis';
 import semver from 'semver';
 import { messageOf, UsageError } from '../../src/domain/errors.ts';
+import { tryOutModel } from '../../worker/agent/models/try-out.ts';
 import { finish, type OutputOptions } from '../output.ts';
 import { readRedisUrl } from '../settings/app.ts';
 import { findCredentials } from '../settings/credentials.ts';
@@ -132,8 +133,9 @@ async function checkSandbox(): Promise<Finding[]> {
   return [isolation, ...tools];
 }
 
-function checkModel(): string {
-  if (openModels()) return 'configured (not called)';
+async function checkModel(): Promise<string> {
+  const models = openModels();
+  if (models) return (await Promise.all([...new Set([models.main, models.research])].map(tryOutModel))).join('\n');
   throw new UsageError('None is configured.', 'Set OPENAI_API_KEY, or OPENAI_BASE_URL and AGENT_FIX_MODEL.');
 }
 

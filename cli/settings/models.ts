@@ -13,15 +13,15 @@ const MODEL_SETTINGS = {
   OPENAI_BASE_URL: z.url({ protocol: /^https?$/ }).optional(),
   AGENT_FIX_MODEL: z.string().default('gpt-5.4'),
   AGENT_FIX_RESEARCH_MODEL: z.string().optional(),
-  AGENT_FIX_MODEL_API: z.enum(['chat', 'responses']).optional(),
+  AGENT_FIX_MODEL_API: z.enum(['chat', 'responses', 'messages']).optional(),
   AGENT_FIX_MODEL_SECONDS: count.default(900),
-  AGENT_FIX_CONTEXT_TOKENS: count.default(128_000),
+  AGENT_FIX_CONTEXT_TOKENS: count.optional(),
   AGENT_FIX_OUTPUT_TOKENS: count.optional(),
   AGENT_FIX_TEMPERATURE: z.coerce.number().min(0).max(2).optional(),
   AGENT_FIX_REASONING_EFFORT: z.enum(['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max']).optional(),
-  AGENT_FIX_PRICE_INPUT: price.default(2.5),
+  AGENT_FIX_PRICE_INPUT: price.optional(),
   AGENT_FIX_PRICE_CACHED_INPUT: price.optional(),
-  AGENT_FIX_PRICE_OUTPUT: price.default(15),
+  AGENT_FIX_PRICE_OUTPUT: price.optional(),
 };
 
 /** Returns null when no provider is configured. `name` takes the place of AGENT_FIX_MODEL. */
@@ -36,7 +36,7 @@ export function openModels(name?: string, env: NodeJS.ProcessEnv = process.env):
       apiKey: settings.OPENAI_API_KEY ?? 'none',
       baseUrl: settings.OPENAI_BASE_URL,
       upstream: readProxy(env),
-      api: settings.AGENT_FIX_MODEL_API ?? (settings.OPENAI_BASE_URL ? 'chat' : 'responses'),
+      api: settings.AGENT_FIX_MODEL_API,
       timeoutMs: settings.AGENT_FIX_MODEL_SECONDS * 1000,
       contextTokens: settings.AGENT_FIX_CONTEXT_TOKENS,
       maxOutputTokens: settings.AGENT_FIX_OUTPUT_TOKENS,
@@ -44,7 +44,7 @@ export function openModels(name?: string, env: NodeJS.ProcessEnv = process.env):
       reasoningEffort: settings.AGENT_FIX_REASONING_EFFORT,
       prices: {
         input: settings.AGENT_FIX_PRICE_INPUT,
-        cachedInput: settings.AGENT_FIX_PRICE_CACHED_INPUT ?? settings.AGENT_FIX_PRICE_INPUT / 10,
+        cachedInput: settings.AGENT_FIX_PRICE_CACHED_INPUT,
         output: settings.AGENT_FIX_PRICE_OUTPUT,
       },
     });

@@ -1,4 +1,4 @@
-import { Agent, type Dispatcher, Pool, ProxyAgent, setGlobalDispatcher } from 'undici';
+import { Agent, type Dispatcher, install, Pool, ProxyAgent, setGlobalDispatcher } from 'undici';
 import { bypasses, type Upstream } from './upstream.ts';
 
 type Timeouts = Pick<Pool.Options, 'headersTimeout' | 'bodyTimeout'>;
@@ -17,4 +17,6 @@ export function createDispatcher(upstream?: Upstream, timeouts: Timeouts = {}): 
 
 export function routeFetchThrough(upstream: Upstream): void {
   setGlobalDispatcher(createDispatcher(upstream));
+  // Node's own fetch reads the dispatcher of the undici release that it bundles, which need not be ours.
+  install();
 }

@@ -210,7 +210,7 @@ describe('limits', () => {
     expect(result).toMatchObject({ summary: expect.stringContaining('loop'), usage: { modelCalls: 6 } });
   });
 
-  test('a full context is compacted around the task, in whole turns', async () => {
+  test('a full context is compacted around the task, and keeps no signed turn', async () => {
     const talk = [1, 2, 3, 4].map((index) => call('shell', { command: `echo ${index}; seq 1000 2400` }));
     const model = scriptedModel([FIX, ...talk], { contextTokens: 8000, aside: () => 'THE SUMMARY' });
     await red.run(model);
@@ -218,7 +218,7 @@ describe('limits', () => {
     const compacted = model.agentRequests().find(({ messages }) => messages[2]?.text.includes('THE SUMMARY'));
     expect(compacted.messages.slice(0, 2)).toEqual(first.messages);
     expect(compacted.messages[2].text).toContain('You have changed: stats.py');
-    expect(compacted.messages[3]?.role).not.toBe('tool');
+    expect(compacted.messages).toHaveLength(3);
   });
 
   test('a provider that always says "too long" gets a few tries and a clear stop', async () => {

@@ -28,11 +28,14 @@ function startOfTail(messages: readonly Message[], tokens: number): number {
 
 function transcribe(message: Message): string {
   const calls = message.role === 'assistant' ? message.calls.map((call) => `${call.name} ${call.arguments}`) : [];
-  return clip([`${message.role}: ${message.text}`, ...calls].join('\n'), 3000);
+  return [`${message.role}: ${message.text}`, ...calls].join('\n');
 }
 
 async function summarise(account: Account, model: Model, messages: readonly Message[]): Promise<string> {
-  const transcript = clip(messages.map(transcribe).join('\n\n'), (model.contextTokens * CHARACTERS_PER_TOKEN) / 2);
+  const transcript = clip(
+    messages.map((message) => clip(transcribe(message), 3000)).join('\n\n'),
+    (model.contextTokens * CHARACTERS_PER_TOKEN) / 2,
+  );
   const prompt: Message = { role: 'user', text: renderPrompt('summarise', { transcript }) };
   try {
     return (await askAside(account, { model, purpose: 'compaction', messages: [prompt], tools: [] })).text;
@@ -62,10 +65,12 @@ export async function compact(
     return;
   }
   const summary = clip(await summarise(account, model, middle), 8000);
-  const text = renderPrompt('compacted', { summary, memory, changedFiles: changedFiles.join(', ') });
+  // Providers sign a turn together with all that came before it, so the kept turns can only go on as text.
+  const recent = messages.slice(tail).map(transcribe).join('\n\n');
+  const text = renderPrompt('compacted', { summary, recent, memory, changedFiles: changedFiles.join(', ') });
   await account.trace.append({
     type: 'context.replaced',
     reason: 'compaction',
-    messages: [...opening, { role: 'user', text }, ...messages.slice(tail)],
+    messages: [...opening, { role: 'user', text }],
   });
 }

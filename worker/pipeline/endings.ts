@@ -53,7 +53,8 @@ export function endingOfAttempts({ trace, reproduction, task }: Investigation): 
 
 /** Turns the errors that are endings into values. The rest are faults, and go to the queue for another try. */
 export function endingOfError({ signal, lastTry }: Run, error: unknown): Ending {
-  const cause: unknown = signal.aborted ? signal.reason : error;
+  const waitedOnModel = signal.reason instanceof OutOfTime && error instanceof ModelError;
+  const cause: unknown = signal.aborted && !waitedOnModel ? signal.reason : error;
   if (cause instanceof Cancellation) return { outcome: 'cancelled', reason: cause.message };
   if (cause instanceof OutOfTime) return { outcome: 'not_fixed', reason: cause.message };
   if (cause instanceof SetupFailure) {

@@ -5,7 +5,7 @@ import { eventsOf, type Purpose } from '../../../src/domain/events.ts';
 import type { Message, Reply } from '../../../src/domain/message.ts';
 import { plural } from '../../../src/domain/text.ts';
 import { type Trace, usageOf } from '../../../src/runs/trace.ts';
-import type { Model, ToolDefinition } from './model.ts';
+import { type Model, ModelError, type ToolDefinition } from './model.ts';
 
 /** The part of a run that pays for model calls. */
 export interface Account {
@@ -21,6 +21,8 @@ export interface Question {
   tools: ToolDefinition[];
 }
 
+/** A run that ends after waiting this share of its time for one answer was stopped by the server, not by its limit. */
+const HUNG_SHARE = 0.2;
 const NO_REPLY: Reply = { text: '', calls: [] };
 
 /** Names the limit that allows no further model call, if one does. */
@@ -33,9 +35,17 @@ export function exhaustedLimit({ trace, limits }: Account): string | null {
 }
 
 /** Makes one model call and records it. */
-export async function ask({ trace, signal }: Account, { model, purpose, messages, tools }: Question): Promise<Reply> {
+export async function ask(account: Account, { model, purpose, messages, tools }: Question): Promise<Reply> {
+  const { trace, limits, signal } = account;
   const started = performance.now();
-  const { reply, usage } = await model.complete({ messages, tools, purpose, signal });
+  const { reply, usage } = await model.complete({ messages, tools, purpose, signal }).catch((error: unknown) => {
+    const seconds = (performance.now() - started) / 1000;
+    if (!signal?.aborted || model.interactive || seconds < limits.minutes * 60 * HUNG_SHARE) throw error;
+    throw new ModelError(
+      'unavailable',
+      `The model's server gave no answer in ${plural(Math.round(seconds), 'second')}.`,
+    );
+  });
   await trace.append({
     type: 'model.replied',
     purpose,

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import OpenAI from 'openai';
+import type OpenAI from 'openai';
 import { z } from 'zod';
 import type { Message } from '../../../src/domain/message.ts';
-import type { ApiRequest, ApiResponse } from './api.ts';
+import { type ApiRequest, type ApiResponse, CACHE_MARK } from './api.ts';
 import { parseAnswer } from './faults.ts';
 
 const API = 'chat';
@@ -30,7 +30,10 @@ const answerSchema = z.object({
     .object({
       prompt_tokens: z.number(),
       completion_tokens: z.number(),
-      prompt_tokens_details: z.object({ cached_tokens: z.number().nullish() }).nullish(),
+      total_tokens: z.number().nullish(),
+      prompt_tokens_details: z
+        .object({ cached_tokens: z.number().nullish(), cache_write_tokens: z.number().nullish() })
+        .nullish(),
     })
     .nullish()
     .catch(null),
@@ -38,32 +41,42 @@ const answerSchema = z.object({
 
 function toWire(message: Message): OpenAI.ChatCompletionMessageParam {
   if (message.role === 'tool') return { role: 'tool', tool_call_id: message.callId, content: message.text };
+  if (message.role === 'user' && message.images?.length) {
+    const images = message.images.map((url) => ({ type: 'image_url' as const, image_url: { url } }));
+    return { role: 'user', content: [{ type: 'text', text: message.text }, ...images] };
+  }
   if (message.role !== 'assistant') return { role: message.role, content: message.text };
   if (message.native?.api === API) return message.native.items[0] as OpenAI.ChatCompletionMessageParam;
   const calls = message.calls.map(({ id, ...call }) => ({ id, type: 'function' as const, function: call }));
   return { role: 'assistant', content: message.text, ...(calls.length > 0 && { tool_calls: calls }) };
 }
 
-async function send(client: OpenAI, request: ApiRequest): Promise<unknown> {
+/** Marks the system prompt, which all runs share, and the end, from which the next turn goes on. */
+function withCacheMarks(messages: OpenAI.ChatCompletionMessageParam[]): OpenAI.ChatCompletionMessageParam[] {
+  return messages.map((message, index) => {
+    if (!message.content || (message.role !== 'system' && index < messages.length - 1)) return message;
+    const parts = typeof message.content === 'string' ? [{ type: 'text', text: message.content }] : message.content;
+    const content = [...parts.slice(0, -1), { ...parts.at(-1), ...CACHE_MARK }];
+    return { ...message, content } as OpenAI.ChatCompletionMessageParam;
+  });
+}
+
+function send(client: OpenAI, request: ApiRequest): Promise<unknown> {
+  const { dialect } = request;
+  const messages = request.messages.map(toWire);
   const tools = request.tools.map(({ name, description, parameters }) => ({
     type: 'function' as const,
     function: { name, description, parameters },
   }));
   const body = {
     model: request.model,
-    messages: request.messages.map(toWire),
+    messages: dialect.cacheMarks ? withCacheMarks(messages) : messages,
     ...(tools.length > 0 && { tools }),
     temperature: request.temperature,
-    reasoning_effort: request.reasoningEffort,
+    reasoning_effort: dialect.reasoningEffort,
+    [dialect.outputLimitName]: request.maxOutputTokens,
   };
-  const options = { signal: request.signal };
-  try {
-    return await client.chat.completions.create({ ...body, max_tokens: request.maxOutputTokens }, options);
-  } catch (error) {
-    // Local servers know only `max_tokens`, and reasoning models only its successor.
-    if (!(error instanceof OpenAI.BadRequestError && error.param === 'max_tokens')) throw error;
-    return client.chat.completions.create({ ...body, max_completion_tokens: request.maxOutputTokens }, options);
-  }
+  return client.chat.completions.create(body, { signal: request.signal });
 }
 
 function isJson(text: string): boolean {
@@ -103,7 +116,9 @@ export async function completeChat(client: OpenAI, request: ApiRequest): Promise
       ? {
           input: usage.prompt_tokens,
           cachedInput: usage.prompt_tokens_details?.cached_tokens ?? 0,
-          output: usage.completion_tokens,
+          cacheWrites: usage.prompt_tokens_details?.cache_write_tokens ?? 0,
+          // Gemini counts thinking in the total alone.
+          output: Math.max(usage.completion_tokens, (usage.total_tokens ?? 0) - usage.prompt_tokens),
         }
       : undefined,
   };

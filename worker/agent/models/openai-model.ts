@@ -1,49 +1,48 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Usage } from '../../../src/domain/usage.ts';
-import type { ApiResponse, ModelApi, SamplingOptions } from './api.ts';
-import { completeChat } from './chat-completions.ts';
+import type { ApiResponse, SamplingOptions } from './api.ts';
+import { contextTokensOf, type Prices, priceOf } from './catalogue.ts';
 import { createClient, type Endpoint } from './client.ts';
+import { type DialectSettings, firstDialect } from './dialect.ts';
+import { createExchange } from './exchange.ts';
 import { classify, retryAfterMs } from './faults.ts';
 import type { Model, ModelRequest, ModelResponse } from './model.ts';
-import { createResponse } from './responses.ts';
 import { estimateTokens } from './tokens.ts';
 
-const APIS = { chat: completeChat, responses: createResponse } satisfies Record<string, ModelApi>;
+const ASSUMED_CONTEXT_TOKENS = 128_000;
 const RETRY_DELAYS_MS = [1000, 2000, 5000, 15_000, 30_000];
 const LONGEST_WAIT_MS = 60_000;
 const SMALLEST_OUTPUT_TOKENS = 256;
 /** Code has more tokens to the character than the estimate assumes. */
 const ESTIMATE_MARGIN = 1.4;
 
-/** Dollars for a million tokens. */
-export interface Prices {
-  input: number;
-  cachedInput: number;
-  output: number;
-}
-
-export interface OpenAiModelOptions extends Endpoint, SamplingOptions {
-  name: string;
-  api: keyof typeof APIS;
-  contextTokens: number;
-  prices: Prices;
+export interface OpenAiModelOptions extends Endpoint, SamplingOptions, DialectSettings {
+  /** These two go before the catalogue. */
+  contextTokens?: number;
+  prices?: Partial<Prices>;
   retryDelaysMs?: readonly number[];
 }
 
-function usageOf({ reply, tokens }: ApiResponse, request: ModelRequest, prices: Prices): Usage {
-  const { input, cachedInput, output } = tokens ?? {
+function usageOf({ reply, tokens: counted }: ApiResponse, request: ModelRequest, options: OpenAiModelOptions): Usage {
+  const tokens = counted ?? {
     input: estimateTokens(request),
     cachedInput: 0,
     output: estimateTokens({ messages: [{ role: 'assistant', ...reply }], tools: [] }),
   };
-  const dollars =
-    ((input - cachedInput) * prices.input + cachedInput * prices.cachedInput + output * prices.output) / 1e6;
-  return { modelCalls: 1, inputTokens: input, cachedInputTokens: cachedInput, outputTokens: output, dollars };
+  const dollars = priceOf(options, tokens, options.prices);
+  return {
+    modelCalls: 1,
+    inputTokens: tokens.input,
+    cachedInputTokens: tokens.cachedInput,
+    outputTokens: tokens.output,
+    ...(dollars === null ? { dollars: 0, unpricedCalls: 1 } : { dollars }),
+  };
 }
 
 /** Servers refuse a request whose input and output limit do not fit the window together. */
 function outputLimit(
-  { maxOutputTokens, contextTokens }: OpenAiModelOptions,
+  maxOutputTokens: number | undefined,
+  contextTokens: number,
   request: ModelRequest,
 ): number | undefined {
   if (maxOutputTokens === undefined) return undefined;
@@ -63,24 +62,26 @@ async function withOwnSignal<Result>(
   return work(own.signal).finally(() => outer?.removeEventListener('abort', abort));
 }
 
-/** A model on OpenAI or on any server that speaks one of its two APIs. */
+/** A model on OpenAI, on Anthropic, or on any server that speaks one of their APIs. */
 export function createOpenAiModel(options: OpenAiModelOptions): Model {
-  const { name, contextTokens, temperature, reasoningEffort, retryDelaysMs = RETRY_DELAYS_MS } = options;
-  const client = createClient(options);
+  const { name, temperature, timeoutMs, retryDelaysMs = RETRY_DELAYS_MS } = options;
+  const contextTokens = options.contextTokens ?? contextTokensOf(options) ?? ASSUMED_CONTEXT_TOKENS;
+  const exchange = createExchange(createClient(options), firstDialect(options));
 
   async function complete(request: ModelRequest): Promise<ModelResponse> {
-    const maxOutputTokens = outputLimit(options, request);
+    const maxOutputTokens = outputLimit(options.maxOutputTokens, contextTokens, request);
+    const giveUpAt = performance.now() + timeoutMs;
     for (let failures = 0; ; failures++) {
       try {
         const response = await withOwnSignal(request.signal, (signal) =>
-          APIS[options.api](client, { ...request, model: name, maxOutputTokens, temperature, reasoningEffort, signal }),
+          exchange({ ...request, model: name, maxOutputTokens, temperature, signal }),
         );
-        return { reply: response.reply, usage: usageOf(response, request, options.prices) };
+        return { reply: response.reply, usage: usageOf(response, request, options) };
       } catch (error) {
         request.signal?.throwIfAborted();
         const fault = classify(error);
         const delay = retryDelaysMs[failures];
-        if (fault.fault !== 'unavailable' || delay === undefined) throw fault;
+        if (fault.fault !== 'unavailable' || delay === undefined || performance.now() + delay > giveUpAt) throw fault;
         const wait = Math.min(Math.max(delay, retryAfterMs(error)), LONGEST_WAIT_MS);
         await sleep(wait, undefined, { signal: request.signal }).catch(() => request.signal?.throwIfAborted());
       }

@@ -26,7 +26,9 @@ const answerSchema = z.object({
     .object({
       input_tokens: z.number(),
       output_tokens: z.number(),
-      input_tokens_details: z.object({ cached_tokens: z.number().nullish() }).nullish(),
+      input_tokens_details: z
+        .object({ cached_tokens: z.number().nullish(), cache_write_tokens: z.number().nullish() })
+        .nullish(),
     })
     .nullish()
     .catch(null),
@@ -34,6 +36,10 @@ const answerSchema = z.object({
 
 function toWire(message: Message): InputItem[] {
   if (message.role === 'tool') return [{ type: 'function_call_output', call_id: message.callId, output: message.text }];
+  if (message.role === 'user' && message.images?.length) {
+    const images = message.images.map((url) => ({ type: 'input_image', image_url: url, detail: 'auto' }) as const);
+    return [{ role: 'user', content: [{ type: 'input_text', text: message.text }, ...images] }];
+  }
   if (message.role !== 'assistant') return [{ role: message.role, content: message.text }];
   if (message.native?.api === API) return message.native.items as InputItem[];
   const calls = message.calls.map(({ id, ...call }): InputItem => ({ type: 'function_call', call_id: id, ...call }));
@@ -41,6 +47,7 @@ function toWire(message: Message): InputItem[] {
 }
 
 export async function createResponse(client: OpenAI, request: ApiRequest): Promise<ApiResponse> {
+  const { encryptedReasoning, reasoningEffort } = request.dialect;
   const answer = await client.responses.create(
     {
       model: request.model,
@@ -54,10 +61,10 @@ export async function createResponse(client: OpenAI, request: ApiRequest): Promi
       })),
       // The provider keeps none of the user's code, so its reasoning has to travel with the conversation.
       store: false,
-      include: ['reasoning.encrypted_content'],
+      include: encryptedReasoning ? ['reasoning.encrypted_content'] : undefined,
       max_output_tokens: request.maxOutputTokens,
       temperature: request.temperature,
-      reasoning: request.reasoningEffort ? { effort: request.reasoningEffort } : undefined,
+      reasoning: reasoningEffort ? { effort: reasoningEffort } : undefined,
     },
     { signal: request.signal },
   );
@@ -76,6 +83,7 @@ export async function createResponse(client: OpenAI, request: ApiRequest): Promi
       ? {
           input: usage.input_tokens,
           cachedInput: usage.input_tokens_details?.cached_tokens ?? 0,
+          cacheWrites: usage.input_tokens_details?.cache_write_tokens ?? 0,
           output: usage.output_tokens,
         }
       : undefined,

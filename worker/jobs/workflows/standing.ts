@@ -58,8 +58,8 @@ export function standingsIn({ repository, commit, path, event }: WorkflowAt): (n
   const read = outlinesOf(repository, commit);
 
   return async (name) => {
-    const found = await startWorkflow(files, path, event)
-      .then((invocation) => findJob(files, invocation, name))
+    const found = await startWorkflow(files, path, { event, commit })
+      .then((invocation) => findJob(invocation, name))
       .catch(nullIfUnusable);
     const { own, later } = found ? await surroundings(read, found.leg) : { own: [], later: [] };
     const job = own.at(-1)?.job;

@@ -4,7 +4,7 @@ import { repair } from '../worker/pipeline/repair.ts';
 import { verifyPatch } from '../worker/pipeline/verify.ts';
 import type { AppProcess } from './app-process.ts';
 import { openServices } from './services.ts';
-import { readPacing, readWorkerSettings } from './settings/app.ts';
+import { hasUnusedCredentials, readPacing, readWorkerSettings } from './settings/app.ts';
 
 export async function addWorker({ credentials, state, metrics, log, onStop }: AppProcess): Promise<void> {
   const settings = readWorkerSettings();
@@ -14,5 +14,8 @@ export async function addWorker({ credentials, state, metrics, log, onStop }: Ap
   onStop(workers.drain);
   const model = services.models?.main.name ?? null;
   log.info({ sandbox: services.driver.name, model, concurrency: settings.concurrency }, 'Worker ready');
+  if (hasUnusedCredentials()) {
+    log.warn('No repository gets the registry credentials. Name those that may in AGENT_FIX_REGISTRY_CREDENTIALS_FOR.');
+  }
   if (!model) log.warn("No model is set, so runs end after the project's own fixers. Set OPENAI_API_KEY for more.");
 }

@@ -15,6 +15,15 @@ const port = z.coerce.number().int().min(0).max(65_535);
 const amount = z.coerce.number().positive();
 const address = z.url({ protocol: /^https?$/ }).transform((url) => url.replace(/\/+$/, ''));
 
+const credentialScope = z
+  .string()
+  .default('')
+  .transform((names) => names.toLowerCase().match(/[^\s,]+/g) ?? [])
+  .refine(
+    (names) => names.every((name) => /^[\w-]+(\/[\w.-]+|\[bot])?$/.test(name)),
+    'Expected owners, repositories as owner/name, and bots as name[bot]',
+  );
+
 export function readApiUrl(env: NodeJS.ProcessEnv = process.env): string {
   return readSettings({ GITHUB_API_URL: address.default('https://api.github.com') }, env).GITHUB_API_URL;
 }
@@ -52,6 +61,11 @@ export function readServerSettings(env: NodeJS.ProcessEnv = process.env): Server
   };
 }
 
+/** Credentials that no repository is named for reach none, which the operator should hear of. */
+export function hasUnusedCredentials(env: NodeJS.ProcessEnv = process.env): boolean {
+  return Boolean(env.AGENT_FIX_REGISTRY_CREDENTIALS?.trim()) && readWorkerSettings(env).credentialScope.length === 0;
+}
+
 export function readWorkerSettings(env: NodeJS.ProcessEnv = process.env): WorkerSettings {
   const settings = readSettings(
     {
@@ -62,6 +76,7 @@ export function readWorkerSettings(env: NodeJS.ProcessEnv = process.env): Worker
       AGENT_FIX_MAX_DAILY_DOLLARS_PER_REPOSITORY: amount.default(25),
       AGENT_FIX_MAX_DAILY_DOLLARS_PER_INSTALLATION: amount.default(100),
       AGENT_FIX_DRY_RUN: z.stringbool().default(false),
+      AGENT_FIX_REGISTRY_CREDENTIALS_FOR: credentialScope,
       AGENT_FIX_PUBLIC_URL: address.optional(),
     },
     env,
@@ -76,6 +91,7 @@ export function readWorkerSettings(env: NodeJS.ProcessEnv = process.env): Worker
       installation: settings.AGENT_FIX_MAX_DAILY_DOLLARS_PER_INSTALLATION,
     },
     dryRun: settings.AGENT_FIX_DRY_RUN,
+    credentialScope: settings.AGENT_FIX_REGISTRY_CREDENTIALS_FOR,
     publicUrl: settings.AGENT_FIX_PUBLIC_URL,
     gitEnv: readGitEnv(env),
   };

@@ -19,6 +19,8 @@ export interface NewJob {
 
 export interface NewWorkflowRun {
   jobs: NewJob[];
+  /** Zip files by name; null for one that has expired. */
+  artifacts?: Record<string, Uint8Array | null>;
   /** By default it fails if a job does. */
   conclusion?: string;
   /** `CI` in `.github/workflows/ci.yml`, by default. */
@@ -115,6 +117,7 @@ function startRun({ world, repository, user }: Actor, given: NewWorkflowRun): Wo
     conclusion: '',
     createdAt: timestamp(world.now()),
     jobs: [],
+    artifacts: [],
   };
   repository.workflowRuns.push(run);
   return run;
@@ -137,6 +140,9 @@ export function completeWorkflowRun(actor: Actor, given: NewWorkflowRun): Workfl
     return { id, name, attempt: run.attempt, conclusion, steps, log };
   });
   run.jobs.push(...jobs);
+  run.artifacts.push(
+    ...Object.entries(given.artifacts ?? {}).map(([name, zip]) => ({ id: world.nextId(), name, zip })),
+  );
   const worst = ['failure', 'cancelled'].find((ending) => jobs.some((job) => job.conclusion === ending));
   run.conclusion = given.conclusion ?? worst ?? 'success';
   announce(actor, 'workflow_run', {

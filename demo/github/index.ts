@@ -18,7 +18,7 @@ import {
   pushFiles,
   type RepositorySettings,
 } from './hosted-repository.ts';
-import { install, removeFromInstallation, uninstall } from './installations.ts';
+import { addToInstallation, install, removeFromInstallation, uninstall } from './installations.ts';
 import { found } from './reply.ts';
 import { actionsRoutes } from './routes/actions.ts';
 import { appRoutes, permissionsSchema } from './routes/apps.ts';
@@ -55,6 +55,8 @@ export interface GitHub extends Faults, Omit<Courier, 'send'> {
   createRepository(fullName: string, options?: NewRepository): HostedRepository;
   /** An installation token, without going through the App's JWT. */
   tokenFor(repository: HostedRepository): string;
+  /** Announces the App's installation on `owner/name`, which `createRepository` does not. */
+  install(fullName: string): Promise<void>;
   /** Takes an owner, or `owner/name` to take one repository out of its installation. */
   uninstall(name: string): Promise<void>;
   /** Moves the clock by which tokens and links expire and records are dated. */
@@ -150,6 +152,10 @@ export async function startGitHub(overrides: Partial<App> = {}): Promise<GitHub>
         permissions: app.permissions,
         repositoryIds: null,
       })[0];
+    },
+    install(fullName): Promise<void> {
+      addToInstallation(world, fullName);
+      return courier.settled();
     },
     uninstall(name): Promise<void> {
       (name.includes('/') ? removeFromInstallation : uninstall)(world, name);

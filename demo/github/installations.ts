@@ -8,6 +8,26 @@ export function install(world: World, repository: Repository): void {
   if (!known) world.installations.push(repository.installation);
 }
 
+/** Installs the App as an owner does on GitHub's pages, with the webhook that follows. */
+export function addToInstallation(world: World, fullName: string): void {
+  const repository = found(world.repositories.find((known) => known.fullName === fullName));
+  const isFirst = !world.repositories.some(
+    (other) => other !== repository && other.owner === repository.owner && other.installation,
+  );
+  install(world, repository);
+  const listed = [shortRepositoryJson(repository)];
+  const common = {
+    installation: installationJson(world, found(repository.installation)),
+    requester: null,
+    sender: userJson(world, 'maintainer'),
+  };
+  if (isFirst) world.deliver('installation', { ...common, action: 'created', repositories: listed });
+  else {
+    const change = { repository_selection: 'selected', repositories_added: listed, repositories_removed: [] };
+    world.deliver('installation_repositories', { ...common, action: 'added', ...change });
+  }
+}
+
 export function uninstall(world: World, owner: string): void {
   const installation = found(world.installations.find(({ account }) => account === owner));
   const repositories = world.repositories.filter((repository) => repository.installation === installation);

@@ -95,6 +95,8 @@ export interface WorkflowRun {
   conclusion: string;
   createdAt: string;
   jobs: Job[];
+  /** A null `zip` is one that has expired. */
+  artifacts: { id: number; name: string; zip: Uint8Array | null }[];
   /** The App asked for another attempt, which `runWorkflow` with `rerunOf` completes. */
   rerunning?: boolean;
 }

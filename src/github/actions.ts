@@ -7,7 +7,7 @@ export interface RunAttempt {
   attempt: number;
 }
 
-type WorkflowRun = Awaited<ReturnType<GitHub['octokit']['actions']['getWorkflowRun']>>['data'];
+export type WorkflowRun = Awaited<ReturnType<GitHub['octokit']['actions']['getWorkflowRun']>>['data'];
 
 type Job = Awaited<ReturnType<GitHub['octokit']['actions']['getJobForWorkflowRun']>>['data'];
 

@@ -4,6 +4,7 @@ import type { ApplicationFunction } from 'probot';
 import { z } from 'zod';
 import { JOB_VERSION } from '../domain/job.ts';
 import { readCheckRun, readStatus, readWorkflowRun } from './ci-events.ts';
+import { readInstall, readUninstall } from './installation-events.ts';
 import {
   readButton,
   readComment,
@@ -12,7 +13,6 @@ import {
   readPush,
   readReview,
   readReviewComment,
-  readUninstall,
   readWithdrawal,
 } from './people-events.ts';
 import type { Delivery, Trigger } from './trigger.ts';
@@ -32,6 +32,7 @@ const READERS: [EmitterWebhookEventName[], Reader][] = [
   [['check_run.requested_action', 'check_run.rerequested'], readButton],
   [['status'], readStatus],
   [['push'], readPush],
+  [['installation.created', 'installation_repositories.added'], readInstall],
   [['installation.deleted', 'installation.suspend', 'installation_repositories.removed'], readUninstall],
 ];
 
@@ -44,7 +45,7 @@ function readDelivery(id: string, payload: unknown, read: Reader): Delivery | nu
   if (!trigger) return null;
   const installationId = installationSchema.parse(payload).installation.id;
   const { id: repositoryId, full_name: repository } =
-    trigger.kind === 'uninstalled' ? WHOLE_INSTALLATION : repositorySchema.parse(payload).repository;
+    'repositories' in trigger ? WHOLE_INSTALLATION : repositorySchema.parse(payload).repository;
   return { version: JOB_VERSION, id, receivedAt: Date.now(), installationId, repositoryId, repository, trigger };
 }
 

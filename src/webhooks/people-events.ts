@@ -40,7 +40,6 @@ const buttonEvent = z.object({
   requested_action: z.object({ identifier: z.string() }).optional(),
 });
 const pushEvent = z.object({ ref: z.string() });
-const uninstallEvent = z.object({ repositories_removed: z.array(z.object({ full_name: z.string() })).optional() });
 
 function isOurLabel(given: z.infer<typeof label>): boolean {
   return given?.name.toLowerCase() === LABEL;
@@ -111,9 +110,4 @@ export function readButton(payload: unknown): Trigger | null {
 export function readPush(payload: unknown): Trigger | null {
   const branch = /^refs\/heads\/(.+)$/.exec(pushEvent.parse(payload).ref)?.[1];
   return branch && !caseIdOfBranch(branch) ? { kind: 'push', branch } : null;
-}
-
-export function readUninstall(payload: unknown): Trigger {
-  const removed = uninstallEvent.parse(payload).repositories_removed;
-  return { kind: 'uninstalled', repositories: removed?.map((repository) => repository.full_name) ?? null };
 }

@@ -42,8 +42,13 @@ const triggerSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('withdrawn'), number: z.number() }),
   z.object({ kind: z.literal('pull-changed'), number: z.number(), ours: z.boolean() }),
   z.object({ kind: z.literal('push'), branch: z.string() }),
-  /** `repositories` is null when the whole installation is gone. */
-  z.object({ kind: z.literal('uninstalled'), repositories: z.array(z.string()).nullable() }),
+  z.object({ kind: z.literal('installed'), repositories: z.array(z.object({ id: z.number(), name: z.string() })) }),
+  /** `repositories` is null when any of the installation's may be gone. */
+  z.object({
+    kind: z.literal('uninstalled'),
+    repositories: z.array(z.string()).nullable(),
+    ids: z.array(z.number()).optional(),
+  }),
 ]);
 export type Trigger = z.infer<typeof triggerSchema>;
 export type TriggerOf<Kind extends Trigger['kind']> = Extract<Trigger, { kind: Kind }>;
@@ -62,5 +67,5 @@ export type Delivery = z.infer<typeof deliverySchema>;
 /** Such a trigger can only end a run, so it needs no job while none is open. */
 export function onlyCancels(trigger: Trigger): boolean {
   if (trigger.kind === 'pull-changed') return !trigger.ours;
-  return trigger.kind === 'withdrawn' || trigger.kind === 'push' || trigger.kind === 'uninstalled';
+  return trigger.kind === 'withdrawn' || trigger.kind === 'push';
 }

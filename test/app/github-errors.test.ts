@@ -5,7 +5,7 @@ import { canWrite } from '../../src/github/access.ts';
 import { streamJobLog } from '../../src/github/actions.ts';
 import { createGitHubApp } from '../../src/github/app.ts';
 import { stickyComment } from '../../src/github/comments.ts';
-import { redeliverMissed } from '../../src/github/deliveries.ts';
+import { listDeliveryAttempts, redeliver } from '../../src/github/deliveries.ts';
 import { isRefusal, optional, rateLimitMs } from '../../src/github/errors.ts';
 import { ensurePull } from '../../src/github/pulls.ts';
 
@@ -162,17 +162,10 @@ test('an expired log is no fault', async () => {
   expect(await streamJobLog(github, 3)).toBeNull();
 });
 
-test('only deliveries that never got through are asked for again, by their exact 64-bit id', async () => {
-  const at = new Date().toISOString();
-  const attempt = (id, guid, status) => `{"id":${id},"guid":"${guid}","status":"${status}","delivered_at":"${at}"}`;
-  const hopeless = [4, 5, 6, 7, 8].map((id) => attempt(id, 'c', 'timed out'));
-  const listed = [
-    attempt('9007199254740993', 'a', 'timed out'),
-    attempt(2, 'b', 'OK'),
-    attempt(3, 'b', 'timed out'),
-    ...hopeless,
-  ];
-  nock(API).get('/app/hook/deliveries').query(true).reply(200, `[${listed}]`, { 'content-type': 'application/json' });
+test('a delivery is asked for again by its exact 64-bit id', async () => {
+  const listed = `[{"id":9007199254740993,"guid":"a","status":"timed out","delivered_at":"2026-01-01T00:00:00Z"}]`;
+  nock(API).get('/app/hook/deliveries').query(true).reply(200, listed, { 'content-type': 'application/json' });
   nock(API).post('/app/hook/deliveries/9007199254740993/attempts').reply(202, {});
-  expect(await redeliverMissed(app, 0)).toBe(1);
+  const { value: attempt } = await listDeliveryAttempts(app).next();
+  expect(await redeliver(app, attempt.id)).toBe(true);
 });

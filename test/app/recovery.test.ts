@@ -3,7 +3,8 @@ import { describe, expect, test } from 'vitest';
 import { startHeartbeat } from '../../src/queue/heartbeat.ts';
 import { MAX_ATTEMPTS } from '../../src/queue/queues.ts';
 import { ModelError } from '../../worker/agent/models/model.ts';
-import { closeAbandonedRuns, expireOldData, recoverDeliveries } from '../../worker/jobs/housekeeping.ts';
+import { closeAbandonedRuns, expireOldData } from '../../worker/jobs/housekeeping.ts';
+import { recoverDeliveries } from '../../worker/jobs/missed-deliveries.ts';
 import { said, startApp, until } from './support/app.ts';
 import { untilAborted } from './support/fake-pipeline.ts';
 
@@ -92,14 +93,25 @@ describe('one pull request and one comment come out of', () => {
     expect(new Set(runIdsOf(repo)).size).toBe(1);
   });
 
-  test('a delivery that was missed while the server was down', async () => {
+  test('a delivery that GitHub could not make for two days', async () => {
     const repo = app.repository();
     const { webhookUrl } = github.app;
     github.app.webhookUrl = null;
     await repo.labelledIssue();
+    const { guid } = github.deliveries.at(-1);
+    async function scanAfter(minutes) {
+      github.advanceClock(minutes * 60_000);
+      startHeartbeat(app.state.redis)();
+      await app.state.redis.del('agent-fix:scanning-deliveries');
+      await recoverDeliveries(app.context, github.now());
+      await github.settled();
+      return github.deliveries.filter((delivery) => delivery.guid === guid).length - 1;
+    }
+    const asked = [];
+    for (const minutes of [0, 5, 5, 5, 60, 60, 60, 60, 2 * 24 * 60]) asked.push(await scanAfter(minutes));
+    expect(asked).toEqual([1, 2, 2, 3, 4, 5, 5, 6, 7]);
     github.app.webhookUrl = webhookUrl;
-    startHeartbeat(app.state.redis)();
-    await recoverDeliveries(app.context);
+    expect([await scanAfter(120), await scanAfter(120)]).toEqual([8, 8]);
     await app.settle();
     expect(repo.pullRequests).toHaveLength(1);
   });

@@ -6,6 +6,7 @@ import { folded, paragraphs } from '../report/parts.ts';
 import { renderProof } from '../report/proof.ts';
 import type { Assignment } from './assignment.ts';
 import type { Run } from './context.ts';
+import { pipelineInput } from './pipeline-input.ts';
 
 /** A commit to be made. Its tree is always one that a proof has run on. */
 export interface Candidate {
@@ -53,14 +54,7 @@ export async function moveCandidate(
   if (!('tree' in moved)) return null;
 
   const patch = await repository.diff(onto.provenOn, moved.tree);
-  const input = {
-    task: { ...task, commit: onto.provenOn },
-    repository,
-    config: run.config,
-    patch,
-    signal: run.signal,
-    gitHost: run.clone.host,
-  };
+  const input = { ...(await pipelineInput(run, { ...task, commit: onto.provenOn })), patch };
   const prove = (): ReturnType<Run['pipeline']['verifyPatch']> => run.pipeline.verifyPatch(input, run.services);
   const proof = await decideOnce(run.state.redis, `${run.job.runId}:proof:${moved.tree}`, proofSchema, prove);
   if (proof.verdict === 'refused' || proof.tree !== moved.tree) return null;

@@ -12,6 +12,8 @@ import { loadConfig } from '../replay/workflow/load-config.ts';
 /** This machine's bare copy of a GitHub repository. */
 export interface Clone {
   repository: Repository;
+  fullName: string;
+  private: boolean;
   webUrl: string;
   /** Where the repository's git dependencies are likely to be. */
   host: string;
@@ -21,6 +23,8 @@ export interface Clone {
   requiresSignOff: boolean;
   /** Takes a commit id or a ref name, and returns the commit id. */
   fetch(ref: string): Promise<string>;
+  /** Brings every branch up to date, once, for jobs that use `origin/*`. */
+  fetchBranches(): Promise<void>;
   /** Downloads the commit's Git LFS files that match the globs. */
   fetchLfs(commit: string, globs: readonly string[]): Promise<void>;
   /** The default branch's latest commit, as of the first time that this is asked. */
@@ -36,26 +40,20 @@ export interface Clone {
 }
 
 export interface ClonePlace {
+  /** The repository's own. */
   cacheFolder: string;
   gitEnv: Record<string, string>;
   signal?: AbortSignal;
 }
 
-export function clonesFolder(cacheFolder: string): string {
-  return path.join(cacheFolder, 'clones');
-}
-
-export function cloneFolder(cacheFolder: string, repositoryId: number): string {
-  return path.join(clonesFolder(cacheFolder), `${repositoryId}.git`);
-}
-
 export async function openClone(github: GitHub, { cacheFolder, gitEnv, signal }: ClonePlace): Promise<Clone> {
   const { data: about } = await github.octokit.repos.get(github.repo);
   const url = about.clone_url ?? `${about.html_url}.git`;
-  const repository = await openRepository(cloneFolder(cacheFolder, github.repositoryId), { env: gitEnv });
-  await utimes(repository.gitDir, new Date(), new Date());
+  const repository = await openRepository(path.join(cacheFolder, 'clone.git'), { env: gitEnv });
+  await utimes(cacheFolder, new Date(), new Date());
   const fetched = new Set<string>();
   let pinned: string | undefined;
+  let branches: Promise<unknown> | undefined;
 
   function withRemote<Result>(work: (remote: Remote) => Promise<Result>): Promise<Result> {
     const attempt = async (refresh: boolean): Promise<Result> =>
@@ -93,12 +91,18 @@ export async function openClone(github: GitHub, { cacheFolder, gitEnv, signal }:
     (await github.access()).permissions.contents === 'read' ? 'the App may only read its contents' : null;
   return {
     repository,
+    fullName: about.full_name,
+    private: about.private,
     webUrl: about.html_url,
     host: URL.parse(url)?.host ?? '',
     defaultBranch: about.default_branch,
     readOnly: about.archived ? 'it is archived' : lacksRight,
     requiresSignOff: about.web_commit_signoff_required ?? false,
     fetch,
+    async fetchBranches(): Promise<void> {
+      branches ??= withRemote((remote) => fetchRefs(repository, { ...remote, refs: [], branches: true }));
+      await branches;
+    },
     fetchLfs: (commit, globs) => withRemote((remote) => fetchLfsFiles(repository, remote, commit, globs)),
     defaultCommit,
     tip,

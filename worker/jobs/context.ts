@@ -12,10 +12,12 @@ import type { Trace } from '../../src/runs/trace.ts';
 import type { Metrics } from '../../src/server/metrics.ts';
 import type { Repository } from '../code/git/repository.ts';
 import type { Services } from '../pipeline/services.ts';
+import type { CiSources } from '../replay/environment/ci-sources.ts';
 import type { Clone } from './clone.ts';
+import type { CredentialScope } from './credential-scope.ts';
 import type { Ending } from './ending.ts';
 
-interface PipelineInput {
+export interface PipelineInput extends Pick<CiSources, 'ciLog' | 'artifacts'> {
   task: Task;
   repository: Repository;
   config: Config;
@@ -42,6 +44,7 @@ export interface WorkerSettings {
   keepDays: number;
   dailyCaps: DailyCaps;
   dryRun: boolean;
+  credentialScope: CredentialScope;
   /** Where the run pages are served. */
   publicUrl?: string;
   gitEnv: Record<string, string>;

@@ -1,18 +1,13 @@
-import { readdir, rm, stat } from 'node:fs/promises';
-import path from 'node:path';
-import { redeliverMissed } from '../../src/github/deliveries.ts';
-import { DAY_SECONDS, keyOf } from '../../src/queue/connection.ts';
-import { isServerUp } from '../../src/queue/heartbeat.ts';
+import { DAY_SECONDS } from '../../src/queue/connection.ts';
 import { runStartTime } from '../../src/runs/run-id.ts';
-import { clonesFolder } from './clone.ts';
 import type { WorkerContext } from './context.ts';
 import { cancelled, failed } from './ending.ts';
 import { asSoleCloser, finishRun } from './finish.ts';
 import { recordLateEndings } from './life.ts';
+import { recoverDeliveries } from './missed-deliveries.ts';
+import { deleteRemovedRepositories, deleteUnusedCaches } from './repository-cache.ts';
 
 const MINUTE_MS = 60_000;
-/** A delivery may be listed some time after it failed, so each scan reaches back into the last. */
-const SCAN_OVERLAP_MS = 60 * MINUTE_MS;
 
 /** Closes a run whose job has failed for good or is gone, so that no comment says "working" for ever. */
 export async function closeAbandonedRun(context: WorkerContext, runId: string): Promise<void> {
@@ -38,27 +33,13 @@ export async function closeAbandonedRuns(context: WorkerContext, now = Date.now(
   }
 }
 
-export async function recoverDeliveries({ app, state: { redis }, log }: WorkerContext): Promise<void> {
-  // One worker scans for all, and only while a server is there to take what is sent again.
-  if (!(await isServerUp(redis)) || !(await redis.set(keyOf('scanning-deliveries'), 1, 'PX', MINUTE_MS, 'NX'))) return;
-  const started = Date.now();
-  const count = await redeliverMissed(app, Number(await redis.get(keyOf('deliveries-scanned'))) - SCAN_OVERLAP_MS);
-  await redis.set(keyOf('deliveries-scanned'), started);
-  if (count > 0) log.info({ count }, 'Asked GitHub to send missed deliveries again');
-}
-
-export async function expireOldData({ services, settings }: WorkerContext, now = Date.now()): Promise<void> {
+export async function expireOldData(context: WorkerContext, now = Date.now()): Promise<void> {
+  const { services, settings } = context;
   const oldest = now - settings.keepDays * DAY_SECONDS * 1000;
   for (const runId of await services.store.list()) {
     if (runStartTime(runId).getTime() < oldest) await services.store.remove(runId);
   }
-  const clones = clonesFolder(services.cacheFolder);
-  for (const name of await readdir(clones).catch(() => [])) {
-    const clone = path.join(clones, name);
-    // One that is not named by an id could not be found when its repository is removed.
-    if (!/^\d{1,16}\.git$/.test(name) || (await stat(clone)).mtimeMs < oldest)
-      await rm(clone, { recursive: true, force: true });
-  }
+  await deleteUnusedCaches(context, oldest);
 }
 
 async function removeOrphans({ services, log }: WorkerContext): Promise<void> {
@@ -69,6 +50,7 @@ async function removeOrphans({ services, log }: WorkerContext): Promise<void> {
 const CHORES: [chore: (context: WorkerContext) => Promise<void>, minutes: number][] = [
   [closeAbandonedRuns, 1],
   [recordLateEndings, 1],
+  [deleteRemovedRepositories, 1],
   [recoverDeliveries, 5],
   [removeOrphans, 10],
   [expireOldData, 60],

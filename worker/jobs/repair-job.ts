@@ -13,6 +13,7 @@ import { openClone } from './clone.ts';
 import type { Attempt, Run, WorkerContext } from './context.ts';
 import { cancelled, type Ending, endingSchema, failed, quotedError } from './ending.ts';
 import { finishRun, startCheckRun } from './finish.ts';
+import { pipelineInput } from './pipeline-input.ts';
 import { overDailyCap } from './preflight.ts';
 import { publish } from './publish.ts';
 import { openStatus } from './status.ts';
@@ -23,13 +24,13 @@ const LEAST_USEFUL_DOLLARS = 0.01;
 
 /** Null when the day's caps leave nothing to spend. */
 async function repairWithinCaps(run: Run, task: Task, trace: Trace): Promise<RepairResult | null> {
-  const { job, services, config, signal, lastTry } = run;
+  const { job, services, config, lastTry } = run;
   const wanted = Math.min(services.limits.dollars, config.limits.dollars ?? Infinity);
   const dollars = services.models ? await run.state.spending.reserve(job, wanted, run.settings.dailyCaps) : wanted;
   if (dollars < Math.min(wanted, LEAST_USEFUL_DOLLARS)) return null;
   run.status.progress(trace.events);
   await run.status.flush();
-  const input = { task, repository: run.clone.repository, config, trace, signal, lastTry, gitHost: run.clone.host };
+  const input = { ...(await pipelineInput(run, task)), trace, lastTry };
   return run.pipeline.repair(input, { ...services, limits: { ...services.limits, dollars } });
 }
 

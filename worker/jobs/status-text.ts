@@ -1,6 +1,7 @@
 import { eventsOf, lastEvent, type Stage, type TraceEvent } from '../../src/domain/events.ts';
 import { inert } from '../../src/domain/markdown.ts';
 import { oneLine, plural } from '../../src/domain/text.ts';
+import { costOf } from '../../src/domain/usage.ts';
 import { spentIn } from '../../src/runs/trace.ts';
 import { paragraphs } from '../report/parts.ts';
 
@@ -37,7 +38,7 @@ export function renderProgress(events: readonly TraceEvent[]): string {
 }
 
 export function renderFooter(runId: string, pageUrl: string | undefined, events: readonly TraceEvent[]): string {
-  const { dollars, modelCalls } = spentIn(events);
+  const spent = spentIn(events);
   const run = pageUrl ? `[Run page](${pageUrl})` : `Run \`${runId}\``;
-  return `<sub>Spent $${dollars.toFixed(2)} on ${plural(modelCalls, 'model call')}. ${run}</sub>`;
+  return `<sub>Spent ${costOf(spent)} on ${plural(spent.modelCalls, 'model call')}. ${run}</sub>`;
 }

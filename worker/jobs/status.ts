@@ -7,13 +7,15 @@ import { type CheckRun, type CheckRunView, stickyCheckRun } from '../../src/gith
 import { stickyComment, type Thread } from '../../src/github/comments.ts';
 import { optional } from '../../src/github/errors.ts';
 import { withLock } from '../../src/queue/lock.ts';
+import { takeProgressUpdate } from '../../src/queue/progress-budget.ts';
 import { paragraphs } from '../report/parts.ts';
 import type { Status, WorkerContext } from './context.ts';
 import type { Ending } from './ending.ts';
 import { renderFooter, renderProgress, runPageUrl } from './status-text.ts';
 
-/** GitHub allows an installation 80 writes a minute, over all its runs. */
-const PROGRESS_MS = 10_000;
+/** The pause between two updates of progress doubles from the first to the longest. */
+const FIRST_PAUSE_MS = 10_000;
+const LONGEST_PAUSE_MS = 120_000;
 
 function threadOf({ thread, subject }: RepairJob): Thread {
   return thread ?? (subject.kind === 'issue' ? subject.number : subject.commit);
@@ -28,7 +30,9 @@ export function openStatus({ settings, state, log }: WorkerContext, github: GitH
   let checkRun: CheckRun | undefined;
   let next: (() => Promise<void>) | undefined;
   let writing: Promise<void> | undefined;
-  let shownAt = 0;
+  let dueAt = 0;
+  let pauseMs = FIRST_PAUSE_MS;
+  let shown = '';
   let hurry = new AbortController();
 
   async function show(view: CheckRunView, events: readonly TraceEvent[], headed = false): Promise<void> {
@@ -39,14 +43,23 @@ export function openStatus({ settings, state, log }: WorkerContext, github: GitH
     await checkRun?.write({ ...view, summary });
   }
 
+  /** A run's first words and its ending are always shown. What comes between yields to GitHub's limits. */
+  async function showProgress(summary: string, events: readonly TraceEvent[]): Promise<void> {
+    if (summary === shown) return;
+    dueAt = Date.now() + pauseMs;
+    pauseMs = Math.min(2 * pauseMs, LONGEST_PAUSE_MS);
+    if (shown && !(await takeProgressUpdate(state.redis, job.installationId))) return;
+    await show({ title: 'Working on it', summary }, events);
+    shown = summary;
+  }
+
   async function showLatest(): Promise<void> {
     while (next) {
-      const pause = Math.max(0, shownAt + PROGRESS_MS - Date.now());
+      const pause = Math.max(0, dueAt - Date.now());
       await sleep(pause, undefined, { signal: hurry.signal }).catch(() => undefined);
       const write: (() => Promise<void>) | undefined = next;
       next = undefined;
       await write?.().catch((err: unknown) => log.warn({ err }, 'Could not show progress'));
-      shownAt = Date.now();
     }
     writing = undefined;
   }
@@ -69,7 +82,7 @@ export function openStatus({ settings, state, log }: WorkerContext, github: GitH
       checkRun = stickyCheckRun(github, commit, `${caseId}/${job.runId}`, pageUrl);
     },
     progress(events: readonly TraceEvent[], note?: string): void {
-      next = () => show({ title: 'Working on it', summary: paragraphs(note, renderProgress(events)) }, events);
+      next = () => showProgress(paragraphs(note, renderProgress(events)), events);
       writing ??= showLatest();
     },
     async finish(

@@ -8,6 +8,7 @@ import { renderProof } from '../report/proof.ts';
 import type { Run } from './context.ts';
 import { cancelled, type Ending } from './ending.ts';
 import { startCheckRun } from './finish.ts';
+import { pipelineInput } from './pipeline-input.ts';
 import { whyWithdrawn } from './preflight.ts';
 import { describeSubject } from './task.ts';
 
@@ -19,7 +20,7 @@ const VERDICTS: Record<Verdict, Pick<Ending, 'headline' | 'conclusion'>> = {
 
 /** Puts a pull request, whoever wrote it, through the same proof as our own patches. */
 export async function verifyPull(run: Run, subject: SubjectOf<'verify'>): Promise<Ending> {
-  const { clone, config, signal, status } = run;
+  const { clone, config, status } = run;
   const withdrawn = await whyWithdrawn(run);
   if (withdrawn) return cancelled(withdrawn);
   if (subject.fork) await clone.fetch(`refs/pull/${subject.pullNumber}/head`);
@@ -38,7 +39,7 @@ export async function verifyPull(run: Run, subject: SubjectOf<'verify'>): Promis
     await trace.append({ type: 'run.started', version: TRACE_VERSION, task, model: null });
   }
   await trace.append({ type: 'stage.started', stage: 'proof' });
-  const input = { task, repository, config, patch, signal, gitHost: clone.host, onProgress: trace.progress };
+  const input = { ...(await pipelineInput(run, task)), patch, onProgress: trace.progress };
   const proof = await run.pipeline.verifyPatch(input, run.services);
   await trace.append({ type: 'proof.finished', proof, patch: await trace.saveBlob(patch) });
   return {

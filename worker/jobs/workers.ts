@@ -12,6 +12,7 @@ import { closeAbandonedRun, startHousekeeping } from './housekeeping.ts';
 import { takeDelivery } from './intake/take-delivery.ts';
 import { recordTry } from './life.ts';
 import { runRepairJob } from './repair-job.ts';
+import { forRepository } from './repository-cache.ts';
 
 export interface Workers {
   /** Takes no more jobs, lets those under way finish for a while, and hands the rest back to the queue. */
@@ -79,7 +80,8 @@ function repairWork(context: WorkerContext): Work {
     const watch = setInterval(notice, CANCEL_POLL_MS);
     log.info('Run started');
     const signal = AbortSignal.any([stopped.signal, attempt.signal]);
-    const work = (): Promise<void> => runRepairJob({ ...context, log }, job, { ...attempt, signal });
+    const work = (): Promise<void> =>
+      runRepairJob({ ...forRepository(context, job), log }, job, { ...attempt, signal });
     await recordTry(context, job, { signal }, work).finally(() => clearInterval(watch));
     return undefined;
   };
@@ -89,7 +91,7 @@ function intakeWork(context: WorkerContext): Work {
   return async (data) => {
     const delivery = await identified(context, parseStored(deliverySchema, data));
     const log = context.log.child({ delivery: delivery.id, repository: delivery.repository });
-    await takeDelivery({ ...context, log }, delivery);
+    await takeDelivery({ ...forRepository(context, delivery), log }, delivery);
     return undefined;
   };
 }

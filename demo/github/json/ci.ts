@@ -108,6 +108,26 @@ export function jobJson(world: World, repository: Repository, run: WorkflowRun, 
   };
 }
 
+export function artifactJson(
+  world: World,
+  repository: Repository,
+  run: WorkflowRun,
+  { id, name, zip }: WorkflowRun['artifacts'][number],
+): Json {
+  const url = `${addresses(world, repository).api}/actions/artifacts/${id}`;
+  return {
+    ...identifiers('AR', id),
+    name,
+    url,
+    archive_download_url: `${url}/zip`,
+    size_in_bytes: zip?.length ?? 0,
+    expired: zip === null,
+    created_at: run.createdAt,
+    updated_at: run.createdAt,
+    expires_at: null,
+  };
+}
+
 export function checkRunJson(world: World, repository: Repository, check: CheckRun): Json {
   const { api, web } = addresses(world, repository);
   const url = `${api}/check-runs/${check.id}`;

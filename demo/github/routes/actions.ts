@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { idOfName } from '../json/accounts.ts';
-import { jobJson, workflowRunJson } from '../json/ci.ts';
+import { artifactJson, jobJson, workflowRunJson } from '../json/ci.ts';
 import { created, found, ok, page, Refusal, type Reply } from '../reply.ts';
 import { openRoute, type RepositoryCall, type Route, repositoryRoute } from '../router.ts';
 import type { Job, WorkflowRun } from '../world.ts';
 
 const READ = 'actions=read';
-const LOG_LINK_MS = 60_000;
+const LINK_MS = 60_000;
 
 function runOf({ repository, param }: RepositoryCall): WorkflowRun {
   return found(repository.workflowRuns.find(({ id }) => id === Number(param('id'))));
@@ -40,7 +40,14 @@ function listJobs(call: RepositoryCall): Reply {
 }
 
 export function actionsRoutes(): Route[] {
-  const logLinks = new Map<string, { log: NonNullable<Job['log']>; expiresAt: number }>();
+  const downloads = new Map<string, { content: () => Reply['raw']; expiresAt: number }>();
+
+  function redirectTo({ world }: RepositoryCall, content: () => Reply['raw']): Reply {
+    const key = randomUUID();
+    downloads.set(key, { content, expiresAt: world.now() + LINK_MS });
+    return { status: 302, headers: { location: `${world.url}/downloads/${key}` } };
+  }
+
   return [
     repositoryRoute('GET /actions/runs', READ, listRuns),
     repositoryRoute('GET /actions/workflows/{workflow}/runs', READ, listRuns),
@@ -62,14 +69,22 @@ export function actionsRoutes(): Route[] {
     repositoryRoute('GET /actions/jobs/{id}/logs', READ, (call) => {
       const { log } = jobOf(call).job;
       if (log === null) throw new Refusal(410, 'Gone');
-      const key = randomUUID();
-      logLinks.set(key, { log, expiresAt: call.world.now() + LOG_LINK_MS });
-      return { status: 302, headers: { location: `${call.world.url}/job-logs/${key}` } };
+      return redirectTo(call, () => (typeof log === 'string' ? `\uFEFF${log}` : log()));
     }),
-    openRoute('GET /job-logs/{key}', ({ world, param }) => {
-      const { log, expiresAt } = found(logLinks.get(param('key')));
+    repositoryRoute('GET /actions/runs/{id}/artifacts', READ, (call) => {
+      const run = runOf(call);
+      return page(call.url, run.artifacts, (one) => artifactJson(call.world, call.repository, run, one), 'artifacts');
+    }),
+    repositoryRoute('GET /actions/artifacts/{id}/zip', READ, (call) => {
+      const all = call.repository.workflowRuns.flatMap((run) => run.artifacts);
+      const { zip } = found(all.find(({ id }) => id === Number(call.param('id'))));
+      if (zip === null) throw new Refusal(410, 'Artifact has expired');
+      return redirectTo(call, () => zip);
+    }),
+    openRoute('GET /downloads/{key}', ({ world, param }) => {
+      const { content, expiresAt } = found(downloads.get(param('key')));
       if (expiresAt < world.now()) throw new Refusal(403, 'The link has expired');
-      return { status: 200, raw: typeof log === 'string' ? `\uFEFF${log}` : log() };
+      return { status: 200, raw: content() };
     }),
   ];
 }

@@ -53,9 +53,3 @@ export async function takePush(intake: Intake, { branch }: TriggerOf<'push'>): P
   });
   if (onBranch.length > 0) await cancelSuperseded(intake, branch, await (await cloneOf(intake)).tip(branch));
 }
-
-export async function takeUninstall(intake: Intake, { repositories }: TriggerOf<'uninstalled'>): Promise<void> {
-  const runs = await intake.state.runs.list(intake.delivery.installationId);
-  const concerned = runs.filter((run) => repositories?.includes(run.repository) ?? true);
-  await cancelRuns(intake, concerned, 'The App was uninstalled.');
-}

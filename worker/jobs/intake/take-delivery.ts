@@ -1,8 +1,9 @@
 import { canWrite } from '../../../src/github/access.ts';
 import type { Delivery } from '../../../src/webhooks/trigger.ts';
 import type { WorkerContext } from '../context.ts';
-import { takePullChange, takePush, takeUninstall, takeWithdrawal } from './cancellations.ts';
+import { takePullChange, takePush, takeWithdrawal } from './cancellations.ts';
 import { takeButton, takeCommand, takeLabel, takeReview } from './commands.ts';
+import { noteRepository, takeInstall, takeUninstall } from './installations.ts';
 import type { Intake } from './intake.ts';
 import { takeRedCheck, takeRedRun } from './red-ci.ts';
 
@@ -10,7 +11,9 @@ import { takeRedCheck, takeRedRun } from './red-ci.ts';
 export async function takeDelivery(context: WorkerContext, delivery: Delivery): Promise<void> {
   const { trigger } = delivery;
   const intake: Intake = { ...context, delivery, github: context.app.repository(delivery) };
-  if (delivery.repositoryId) await context.state.repositories.note(delivery);
+  if (delivery.repository && !(delivery.repositoryId && (await noteRepository(context, delivery)))) {
+    return context.log.info('Ignored an event of a repository that the App has left');
+  }
   if ('actor' in trigger && !(await canWrite(intake.github, trigger.actor))) {
     return context.log.info({ actor: trigger.actor }, 'Ignored a person without write access');
   }
@@ -33,6 +36,8 @@ export async function takeDelivery(context: WorkerContext, delivery: Delivery): 
       return takePullChange(intake, trigger);
     case 'push':
       return takePush(intake, trigger);
+    case 'installed':
+      return takeInstall(intake, trigger);
     case 'uninstalled':
       return takeUninstall(intake, trigger);
   }

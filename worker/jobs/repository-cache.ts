@@ -1,0 +1,41 @@
+import { readdir, rm, stat } from 'node:fs/promises';
+import path from 'node:path';
+import type { RepositoryRef } from '../../src/domain/job.ts';
+import type { WorkerContext } from './context.ts';
+
+function cachesFolder({ services }: WorkerContext): string {
+  return path.join(services.cacheFolder, 'repositories');
+}
+
+/** Gives a job a cache folder that holds its repository's files and no other's, so that they can go together. */
+export function forRepository(
+  context: WorkerContext,
+  { repositoryId }: Pick<RepositoryRef, 'repositoryId'>,
+): WorkerContext {
+  const cacheFolder = path.join(cachesFolder(context), String(repositoryId));
+  return { ...context, services: { ...context.services, cacheFolder } };
+}
+
+async function listCaches(context: WorkerContext): Promise<{ repositoryId: number; folder: string }[]> {
+  const names = await readdir(cachesFolder(context)).catch(() => []);
+  return names.map((name) => ({ repositoryId: Number(name), folder: path.join(cachesFolder(context), name) }));
+}
+
+/** Every worker does this for its own machine. A run that is still being stopped would write its files again. */
+export async function deleteRemovedRepositories(context: WorkerContext): Promise<void> {
+  const { state, log } = context;
+  for (const { repositoryId, folder } of await listCaches(context)) {
+    const ref = (await state.repositories.isRemoved(repositoryId)) && (await state.repositories.get(repositoryId));
+    if (!ref || (await state.runs.list(ref.installationId, repositoryId)).length > 0) continue;
+    await rm(folder, { recursive: true, force: true });
+    log.info({ repository: ref.repository }, 'Deleted the clone and caches of a repository that the App has left');
+  }
+}
+
+export async function deleteUnusedCaches(context: WorkerContext, usedSince: number): Promise<void> {
+  for (const { folder } of await listCaches(context)) {
+    if ((await stat(folder)).mtimeMs < usedSince) await rm(folder, { recursive: true, force: true });
+  }
+  // Release 0.1.0 kept its clones here, under names that do not say whose they are.
+  await rm(path.join(context.services.cacheFolder, 'clones'), { recursive: true, force: true });
+}

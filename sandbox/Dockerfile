@@ -1,17 +1,18 @@
-# The default sandbox. agent-fix builds it on first use; AGENT_FIX_SANDBOX_IMAGE names another.
-FROM golang:1-bookworm AS go
-# Delve refuses a Go release that is newer than itself, so both are the newest.
-RUN CGO_ENABLED=0 GOBIN=/usr/local/go/bin go install github.com/go-delve/delve/cmd/dlv@latest
+# The base system under Docker, which agent-fix builds on first use. Under bubblewrap the same stages run.
+ARG BASE_IMAGE
+FROM ${BASE_IMAGE}
+USER root
+ARG APT_SOURCES CONDA_CHANNEL PIP_INDEX_URL PIP_EXTRA_INDEX_URL PIP_TRUSTED_HOST PIP_CERT SSL_CERT_FILE
+ARG DEBIAN_FRONTEND=noninteractive
+# The job's user owns every file, which is what lets sudo work without any privilege.
+ARG HAND_OVER="find / -xdev -mindepth 1 ! -user 1000 ! -path /etc/hosts ! -path /etc/hostname ! -path /etc/resolv.conf \
+  ! -path /proc ! -path /sys -exec chown --no-dereference 1000:1000 {} +"
+COPY certificates.pem /tmp/.agent-fix/
 
-FROM rust:1-slim-bookworm AS rust
-RUN rustup component add clippy rustfmt
-
-FROM node:22-bookworm
-RUN apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-    cmake default-jdk-headless gdb maven ninja-build postgresql procps python-is-python3 python3-debugpy python3-dev \
-    python3-pip python3-pytest python3-venv redis-server ripgrep universal-ctags \
-  && rm -rf /var/lib/apt/lists/*
-COPY --from=go /usr/local/go /usr/local/go
-COPY --from=rust /usr/local/rustup /usr/local/rustup
-COPY --from=rust /usr/local/cargo/bin /usr/local/cargo/bin
-ENV RUSTUP_HOME=/usr/local/rustup RUSTUP_AUTO_INSTALL=0 PATH=/usr/local/go/bin:/usr/local/cargo/bin:$PATH
+COPY system/1-packages /tmp/1-packages
+RUN bash /tmp/1-packages/install.sh && $HAND_OVER
+COPY system/2-runtime /tmp/2-runtime
+RUN bash /tmp/2-runtime/install.sh && $HAND_OVER
+COPY system/3-settings /tmp/3-settings
+RUN bash /tmp/3-settings/install.sh && find /tmp -mindepth 1 -delete && $HAND_OVER
+COPY guest /.agent-fix/guest

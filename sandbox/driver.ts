@@ -1,13 +1,20 @@
-import { certificateFiles, clientVariables } from './egress/client-settings.ts';
+import {
+  BUNDLE,
+  buildVariables,
+  certificateBundle,
+  certificateFiles,
+  clientVariables,
+} from './egress/client-settings.ts';
 import type { RegistrySettings } from './egress/operator-settings.ts';
 import { allowListed } from './egress/policy.ts';
 import { EgressProxy, type HostPolicy } from './egress/proxy.ts';
-import { Registries } from './egress/registries.ts';
+import { type Manager, Registries } from './egress/registries.ts';
 import { secretsIn } from './egress/secrets.ts';
 import type { Upstream } from './egress/upstream.ts';
 import { GUEST_FOLDER } from './guest-setup.ts';
-import type { Machines } from './machine.ts';
-import type { NetworkAccess, Sandbox, SandboxDriver } from './sandbox.ts';
+import type { MachineSpec, Machines } from './machine.ts';
+import { PackageStore } from './packages.ts';
+import type { Command, CommandResult, NetworkAccess, Sandbox, SandboxDriver } from './sandbox.ts';
 import { SupervisedSandbox } from './supervised-sandbox.ts';
 
 export interface EgressOptions {
@@ -15,43 +22,66 @@ export interface EgressOptions {
   folder: string;
   allowedHosts: readonly string[];
   registries: RegistrySettings;
+  /** conda-forge's name, or the address of a mirror. */
+  condaChannel: string;
   /** Variables for commands that ask `withCredentials`. */
   credentials: Readonly<Record<string, string>>;
   upstream?: Upstream;
 }
 
 const PROBE_TIMEOUT_MS = 90_000;
+/** The status with which guest/learn-registry.sh asks for a manager's packages. */
+const NOT_IN_STORE = 3;
 
-/** Joins a driver's isolation with the network rules, which are the same for both drivers. */
+/** Joins a driver's isolation with the network rules and the package store, which are the same for both drivers. */
 export function createDriver(machines: Machines, egress: EgressOptions): SandboxDriver {
   const { env: registryEnv, files, certificates } = egress.registries;
-  const registries = new Registries(egress.folder, [machines.name, registryEnv, files], probe);
+  const registries = new Registries(egress.folder, [machines.name, machines.variant, registryEnv, files], probe);
+  const packages = new PackageStore(egress.condaChannel, runInBuilder);
 
-  async function start(layer: string | undefined, policyFor: (access: NetworkAccess) => HostPolicy): Promise<Sandbox> {
-    const machine = await machines.start(layer);
-    return SupervisedSandbox.attach({ ...machine, env: { ...machine.env, ...registryEnv } }, (access, env) => {
-      const proxy = new EgressProxy(policyFor(access), egress.upstream);
-      const credentials = access.withCredentials ? egress.credentials : {};
-      return {
-        env: { ...clientVariables(env), ...credentials },
-        files: { ...files, ...certificateFiles(certificates) },
-        secrets: Object.values(credentials).flatMap(secretsIn),
-        serve: (connection, lineage) => proxy.serve(connection, lineage),
-        close: () => proxy.close(),
-      };
-    });
+  async function start(spec: MachineSpec, policyFor: (access: NetworkAccess) => HostPolicy): Promise<Sandbox> {
+    const machine = await machines.start(spec);
+    return SupervisedSandbox.attach(
+      { ...machine, env: { ...machine.env, ...registryEnv } },
+      packages,
+      (access, env) => {
+        const proxy = new EgressProxy(policyFor(access), egress.upstream, access.repositories);
+        const credentials = access.withCredentials ? egress.credentials : {};
+        return {
+          env: { ...clientVariables(env), ...credentials },
+          files: { ...files, ...certificateFiles(certificates) },
+          secrets: Object.values(credentials).flatMap(secretsIn),
+          serve: (connection, lineage) => proxy.serve(connection, lineage),
+          close: () => proxy.close(),
+        };
+      },
+    );
+  }
+
+  async function runInBuilder(command: Command): Promise<CommandResult> {
+    const builder = await start({ isBuilder: true }, () => async () => null);
+    try {
+      await builder.writeFile(BUNDLE, certificateBundle(certificates));
+      return await builder.run({ ...command, env: { ...buildVariables(egress.upstream), ...command.env } });
+    } finally {
+      await builder.close();
+    }
   }
 
   /** No repository's file is in this sandbox, so whatever it asks for follows from the operator's settings. */
-  async function probe(manager: string, onHost: (host: string) => void): Promise<boolean> {
-    const sandbox = await start(undefined, () => async ({ host, port }) => {
+  async function probe({ name, specs = [] }: Manager, onHost: (host: string) => void): Promise<boolean> {
+    const sandbox = await start({}, () => async ({ host, port }) => {
       onHost(`${host}:${port}`);
       return 'exact';
     });
+    const argv = ['bash', `${GUEST_FOLDER}/learn-registry.sh`, name];
+    const learn = async (): Promise<number> =>
+      (await sandbox.run({ argv, network: { withCredentials: true }, timeoutMs: PROBE_TIMEOUT_MS })).exitCode;
     try {
-      const argv = ['sh', `${GUEST_FOLDER}/learn-registry.sh`, manager];
-      const { exitCode } = await sandbox.run({ argv, network: { withCredentials: true }, timeoutMs: PROBE_TIMEOUT_MS });
-      return exitCode === 0;
+      const exitCode = await learn();
+      if (exitCode !== NOT_IN_STORE) return exitCode === 0;
+      await sandbox.provide({ specs });
+      return (await learn()) === 0;
     } finally {
       await sandbox.close();
     }
@@ -62,6 +92,8 @@ export function createDriver(machines: Machines, egress: EgressOptions): Sandbox
     layers: machines.layers,
     removeOrphans: () => machines.removeOrphans(),
     start: (spec) =>
-      start(spec?.layer, ({ extraHosts = [] }) => allowListed([...egress.allowedHosts, ...extraHosts], registries)),
+      start({ layer: spec?.layer }, ({ extraHosts = [] }) =>
+        allowListed([...egress.allowedHosts, ...extraHosts], registries),
+      ),
   };
 }

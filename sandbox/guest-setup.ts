@@ -7,17 +7,28 @@ export const SANDBOX_FOLDER = path.join(
   path.dirname(createRequire(import.meta.url).resolve('agent-fix/package.json')),
   'sandbox',
 );
+/** A read-only mount. Being at the top of the root, it has no parent that a job could move. */
+export const OWN_FOLDER = '/.agent-fix';
 /** Where the sandbox sees `guest/`. */
-export const GUEST_FOLDER = '/opt/agent-fix';
+export const GUEST_FOLDER = `${OWN_FOLDER}/guest`;
+/** The packages that all sandboxes share. Only a builder may write here. */
+export const STORE_FOLDER = `${OWN_FOLDER}/store`;
+export const NODE_PATH = `${OWN_FOLDER}/node/bin/node`;
 export const USER_ID = 1000;
 
 /** For all the processes of one sandbox together. */
 export interface ResourceLimits {
   memoryBytes: number;
   processes: number;
+  /** What it may write, beyond the layer that it started from. */
+  diskBytes: number;
 }
 
-export const DEFAULT_RESOURCE_LIMITS: ResourceLimits = { memoryBytes: 4096 * 2 ** 20, processes: 512 };
+export const DEFAULT_RESOURCE_LIMITS: ResourceLimits = {
+  memoryBytes: 4096 * 2 ** 20,
+  processes: 512,
+  diskBytes: 20_480 * 2 ** 20,
+};
 
 /**
  * Limits for the kernel, which catch what is too quick for the supervisor's watchdog. They are wider, so that the
@@ -27,29 +38,31 @@ export function kernelLimits({ memoryBytes, processes }: ResourceLimits): { memo
   return { memoryBytes: Math.ceil(memoryBytes * 1.125) + 512 * 2 ** 20, tasks: processes * 8 };
 }
 
-export function supervisorCommand(
-  nodePath: string,
-  settings: { limits: ResourceLimits; taskLimit?: number },
-): string[] {
-  return [nodePath, `${GUEST_FOLDER}/supervisor.mjs`, JSON.stringify(settings)];
+/** No file that a job can write has a part in this: see system/2-runtime/install.sh. */
+export function supervisorCommand(settings: { limits: ResourceLimits; taskLimit?: number }): string[] {
+  const loader = [`${OWN_FOLDER}/bin/loader`, '--inhibit-cache', '--library-path', `${OWN_FOLDER}/lib`];
+  return [
+    ...[`${OWN_FOLDER}/bin/launch`, 'init', ...loader],
+    NODE_PATH,
+    '--openssl-config=/dev/null',
+    `${GUEST_FOLDER}/supervisor.mjs`,
+    JSON.stringify(settings),
+  ];
 }
 
-/** Toolchains keep their caches under `HOME` unless told otherwise, so little needs saying. */
-export const BASE_ENV: Readonly<Record<string, string>> = {
-  HOME,
-  USER: 'sandbox',
-  LANG: 'C.UTF-8',
-  CARGO_HOME: `${HOME}/.cargo`,
-  GOPATH: `${HOME}/go`,
-};
+export const SYSTEM_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
+const PNPM_HOME = `${HOME}/.local/share/pnpm`;
 
-export function accountFiles(): Record<string, string> {
+/** Toolchains keep their caches under `HOME` unless told otherwise, so little needs saying. */
+export function baseEnv(systemPath = SYSTEM_PATH): Record<string, string> {
   return {
-    '/etc/passwd': [
-      'root:x:0:0:root:/root:/bin/sh',
-      `sandbox:x:${USER_ID}:${USER_ID}:sandbox:${HOME}:/bin/bash`,
-      'nobody:x:65534:65534:nobody:/nonexistent:/usr/sbin/nologin\n',
-    ].join('\n'),
-    '/etc/group': `root:x:0:\nsandbox:x:${USER_ID}:\nnogroup:x:65534:\n`,
+    HOME,
+    USER: 'sandbox',
+    LANG: 'C.UTF-8',
+    PATH: [`${HOME}/.local/bin`, PNPM_HOME, `${PNPM_HOME}/bin`, systemPath, '/opt/node/bin'].join(':'),
+    CARGO_HOME: `${HOME}/.cargo`,
+    DEBIAN_FRONTEND: 'noninteractive',
+    GOPATH: `${HOME}/go`,
+    PNPM_HOME,
   };
 }

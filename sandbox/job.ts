@@ -6,7 +6,11 @@ const Started = z.object({ pid: z.number().int() });
 /** Repository code runs as the same user as the supervisor, so its word is outside data. */
 const Note = z.union([
   Started,
-  z.object({ exitCode: z.number().int(), killedBy: z.enum(['time', 'memory', 'processes']).nullable() }),
+  z.object({
+    exitCode: z.number().int(),
+    killedBy: z.enum(['time', 'memory', 'processes', 'disk']).nullable(),
+    leftRunning: z.boolean().optional(),
+  }),
 ]);
 
 export type Ending = Extract<z.infer<typeof Note>, { exitCode: number }>;
@@ -20,6 +24,7 @@ export interface JobRequest {
   hasInput: boolean;
   /** What a lasting job leaves running stays until the job is killed. */
   lasting: boolean;
+  leaveRunning?: boolean;
   timeoutMs?: number;
   outputFile?: string;
 }

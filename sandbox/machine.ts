@@ -1,5 +1,5 @@
 import type { Duplex, Readable, Writable } from 'node:stream';
-import type { SandboxDriver } from './sandbox.ts';
+import type { SandboxDriver, SandboxSpec } from './sandbox.ts';
 
 /** What a driver provides: an isolated, running supervisor. `SupervisedSandbox` does the rest for both drivers. */
 export interface Machine {
@@ -8,15 +8,21 @@ export interface Machine {
   readonly stdout: Readable;
   readonly stderr: Readable;
   readonly env: Readonly<Record<string, string>>;
-  readonly nodePath: string;
-  /** Ends every process, and keeps the checkout and the home folder as a layer. */
+  /** Ends every process, and keeps the root's changes as a layer. */
   save(layer: string): Promise<void>;
   /** Ends every process and removes what was not saved. */
   remove(): Promise<void>;
 }
 
+export interface MachineSpec extends SandboxSpec {
+  /** A builder fills the package store. It may write there and has the worker's network, so it runs no job. */
+  isBuilder?: boolean;
+}
+
 export interface Machines extends Omit<SandboxDriver, 'start'> {
-  start(layer: string | undefined): Promise<Machine>;
+  /** Names the base system. */
+  readonly variant: string;
+  start(spec: MachineSpec): Promise<Machine>;
 }
 
 /** One command's way out of the sandbox. */

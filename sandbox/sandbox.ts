@@ -2,7 +2,7 @@ import type { Duplex, Readable, Writable } from 'node:stream';
 
 /** The checkout. The path is fixed, so installed environments stay valid from one sandbox to the next. */
 export const CHECKOUT = '/workspace';
-/** `$HOME`: package caches, virtual environments and downloaded toolchains. Saved in layers, like the checkout. */
+/** `$HOME`: package caches and virtual environments. Saved in layers, like the whole root. */
 export const HOME = '/home/sandbox';
 /** The harness's own files: reports, full outputs, helper scripts. Empty at every start and never saved. */
 export const SCRATCH = '/scratch';
@@ -29,6 +29,8 @@ export interface PackageRequest {
   /** Installs only the packages that `specs` names. */
   withoutDependencies?: boolean;
   signal?: AbortSignal;
+  /** Told when something has to be fetched first. */
+  onProgress?: (line: string) => void;
 }
 
 export interface ProvidedPackages {
@@ -63,6 +65,8 @@ export interface Command extends ProcessSpec {
   maxOutputBytes?: number;
   /** A file in the sandbox that receives the output uncut. */
   outputFile?: string;
+  /** What the command leaves running goes on until the sandbox ends, without its network and unheard. */
+  leaveRunning?: boolean;
   /** Aborting kills the command and rejects with the signal's reason. */
   signal?: AbortSignal;
 }
@@ -75,7 +79,9 @@ export interface CommandResult {
   output: string;
   truncated: boolean;
   /** The limit that ended the command, if one did. */
-  killedBy: 'time' | 'memory' | 'processes' | null;
+  killedBy: 'time' | 'memory' | 'processes' | 'disk' | null;
+  /** Only after `leaveRunning`. */
+  leftRunning?: boolean;
   durationMs: number;
   /** As `host:port`. */
   network: { reached: string[]; refused: string[] };
@@ -98,7 +104,7 @@ export interface Sandbox {
   readonly env: Readonly<Record<string, string>>;
   /** A Node.js binary for the harness's own scripts, whichever version the project uses. */
   readonly nodePath: string;
-  /** Resolves when the command ends, having killed whatever it left running. */
+  /** Resolves when the command ends, having killed whatever it left running unless told otherwise. */
   run(command: Command): Promise<CommandResult>;
   spawn(spec: ProcessSpec): Promise<SandboxProcess>;
   /** Connects to a port on the sandbox's loopback. */
@@ -127,6 +133,8 @@ export interface SandboxSpec {
 /** Saved file systems. Names are lower-case letters, digits and hyphens. */
 export interface LayerStore {
   has(layer: string): Promise<boolean>;
+  /** Includes layers that can no longer be started, but still take space. */
+  list(): Promise<string[]>;
   remove(layer: string): Promise<void>;
   /** Removes layers that are too old, then the least recently used, sparing those in use. */
   prune(limits: { maxBytes: number; maxAgeMs: number }): Promise<void>;

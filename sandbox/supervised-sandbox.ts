@@ -6,11 +6,23 @@ import { z } from 'zod';
 import { Channel, type Stream } from '#channel';
 import { BoundedOutput } from './bounded-output.ts';
 import { hasCode } from './errors.ts';
+import { NODE_PATH } from './guest-setup.ts';
 import { type Job, type JobRequest, startJob } from './job.ts';
 import { checkLayerName } from './layers.ts';
 import type { Grant, Machine } from './machine.ts';
-import type { Command, CommandResult, NetworkAccess, ProcessSpec, Sandbox, SandboxProcess } from './sandbox.ts';
-import { CHECKOUT, HOME } from './sandbox.ts';
+import type { PackageStore } from './packages.ts';
+import type {
+  Command,
+  CommandResult,
+  NetworkAccess,
+  PackageRequest,
+  PackageVersion,
+  ProcessSpec,
+  ProvidedPackages,
+  Sandbox,
+  SandboxProcess,
+} from './sandbox.ts';
+import { CHECKOUT } from './sandbox.ts';
 
 const DEFAULT_OUTPUT_BYTES = 2 ** 20;
 const DEFAULT_FILE_BYTES = 256 * 2 ** 20;
@@ -26,7 +38,8 @@ export type GrantNetwork = (access: NetworkAccess, env: Readonly<Record<string, 
 /** A sandbox of either driver, operated through the supervisor that runs inside it. */
 export class SupervisedSandbox implements Sandbox {
   readonly env: Readonly<Record<string, string>>;
-  readonly nodePath: string;
+  readonly nodePath = NODE_PATH;
+  readonly #packages: PackageStore;
   readonly #machine: Machine;
   readonly #channel: Channel;
   readonly #grantNetwork: GrantNetwork;
@@ -36,8 +49,8 @@ export class SupervisedSandbox implements Sandbox {
   #ending?: Promise<void>;
 
   /** Resolves once the supervisor answers. */
-  static async attach(machine: Machine, grantNetwork: GrantNetwork): Promise<Sandbox> {
-    const sandbox = new SupervisedSandbox(machine, grantNetwork);
+  static async attach(machine: Machine, packages: PackageStore, grantNetwork: GrantNetwork): Promise<Sandbox> {
+    const sandbox = new SupervisedSandbox(machine, packages, grantNetwork);
     try {
       await sandbox.#ask({ operation: 'ping' });
       return sandbox;
@@ -47,9 +60,9 @@ export class SupervisedSandbox implements Sandbox {
     }
   }
 
-  private constructor(machine: Machine, grantNetwork: GrantNetwork) {
+  private constructor(machine: Machine, packages: PackageStore, grantNetwork: GrantNetwork) {
     this.env = machine.env;
-    this.nodePath = machine.nodePath;
+    this.#packages = packages;
     this.#machine = machine;
     this.#grantNetwork = grantNetwork;
     this.#channel = new Channel({
@@ -72,6 +85,7 @@ export class SupervisedSandbox implements Sandbox {
     const timeoutMs = Math.min(Math.max(command.timeoutMs, 1), LONGEST_TIMER_MS);
     const { job, closeNetwork } = await this.#start(command, {
       lasting: false,
+      leaveRunning: command.leaveRunning,
       hasInput: stdin !== undefined,
       timeoutMs,
       outputFile: outputFile && inSandbox(outputFile),
@@ -86,8 +100,10 @@ export class SupervisedSandbox implements Sandbox {
     signal?.addEventListener('abort', kill);
     if (signal?.aborted) kill();
     const backstop = this.#expectAnswerWithin(timeoutMs + PATIENCE_MS);
+    let leftRunning = false;
     try {
       const [ending] = await Promise.all([job.ended, finished(job.stdout), finished(job.stderr)]);
+      leftRunning = Boolean(command.leaveRunning && ending.leftRunning);
       return {
         ...ending,
         stdout: this.#conceal(stdout.toString()),
@@ -99,7 +115,7 @@ export class SupervisedSandbox implements Sandbox {
     } finally {
       clearTimeout(backstop);
       signal?.removeEventListener('abort', kill);
-      job.control.destroy();
+      if (!leftRunning) job.control.destroy();
       closeNetwork();
       signal?.throwIfAborted();
     }
@@ -166,18 +182,18 @@ export class SupervisedSandbox implements Sandbox {
     }
   }
 
-  provide(): Promise<never> {
-    return Promise.reject(new Error('This sandbox has no package store.'));
+  provide(request: PackageRequest): Promise<ProvidedPackages> {
+    return this.#packages.provide(this, request);
   }
 
-  packageVersions(): Promise<never> {
-    return this.provide();
+  packageVersions(name: string, signal?: AbortSignal): Promise<PackageVersion[]> {
+    return this.#packages.versions(this, name, signal);
   }
 
   async saveAs(layer: string): Promise<void> {
     checkLayerName(layer);
     const secrets = [...this.#secrets];
-    await this.#ask({ operation: 'erase', secrets, folders: [CHECKOUT, HOME] }, 20 * PATIENCE_MS);
+    await this.#ask({ operation: 'erase', secrets }, 20 * PATIENCE_MS);
     this.#channel.close(new Error('The sandbox is closed.'));
     this.#ending = this.#machine.save(layer).finally(() => this.#machine.remove());
     await this.#ending;

@@ -4,50 +4,40 @@ import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { SandboxUnavailableError } from '../errors.ts';
-import { USER_ID } from '../guest-setup.ts';
+import { HOST_PATH, prepareLaunch } from './command.ts';
+import { sandboxFilter } from './seccomp.ts';
 
-const ISOLATION = [
-  // Its own users, processes, network, host name and IPC.
-  ['--unshare-all', '--unshare-user', '--uid', `${USER_ID}`, '--gid', `${USER_ID}`, '--hostname', 'sandbox'],
-  ['--cap-drop', 'ALL'],
-  // No keystrokes can be pushed into the worker's terminal.
-  ['--new-session'],
-  ['--die-with-parent'],
-].flat();
-
-export interface Features {
-  program: string;
-  isolation: string[];
-  overlay: boolean;
-}
-
-/** Tries bubblewrap for real, in a folder on the file system that will hold the layers. */
-export async function detectFeatures(searchPath: readonly string[], trialFolder: string): Promise<Features> {
-  const program = [...searchPath, '/usr/bin'].map((folder) => path.join(folder, 'bwrap')).find(existsSync);
+/** Finds bubblewrap and tries it for real, in a folder on the file system that will hold the layers. */
+export async function findBubblewrap(searchPath: readonly string[], trialFolder: string): Promise<string> {
+  const program = [...searchPath, '/usr/bin'].map((folder) => path.resolve(folder, 'bwrap')).find(existsSync);
   if (!program) {
     throw process.platform === 'linux'
       ? new SandboxUnavailableError('bubblewrap is not installed.', 'Run: sudo apt-get install bubblewrap')
       : new SandboxUnavailableError('bubblewrap runs only on Linux.', 'Install Docker and start it.');
   }
-  const [lower, upper, work] = [`${trialFolder}/lower`, `${trialFolder}/upper`, `${trialFolder}/work`];
-  await Promise.all([lower, upper, work].map((folder) => mkdir(folder, { recursive: true, mode: 0o700 })));
-  const overlayMount = ['--overlay-src', lower, '--overlay', upper, work, lower];
-  // Nested user namespaces would open much more of the kernel to the sandbox. Releases before 0.8 cannot forbid them.
-  const strict = [...ISOLATION, '--disable-userns'];
-  let complaint = '';
-  for (const overlay of [true, false]) {
-    for (const isolation of [strict, ISOLATION]) {
-      const trial = [...isolation, '--ro-bind', '/', '/', '--proc', '/proc', ...(overlay ? overlayMount : []), 'true'];
-      try {
-        await promisify(execFile)(program, trial, { env: { PATH: '/usr/bin:/bin' } });
-        return { program, isolation, overlay };
-      } catch (error) {
-        complaint = (error as { stderr?: string }).stderr?.trim() || String(error);
-      }
-    }
+  await Promise.all(
+    ['dev', 'proc', 'tmp'].map((name) => mkdir(`${trialFolder}/lower/${name}`, { recursive: true, mode: 0o700 })),
+  );
+  const { options, command } = await prepareLaunch(program, {
+    folder: trialFolder,
+    below: [`${trialFolder}/lower`],
+    filter: sandboxFilter(),
+    // There is no base system yet, and `true` has to come from somewhere.
+    options: ['--ro-bind', '/', '/'],
+    command: ['true'],
+  });
+  try {
+    await promisify(execFile)(program, [...options, ...command], { env: { PATH: HOST_PATH } });
+    return program;
+  } catch (error) {
+    const complaint = (error as { stderr?: string }).stderr?.trim() || String(error);
+    const remedy = complaint.startsWith('mount:') ? OVERLAY_REMEDY : namespaceRemedy(readTrimmed);
+    throw new SandboxUnavailableError(`bubblewrap cannot start a sandbox: ${complaint}`, remedy);
   }
-  throw new SandboxUnavailableError(`bubblewrap cannot start a sandbox: ${complaint}`, namespaceRemedy(readTrimmed));
 }
+
+const OVERLAY_REMEDY =
+  'Overlay mounts need Linux 5.11 or later, and AGENT_FIX_DATA_DIR on a local file system such as ext4, XFS or Btrfs.';
 
 function readTrimmed(file: string): string | null {
   return existsSync(file) ? readFileSync(file, 'utf8').trim() : null;

@@ -11,7 +11,7 @@ import type { LayerStore } from '../sandbox.ts';
 
 const run = promisify(execFile);
 /** Lowest first. */
-const Stack = z.object({ version: z.literal(1), slabs: z.array(z.string().regex(/^[\w-]+$/)) });
+const Stack = z.object({ system: z.string().optional(), slabs: z.array(z.string().regex(/^[\w-]+$/)) });
 
 /**
  * Layers as folders, shared by any number of workers without a lock.
@@ -24,8 +24,11 @@ const Stack = z.object({ version: z.literal(1), slabs: z.array(z.string().regex(
  */
 export class FolderLayers implements LayerStore {
   readonly #root: string;
+  readonly #system: string;
 
-  constructor(root: string) {
+  /** A layer that was saved on another `system` counts as missing. */
+  constructor(root: string, system: string) {
+    this.#system = system;
     this.#root = root;
   }
 
@@ -38,7 +41,11 @@ export class FolderLayers implements LayerStore {
   }
 
   async has(layer: string): Promise<boolean> {
-    return (await readStack(this.#layerFile(layer))) !== null;
+    return (await readStack(this.#layerFile(layer), this.#system)) !== null;
+  }
+
+  list(): Promise<string[]> {
+    return this.#list('layers');
   }
 
   async remove(layer: string): Promise<void> {
@@ -50,7 +57,7 @@ export class FolderLayers implements LayerStore {
   async lease(layer: string, sandboxId: string): Promise<string[]> {
     const file = this.#layerFile(layer);
     for (;;) {
-      const slabs = await readStack(file);
+      const slabs = await readStack(file, this.#system);
       if (!slabs) throw new MissingLayerError(layer);
       await this.#writeStack(this.#leaseFile(sandboxId), slabs, sandboxId);
       // The lease came too late if the layer was replaced meanwhile.
@@ -121,7 +128,7 @@ export class FolderLayers implements LayerStore {
 
   async #writeStack(file: string, slabs: readonly string[], sandboxId: string): Promise<void> {
     const draft = path.join(this.sandboxFolder(sandboxId), 'draft');
-    await writeFile(draft, JSON.stringify({ version: 1, slabs }));
+    await writeFile(draft, JSON.stringify({ version: 1, system: this.#system, slabs }));
     await rename(draft, file);
   }
 
@@ -140,9 +147,10 @@ export class FolderLayers implements LayerStore {
 }
 
 /** A layer is a cache, so one that cannot be understood counts as missing. */
-async function readStack(file: string): Promise<string[] | null> {
+async function readStack(file: string, system?: string): Promise<string[] | null> {
   try {
-    return Stack.safeParse(JSON.parse(await readFile(file, 'utf8'))).data?.slabs ?? null;
+    const stack = Stack.safeParse(JSON.parse(await readFile(file, 'utf8'))).data;
+    return stack && (system === undefined || stack.system === system) ? stack.slabs : null;
   } catch (error) {
     if (error instanceof SyntaxError || hasCode(error, 'ENOENT')) return null;
     throw error;

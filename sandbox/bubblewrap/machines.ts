@@ -1,120 +1,144 @@
-import { execFile, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { realpathSync } from 'node:fs';
-import { mkdir, writeFile } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { mkdir, realpath, stat } from 'node:fs/promises';
+import { homedir } from 'node:os';
 import path from 'node:path';
 import type { Writable } from 'node:stream';
-import { promisify } from 'node:util';
+import { SandboxUnavailableError } from '../errors.ts';
 import {
-  accountFiles,
-  BASE_ENV,
+  baseEnv,
+  DEFAULT_RESOURCE_LIMITS,
   GUEST_FOLDER,
   kernelLimits,
+  OWN_FOLDER,
   type ResourceLimits,
   SANDBOX_FOLDER,
+  STORE_FOLDER,
+  SYSTEM_PATH,
   supervisorCommand,
+  USER_ID,
 } from '../guest-setup.ts';
-import type { Machine, Machines } from '../machine.ts';
+import type { Machine, MachineSpec, Machines } from '../machine.ts';
 import { newSandboxId } from '../owner.ts';
-import { CHECKOUT, HOME, SCRATCH } from '../sandbox.ts';
+import { SCRATCH } from '../sandbox.ts';
+import { type BuildSettings, digest } from '../system/recipe.ts';
+import { type BaseSystem, ensureBaseSystem } from './base-system.ts';
 import { confine, releaseGroups } from './cgroup.ts';
-import { detectFeatures, type Features } from './features.ts';
+import { HOST_NETWORK, HOST_PATH, type Launch, prepareLaunch } from './command.ts';
+import { findBubblewrap } from './features.ts';
 import { FolderLayers, removeTree } from './folder-layers.ts';
-import { hostViewArguments } from './host-view.ts';
-import { findToolchains, type HostSettings } from './toolchains.ts';
+import { sandboxFilter } from './seccomp.ts';
 
 export interface BubblewrapOptions {
   /** Holds the layers and the running sandboxes' files. */
   folder: string;
-  host: HostSettings;
+  /** Holds the base system and the package store. */
+  cache: string;
+  /** Where to look for bubblewrap. */
+  searchPath: readonly string[];
+  /** Folders of the host that the operator shows to jobs, read-only. */
+  toolFolders: readonly string[];
+  build: BuildSettings;
   limits: ResourceLimits;
   /** A delegated cgroup, version 2. */
   cgroup?: string;
 }
 
-const SAVED = { workspace: CHECKOUT, home: HOME };
-const UNSAVED = { scratch: SCRATCH, tmp: '/tmp', 'var-tmp': '/var/tmp' };
-const OWN_ETC_FILES = {
-  ...accountFiles(),
-  '/etc/hosts': '127.0.0.1 localhost sandbox\n::1 localhost ip6-localhost\n',
-  '/etc/host.conf': 'multi on\n',
-  '/etc/nsswitch.conf': 'passwd: files\ngroup: files\nhosts: files\n',
-};
-
-export async function openBubblewrap(options: BubblewrapOptions): Promise<Machines> {
-  const overlays = new FolderLayers(path.join(options.folder, 'overlay'));
-  const trial = overlays.sandboxFolder(newSandboxId());
-  const features = await detectFeatures(options.host.path, trial).finally(() => removeTree(trial));
-  // Stacked slabs mean nothing without overlay mounts, so copies have a store of their own.
-  const layers = features.overlay ? overlays : new FolderLayers(path.join(options.folder, 'copy'));
-  return new BubblewrapMachines(options, features, layers);
+export async function openBubblewrap(given: BubblewrapOptions): Promise<Machines> {
+  const options = { ...given, folder: await privateFolder(given.folder), cache: await privateFolder(given.cache) };
+  await refusePrivateFolders(options.toolFolders, [await realpath(homedir()).catch(homedir), options.folder]);
+  const layersFolder = path.join(options.folder, 'overlay');
+  const trial = path.join(layersFolder, 'running', newSandboxId());
+  const program = await findBubblewrap(options.searchPath, trial).finally(() => removeTree(trial));
+  const system = await ensureBaseSystem(program, path.join(options.cache, 'system'), options.build);
+  const store = path.join(options.cache, `packages-${process.arch}`);
+  await mkdir(`${store}/root/opt/toolchains`, { recursive: true });
+  // A layer stands on both, so it is void once either has been deleted and made again.
+  const { ino, birthtimeMs } = await stat(store);
+  const layers = new FolderLayers(layersFolder, digest(system.id, `${ino} ${birthtimeMs}`));
+  return new BubblewrapMachines({ ...options, program, system, store }, layers);
 }
+
+/** Other users stay out: a root file system holds programs that would run as its owner. */
+async function privateFolder(folder: string): Promise<string> {
+  await mkdir(folder, { recursive: true, mode: 0o700 });
+  return realpath(folder);
+}
+
+async function refusePrivateFolders(shown: readonly string[], hidden: readonly string[]): Promise<void> {
+  for (const folder of shown) {
+    const prefix = path.join(await realpath(folder), '/');
+    const exposed = hidden.find((other) => `${other}/`.startsWith(prefix));
+    if (!exposed) continue;
+    throw new SandboxUnavailableError(
+      `The toolchain folder ${folder} would show the sandbox ${exposed}.`,
+      "Name the toolchain's own folder in AGENT_FIX_TOOLCHAIN_DIRS.",
+    );
+  }
+}
+
+type Setup = BubblewrapOptions & { program: string; system: BaseSystem; store: string };
 
 class BubblewrapMachines implements Machines {
   readonly name = 'bubblewrap';
   readonly layers: FolderLayers;
-  readonly #options: BubblewrapOptions;
-  readonly #features: Features;
-  readonly #nodePath = realpathSync(process.execPath);
-  readonly #hostView: string[];
-  readonly #env: Record<string, string>;
+  readonly variant: string;
+  readonly #setup: Setup;
 
-  constructor(options: BubblewrapOptions, features: Features, layers: FolderLayers) {
-    const toolchains = findToolchains(options.host, this.#nodePath);
+  constructor(setup: Setup, layers: FolderLayers) {
     this.layers = layers;
-    this.#options = options;
-    this.#features = features;
-    this.#hostView = hostViewArguments(toolchains, options.host);
-    this.#env = { ...BASE_ENV, ...toolchains.env, PATH: toolchains.path.join(':') };
+    this.variant = setup.system.id;
+    this.#setup = setup;
   }
 
   removeOrphans(): Promise<number> {
     return this.layers.removeOrphans();
   }
 
-  async start(layer: string | undefined): Promise<Machine> {
+  async start(spec: MachineSpec): Promise<Machine> {
     const id = newSandboxId();
     const folder = this.layers.sandboxFolder(id);
     await mkdir(folder, { recursive: true, mode: 0o700 });
     try {
-      const slabs = layer === undefined ? [] : await this.layers.lease(layer, id);
-      const mounts = [...(await unsavedMounts(folder)), ...(await this.#savedMounts(folder, slabs))];
-      return await this.#launch(id, mounts, this.#features.overlay ? slabs : []);
+      void this.#setup.system.markUsed();
+      const slabs = spec.layer === undefined ? [] : await this.layers.lease(spec.layer, id);
+      return await this.#launch(id, slabs, spec.isBuilder ?? false);
     } catch (error) {
       await removeTree(folder);
       throw error;
     }
   }
 
-  async #savedMounts(folder: string, slabs: readonly string[]): Promise<string[]> {
-    const mounts = Object.entries(SAVED).map(async ([name, target]) => {
-      const [files, work] = [`${folder}/files/${name}`, `${folder}/work/${name}`];
-      const sources = slabs.map((slab) => path.join(this.layers.slabFolder(slab), name));
-      await mkdir(files, { recursive: true });
-      if (sources.length > 0 && this.#features.overlay) {
-        await mkdir(work, { recursive: true });
-        return [...sources.flatMap((source) => ['--overlay-src', source]), '--overlay', files, work, target];
-      }
-      for (const source of sources) await promisify(execFile)('cp', ['-aT', '--reflink=auto', source, files]);
-      return ['--bind', files, target];
-    });
-    return (await Promise.all(mounts)).flat();
+  #plan(id: string, slabs: readonly string[], isBuilder: boolean, limits: ResourceLimits): Launch {
+    const { system, store, toolFolders } = this.#setup;
+    const options = [
+      ['--as-pid-1'],
+      ['--uid', `${USER_ID}`, '--gid', `${USER_ID}`, '--cap-drop', 'ALL', '--bind', 'scratch', SCRATCH],
+      ...(isBuilder ? [HOST_NETWORK] : toolFolders.map((folder) => ['--ro-bind', folder, folder])),
+      ['--ro-bind', `root${OWN_FOLDER}`, OWN_FOLDER, '--ro-bind', path.join(SANDBOX_FOLDER, 'guest'), GUEST_FOLDER],
+      [isBuilder ? '--bind' : '--ro-bind', store, STORE_FOLDER],
+    ];
+    return {
+      folder: this.layers.sandboxFolder(id),
+      // Prefixes are only ever added to the store, so one that is fetched later appears in a running sandbox.
+      below: [...system.folders, `${store}/root`, ...slabs.map((slab) => `${this.layers.slabFolder(slab)}/root`)],
+      writable: isBuilder ? [store] : [],
+      filter: sandboxFilter(),
+      options: options.flat(),
+      command: supervisorCommand({ limits, taskLimit: kernelLimits(limits).tasks }),
+    };
   }
 
-  async #launch(id: string, mounts: readonly string[], below: readonly string[]): Promise<Machine> {
-    const { limits, cgroup } = this.#options;
+  async #launch(id: string, slabs: readonly string[], isBuilder: boolean): Promise<Machine> {
+    const { program, cgroup, toolFolders } = this.#setup;
+    const limits = isBuilder ? DEFAULT_RESOURCE_LIMITS : this.#setup.limits;
     const folder = this.layers.sandboxFolder(id);
-    const args = [
-      ...this.#features.isolation,
-      // A toolchain may lie under /tmp, so the host's folders are mounted over the sandbox's own.
-      ...['--proc', '/proc', '--dev', '/dev', ...mounts, ...this.#hostView],
-      ...['--ro-bind', path.join(SANDBOX_FOLDER, 'guest'), GUEST_FOLDER, '--remount-ro', '/', '--chdir', '/'],
-    ];
-    const command = supervisorCommand(this.#nodePath, { limits, taskLimit: kernelLimits(limits).tasks });
-    // bubblewrap waits for its arguments on descriptor 3, which leaves time to confine it before it forks. Being
+    const { options, command } = await prepareLaunch(program, this.#plan(id, slabs, isBuilder, limits));
+    // bubblewrap waits for its options on descriptor 3, which leaves time to confine it before it forks. Being
     // detached, it does not share the Ctrl-C that asks the worker to finish its jobs.
-    const child = spawn(this.#features.program, ['--args', '3', ...command], {
-      env: { PATH: '/usr/bin:/bin' },
+    const child = spawn(program, ['--args', '3', ...command], {
+      env: { PATH: HOST_PATH },
       stdio: ['pipe', 'pipe', 'pipe', 'pipe'],
       detached: true,
     });
@@ -128,16 +152,16 @@ class BubblewrapMachines implements Machines {
     if (cgroup && child.pid) {
       await confine(cgroup, id, child.pid, limits).catch((error) => stop().then(() => Promise.reject(error)));
     }
-    (child.stdio[3] as Writable).on('error', () => {}).end(`${args.join('\0')}\0`);
+    (child.stdio[3] as Writable).on('error', () => {}).end(`${options.join('\0')}\0`);
+    const programFolders = toolFolders.map((tools) => path.join(tools, 'bin')).filter(existsSync);
     return {
       stdin: child.stdin,
       stdout: child.stdout,
       stderr: child.stderr,
-      env: this.#env,
-      nodePath: this.#nodePath,
+      env: baseEnv([...programFolders, SYSTEM_PATH].join(':')),
       save: async (layer) => {
         await stop();
-        await this.layers.save(layer, id, `${folder}/files`, below);
+        await this.layers.save(layer, id, `${folder}/files`, slabs);
       },
       remove: async () => {
         await stop();
@@ -146,17 +170,4 @@ class BubblewrapMachines implements Machines {
       },
     };
   }
-}
-
-async function unsavedMounts(folder: string): Promise<string[]> {
-  const folders = Object.entries(UNSAVED).map(async ([name, target]) => {
-    await mkdir(path.join(folder, name));
-    return ['--bind', path.join(folder, name), target];
-  });
-  const files = Object.entries(OWN_ETC_FILES).map(async ([target, content]) => {
-    const file = path.join(folder, path.basename(target));
-    await writeFile(file, content);
-    return ['--ro-bind', file, target];
-  });
-  return (await Promise.all([...folders, ...files])).flat();
 }

@@ -8,15 +8,19 @@ import { unlessStatus } from './image.ts';
 
 /** Marks containers, and the images made from them, as belonging to one data folder. */
 export const STORE_LABEL = 'agent-fix.store';
+/** The id of the image at the bottom. A layer on another base system counts as missing. */
+export const SYSTEM_LABEL = 'agent-fix.system';
 
 /** Layers as images. The engine does not record when an image was last used, so a file's time stamp does. */
 export class ImageLayers implements LayerStore {
   readonly #docker: Docker;
   readonly #store: string;
+  readonly #system: string;
   readonly #folder: string;
   readonly #repository: string;
 
-  constructor(docker: Docker, store: string, folder: string) {
+  constructor(docker: Docker, { store, system }: { store: string; system: string }, folder: string) {
+    this.#system = system;
     this.#docker = docker;
     this.#store = store;
     this.#folder = folder;
@@ -24,7 +28,15 @@ export class ImageLayers implements LayerStore {
   }
 
   async has(layer: string): Promise<boolean> {
-    return (await unlessStatus(this.#image(layer).inspect(), 404)) !== null;
+    return (await this.#inspect(layer)) !== null;
+  }
+
+  async list(): Promise<string[]> {
+    const images = await this.#docker.listImages({ filters: { reference: [this.#repository] } });
+    const tags = images
+      .flatMap((image) => image.RepoTags ?? [])
+      .filter((tag) => tag.startsWith(`${this.#repository}:`));
+    return tags.map((tag) => tag.slice(this.#repository.length + 1));
   }
 
   async remove(layer: string): Promise<void> {
@@ -34,7 +46,7 @@ export class ImageLayers implements LayerStore {
 
   /** Returns the id of the layer's image. */
   async use(layer: string): Promise<string> {
-    const image = await unlessStatus(this.#image(layer).inspect(), 404);
+    const image = await this.#inspect(layer);
     if (!image) throw new MissingLayerError(layer);
     await this.#touch(layer);
     return image.Id;
@@ -62,6 +74,11 @@ export class ImageLayers implements LayerStore {
     );
     for (const name of layersToPrune(await Promise.all(layers), limits)) await this.remove(name);
     await unlessStatus(this.#docker.pruneImages({ filters }), 409);
+  }
+
+  async #inspect(layer: string): Promise<Docker.ImageInspectInfo | null> {
+    const image = await unlessStatus(this.#image(layer).inspect(), 404);
+    return image?.Config.Labels[SYSTEM_LABEL] === this.#system ? image : null;
   }
 
   #image(layer: string): Docker.Image {

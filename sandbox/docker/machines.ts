@@ -1,41 +1,37 @@
 import { createHash } from 'node:crypto';
-import { readdirSync, readFileSync } from 'node:fs';
 import http from 'node:http';
-import path from 'node:path';
-import { type Duplex, PassThrough, Readable } from 'node:stream';
+import { type Duplex, PassThrough } from 'node:stream';
 import Docker from 'dockerode';
-import { pack } from 'tar-stream';
 import { SandboxUnavailableError } from '../errors.ts';
 import {
-  accountFiles,
-  BASE_ENV,
-  GUEST_FOLDER,
+  baseEnv,
+  DEFAULT_RESOURCE_LIMITS,
   kernelLimits,
   type ResourceLimits,
-  SANDBOX_FOLDER,
+  SYSTEM_PATH,
   supervisorCommand,
-  USER_ID,
 } from '../guest-setup.ts';
-import type { Machine, Machines } from '../machine.ts';
+import type { Machine, MachineSpec, Machines } from '../machine.ts';
 import { newSandboxId, ownerHasDied } from '../owner.ts';
-import { CHECKOUT, HOME, SCRATCH } from '../sandbox.ts';
-import { ensureImage, unlessStatus } from './image.ts';
-import { ImageLayers, STORE_LABEL } from './image-layers.ts';
+import { SCRATCH } from '../sandbox.ts';
+import type { BuildSettings } from '../system/recipe.ts';
+import { ensureImage, ownMounts, unlessStatus } from './image.ts';
+import { ImageLayers, STORE_LABEL, SYSTEM_LABEL } from './image-layers.ts';
 
 export interface DockerOptions {
   /** The engine's Unix socket. */
   socketPath: string;
-  /** Replaces the image of sandbox/Dockerfile. */
+  /** Replaces Debian's as the image on which the base system is built. */
   image?: string;
+  build: BuildSettings;
   folder: string;
   limits: ResourceLimits;
 }
 
 const SANDBOX_LABEL = 'agent-fix.sandbox';
 const PING_TIMEOUT_MS = 5000;
-const NODE_PATH = '/usr/local/bin/node';
 
-export async function openDocker({ socketPath, image, folder, limits }: DockerOptions): Promise<Machines> {
+export async function openDocker({ socketPath, image, build, folder, limits }: DockerOptions): Promise<Machines> {
   await new Docker({ socketPath, host: undefined, timeout: PING_TIMEOUT_MS }).ping().catch((error: Error) => {
     throw new SandboxUnavailableError(
       `No Docker engine answers at ${socketPath}: ${error.message}`,
@@ -43,17 +39,18 @@ export async function openDocker({ socketPath, image, folder, limits }: DockerOp
     );
   });
   const docker = new Docker({ socketPath, host: undefined });
-  const base = await docker.getImage(await ensureImage(docker, image)).inspect();
+  const base = await ensureImage(docker, image, build);
   const imageEnv = Object.fromEntries((base.Config.Env ?? []).map((entry) => entry.split(/=(.*)/s, 2)));
-  const env = { PATH: '/usr/local/bin:/usr/bin:/bin', ...imageEnv, ...BASE_ENV };
+  const env = { ...imageEnv, ...baseEnv(imageEnv.PATH ?? SYSTEM_PATH) };
   const store = createHash('sha256').update(folder).digest('hex').slice(0, 12);
-  const layers = new ImageLayers(docker, store, folder);
+  const layers = new ImageLayers(docker, { store, system: base.Id }, folder);
 
-  async function start(layer: string | undefined): Promise<Machine> {
+  async function start({ layer, isBuilder = false }: MachineSpec): Promise<Machine> {
     const from = layer === undefined ? base.Id : await layers.use(layer);
-    const container = await docker.createContainer(containerOptions(from, store, limits));
+    const container = await docker.createContainer(
+      containerOptions({ from, system: base.Id, store, isBuilder }, isBuilder ? DEFAULT_RESOURCE_LIMITS : limits),
+    );
     try {
-      await container.putArchive(guestArchive(), { path: '/' });
       const socket = await attach(socketPath, container.id);
       const [stdout, stderr] = [new PassThrough(), new PassThrough()];
       docker.modem.demuxStream(socket, stdout, stderr);
@@ -67,7 +64,6 @@ export async function openDocker({ socketPath, image, folder, limits }: DockerOp
         stdout,
         stderr,
         env,
-        nodePath: NODE_PATH,
         async save(name) {
           await unlessStatus(container.kill(), 409);
           await container.wait();
@@ -88,7 +84,7 @@ export async function openDocker({ socketPath, image, folder, limits }: DockerOp
     return orphans.length;
   }
 
-  return { name: 'docker', layers, start, removeOrphans };
+  return { name: 'docker', variant: base.Id, layers, start, removeOrphans };
 }
 
 /** dockerode's own `attach` writes its options to the container's standard input, which would corrupt the channel. */
@@ -108,48 +104,41 @@ async function remove(container: Docker.Container): Promise<void> {
   await unlessStatus(container.remove({ force: true, v: true }), 404, 409);
 }
 
-function containerOptions(image: string, store: string, limits: ResourceLimits): Docker.ContainerCreateOptions {
+function containerOptions(
+  { from, system, store, isBuilder }: { from: string; system: string; store: string; isBuilder: boolean },
+  limits: ResourceLimits,
+): Docker.ContainerCreateOptions {
   const { memoryBytes, tasks } = kernelLimits(limits);
   return {
-    Image: image,
-    Entrypoint: supervisorCommand(NODE_PATH, { limits }),
+    Image: from,
+    Entrypoint: supervisorCommand({ limits }),
     Cmd: [],
-    User: `${USER_ID}:${USER_ID}`,
+    // The launcher gives up root, and so the added capabilities, before it starts the supervisor.
+    User: '0:0',
+    // An image's check would run a job's files as root.
+    Healthcheck: { Test: ['NONE'] },
     Hostname: 'sandbox',
     WorkingDir: '/',
-    Labels: { [STORE_LABEL]: store, [SANDBOX_LABEL]: newSandboxId() },
+    Labels: { [STORE_LABEL]: store, [SYSTEM_LABEL]: system, [SANDBOX_LABEL]: newSandboxId() },
     // The supervisor's input closes when the worker dies, and that ends the container.
     OpenStdin: true,
     StdinOnce: true,
     // Volumes stay out of a committed image, and so out of layers.
-    Volumes: { [SCRATCH]: {}, '/tmp': {}, '/var/tmp': {} },
+    Volumes: { [SCRATCH]: {}, '/tmp': {} },
     HostConfig: {
-      Init: true,
-      NetworkMode: 'none',
+      Init: false,
+      Mounts: ownMounts(system, isBuilder),
+      NetworkMode: isBuilder ? 'host' : 'none',
       ExtraHosts: ['sandbox:127.0.0.1'],
       CapDrop: ['ALL'],
+      CapAdd: ['CHOWN', 'FOWNER', 'SETGID', 'SETUID'],
       SecurityOpt: ['no-new-privileges'],
       Memory: memoryBytes,
       MemorySwap: memoryBytes,
       PidsLimit: tasks,
-      ShmSize: 2 ** 30,
+      ShmSize: memoryBytes,
       // The engine would otherwise write the whole channel to its disk.
       LogConfig: { Type: 'none', Config: {} },
     },
   };
-}
-
-/** The engine may not see the worker's files, so the supervisor travels as an archive. */
-function guestArchive(): Readable {
-  const archive = pack();
-  for (const name of [CHECKOUT, HOME, SCRATCH]) {
-    archive.entry({ name: name.slice(1), type: 'directory', mode: 0o755, uid: USER_ID, gid: USER_ID });
-  }
-  for (const [name, content] of Object.entries(accountFiles())) archive.entry({ name: name.slice(1) }, content);
-  const guest = path.join(SANDBOX_FOLDER, 'guest');
-  for (const name of readdirSync(guest)) {
-    archive.entry({ name: `${GUEST_FOLDER.slice(1)}/${name}` }, readFileSync(path.join(guest, name)));
-  }
-  archive.finalize();
-  return Readable.from(archive, { objectMode: false });
 }

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
+import type { Upstream } from './upstream.ts';
 
-const BUNDLE = '/tmp/.agent-fix/certificates.pem';
+export const BUNDLE = '/tmp/.agent-fix/certificates.pem';
 const TRUST_STORE = '/tmp/.agent-fix/certificates.jks';
 /** The JVM's well-known default. It guards nothing: the store holds only public certificates. */
 const STORE_PASSWORD = 'changeit';
@@ -26,15 +27,36 @@ export function clientVariables(env: Readonly<Record<string, string>>): Record<s
     ...PROXY_VARIABLES.map((name) => [name, 'http://127.0.0.1:{proxy-port}']),
     ...['NO_PROXY', 'no_proxy'].map((name) => [name, 'localhost,127.0.0.1,::1']),
     ...BUNDLE_VARIABLES.map((name) => [name, BUNDLE]),
+    // Node's own fetch ignores a proxy unless told, and Cargo's built-in git would not ask the worker for a repository.
+    ['NODE_USE_ENV_PROXY', '1'],
+    ['CARGO_NET_GIT_FETCH_WITH_CLI', 'true'],
     ...['MAVEN_OPTS', 'GRADLE_OPTS'].map((name) => [name, `${env[name] ?? ''} ${JVM_PROPERTIES}`.trim()]),
   ]);
 }
 
+/** The variables of a build, which uses the worker's own network. */
+export function buildVariables(upstream: Upstream | undefined): Record<string, string> {
+  const proxy = upstream && { url: upstream.url.href, bypass: upstream.bypass.join(',') };
+  return {
+    ...Object.fromEntries(BUNDLE_VARIABLES.map((name) => [name, BUNDLE])),
+    ...(proxy && { http_proxy: proxy.url, https_proxy: proxy.url, no_proxy: proxy.bypass }),
+  };
+}
+
 /** Only certificates are copied, in case the operator's file also holds a key. */
+function certificatesIn(pem: string): string[] {
+  return [...new Set(pem.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g))];
+}
+
+export function certificateBundle(pem: string): string {
+  return `${certificatesIn(pem).join('\n')}\n`;
+}
+
 export function certificateFiles(pem: string): Record<string, string | Uint8Array> {
-  const found = new Set(pem.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g));
-  const encoded = [...found].map((certificate) => Buffer.from(certificate.replace(/-----[A-Z ]+-----/g, ''), 'base64'));
-  return { [BUNDLE]: `${[...found].join('\n')}\n`, [TRUST_STORE]: javaKeyStore(encoded) };
+  const encoded = certificatesIn(pem).map((certificate) =>
+    Buffer.from(certificate.replace(/-----[A-Z ]+-----/g, ''), 'base64'),
+  );
+  return { [BUNDLE]: certificateBundle(pem), [TRUST_STORE]: javaKeyStore(encoded) };
 }
 
 /** Written directly, because `keytool` would start a JVM for each certificate. */

@@ -20,7 +20,7 @@ const BUNDLE_VARIABLES = ['SSL_CERT_FILE', 'NODE_EXTRA_CA_CERTS', 'REQUESTS_CA_B
 const SYSTEM_BUNDLES = ['/etc/ssl/certs/ca-certificates.crt', '/etc/pki/tls/certs/ca-bundle.crt'];
 
 /** A file may be missing or another user's, and REQUESTS_CA_BUNDLE may name a folder. */
-function readOrEmpty(file: string | undefined): string {
+export function readOrEmpty(file: string | undefined): string {
   try {
     return file ? readFileSync(file, 'utf8') : '';
   } catch {
@@ -37,7 +37,7 @@ function readCargoSources(file: string): unknown {
   }
 }
 
-function withoutLogins(text: string): string {
+export function withoutLogins(text: string): string {
   return text.replace(/(:\/\/)[^/\s]*@/g, '$1');
 }
 

@@ -4,6 +4,8 @@ import http from 'node:http';
 import net from 'node:net';
 import type { Duplex } from 'node:stream';
 import tls from 'node:tls';
+import type { PublicRepositories } from '../sandbox.ts';
+import { isGitRead, serveGit } from './git-server.ts';
 import { mayConnect, type Target } from './host-rules.ts';
 import { bypasses, type Upstream } from './upstream.ts';
 
@@ -23,9 +25,11 @@ export class EgressProxy {
   readonly #open = new Set<Duplex>();
   readonly #policy: HostPolicy;
   readonly #upstream?: Upstream;
+  readonly #repositories?: PublicRepositories;
   #closed = false;
 
-  constructor(policy: HostPolicy, upstream?: Upstream) {
+  constructor(policy: HostPolicy, upstream?: Upstream, repositories?: PublicRepositories) {
+    this.#repositories = repositories;
     this.#policy = policy;
     this.#upstream = upstream;
     this.#server.on('connect', (request, client, head) => void this.#tunnel(request, client, head));
@@ -59,6 +63,11 @@ export class EgressProxy {
 
   async #forward(request: http.IncomingMessage, response: http.ServerResponse): Promise<void> {
     try {
+      if (this.#repositories && isGitRead(request)) {
+        const missing = await serveGit(request, response, this.#repositories);
+        if (missing && this.#refused.size < MAX_HOSTS_NAMED) this.#refused.add(`github.com/${missing}`);
+        return;
+      }
       const url = new URL(request.url ?? '');
       if (url.protocol !== 'http:') throw new Error('only http: can be fetched without a tunnel');
       const remote = await this.#dial(url, request.socket);

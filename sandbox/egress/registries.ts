@@ -3,26 +3,37 @@ import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
 
-/** The programs that stand for each package manager of guest/learn-registry.sh. */
-const MANAGERS = {
-  npm: /^(node|npm|npx|pnpm|yarn|corepack|bun)\b/,
-  yarn: /^(yarn|yarnpkg|corepack)\b/,
-  pip: /^(python|pypy|pip|pipx|uv|uvx|poetry|pdm|tox)(\b|\d)/,
-  go: /^go$/,
-  cargo: /^cargo\b/,
-  maven: /^(java|mvnw?|gradlew?)$/,
-};
+/** A package manager of guest/learn-registry.sh. */
+export interface Manager {
+  name: string;
+  /** The programs that stand for it. */
+  programs: RegExp;
+  /** Its packages, if the base system does not have it. */
+  specs?: readonly string[];
+}
+
+const MANAGERS: readonly Manager[] = [
+  { name: 'apt', programs: /^apt(-get|itude)?$/ },
+  { name: 'npm', programs: /^(node|npm|npx|pnpm|yarn|corepack|bunx?|deno)\b/ },
+  { name: 'yarn', programs: /^(yarn|yarnpkg|corepack)\b/ },
+  { name: 'pip', programs: /^(python|pypy|pip|pipx|uv|uvx|poetry|pdm|tox)(\b|\d)/ },
+  { name: 'go', programs: /^go$/, specs: ['go-nocgo'] },
+  { name: 'cargo', programs: /^cargo\b/, specs: ['rust'] },
+  { name: 'maven', programs: /^(java|mvnw?|gradlew?)$/, specs: ['maven', 'openjdk'] },
+  { name: 'gem', programs: /^(gem|bundler?)$/, specs: ['ruby'] },
+  { name: 'nuget', programs: /^dotnet$/, specs: ['dotnet'] },
+];
 const RELEARN_AFTER_MS = 7 * 24 * 60 * 60 * 1000;
 const RETRY_AFTER_MS = 60_000;
 const Learned = z.object({ version: z.literal(1), learnedAt: z.number(), hosts: z.array(z.string()) });
 
 /** Runs a manager in an empty sandbox, reports each `host:port` that it asks for, and says whether it succeeded. */
-export type Probe = (manager: string, onHost: (host: string) => void) => Promise<boolean>;
+export type Probe = (manager: Manager, onHost: (host: string) => void) => Promise<boolean>;
 
 /** Learns the registries' hosts by watching package managers, each only when a command first uses it. */
 export class Registries {
   readonly #hosts = new Set<string>();
-  readonly #lessons = new Map<string, { done: Promise<void>; expiresAt: number }>();
+  readonly #lessons = new Map<Manager, { done: Promise<void>; expiresAt: number }>();
   readonly #waiting = new Set<() => void>();
   readonly #prefix: string;
   readonly #probe: Probe;
@@ -37,18 +48,18 @@ export class Registries {
   async includes(host: string, lineage: readonly string[]): Promise<boolean> {
     if (this.#hosts.has(host)) return true;
     const programs = lineage.map((word) => path.posix.basename(word));
-    const managers = Object.entries(MANAGERS).filter(([, pattern]) => programs.some((name) => pattern.test(name)));
+    const managers = MANAGERS.filter((manager) => programs.some((name) => manager.programs.test(name)));
     let wake = (): void => {};
     const seen = new Promise<void>((resolve) => {
       wake = () => this.#hosts.has(host) && resolve();
     });
     this.#waiting.add(wake);
-    await Promise.race([seen, Promise.all(managers.map(([manager]) => this.#lesson(manager)))]);
+    await Promise.race([seen, Promise.all(managers.map((manager) => this.#lesson(manager)))]);
     this.#waiting.delete(wake);
     return this.#hosts.has(host);
   }
 
-  #lesson(manager: string): Promise<void> {
+  #lesson(manager: Manager): Promise<void> {
     const known = this.#lessons.get(manager);
     if (known && known.expiresAt > Date.now()) return known.done;
     const lesson = {
@@ -63,8 +74,8 @@ export class Registries {
     return lesson.done;
   }
 
-  async #learn(manager: string): Promise<boolean> {
-    const file = `${this.#prefix}-${manager}.json`;
+  async #learn(manager: Manager): Promise<boolean> {
+    const file = `${this.#prefix}-${manager.name}.json`;
     const stored = Learned.safeParse(
       await readFile(file, 'utf8')
         .then(JSON.parse)

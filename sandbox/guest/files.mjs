@@ -1,9 +1,10 @@
-import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
+import { visitChanges } from './changes.mjs';
 
 const { O_RDONLY, O_WRONLY, O_CREAT, O_TRUNC, O_NONBLOCK } = fs.constants;
+const CHUNK_BYTES = 2 ** 20;
 
 /** Without O_NONBLOCK, a named pipe in the file's place would hang the supervisor. */
 function openRegular(file, flags) {
@@ -30,23 +31,32 @@ export async function write(stream, { file }) {
 }
 
 /** Overwrites secrets where an install left them, with filler of the same length so that formats stay valid. */
-export function erase(stream, { secrets, folders }) {
-  if (secrets.length === 0) return stream.resume().end();
-  const options = { input: secrets.join('\n'), maxBuffer: 2 ** 26, encoding: 'utf8' };
-  const found = spawnSync('grep', ['-rlFZ', '-D', 'skip', '-f', '-', ...folders], options);
-  if (found.status !== 0 && found.status !== 1) throw new Error(`Cannot search for credentials: ${found.stderr}`);
-  for (const file of found.stdout.split('\0').filter(Boolean)) {
-    const bytes = fs.readFileSync(file);
-    for (const secret of secrets) {
-      const length = Buffer.byteLength(secret);
-      for (let at = bytes.indexOf(secret); at >= 0; at = bytes.indexOf(secret, at + length)) {
-        bytes.fill('*', at, at + length);
-      }
-    }
-    const { mode } = fs.statSync(file);
-    fs.chmodSync(file, 0o600);
-    fs.writeFileSync(file, bytes);
-    fs.chmodSync(file, mode);
+export async function erase(stream, { secrets }) {
+  if (secrets.length > 0) {
+    const needles = secrets.map((secret) => Buffer.from(secret));
+    const buffer = Buffer.alloc(CHUNK_BYTES + Math.max(...needles.map(({ length }) => length)));
+    await visitChanges((file, stats) => stats.isFile() && eraseIn(file, stats, needles, buffer));
   }
   stream.resume().end();
+}
+
+function eraseIn(file, { mode, size }, needles, buffer) {
+  if (!(mode & 0o400)) fs.chmodSync(file, 0o600);
+  const fd = openRegular(file, O_RDONLY);
+  // Chunks overlap by the length of the longest secret.
+  for (let position = 0; position < size; position += CHUNK_BYTES) {
+    const chunk = buffer.subarray(0, fs.readSync(fd, buffer, 0, buffer.length, position));
+    if (!needles.some((needle) => chunk.includes(needle))) continue;
+    for (const needle of needles) {
+      for (let at = chunk.indexOf(needle); at >= 0; at = chunk.indexOf(needle, at + needle.length)) {
+        chunk.fill('*', at, at + needle.length);
+      }
+    }
+    fs.chmodSync(file, 0o600);
+    const writer = fs.openSync(file, O_WRONLY);
+    fs.writeSync(writer, chunk, 0, chunk.length, position);
+    fs.closeSync(writer);
+  }
+  if (fs.fstatSync(fd).mode !== mode) fs.chmodSync(file, mode);
+  fs.closeSync(fd);
 }

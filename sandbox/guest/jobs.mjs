@@ -1,16 +1,17 @@
 // A job is one command or long-lived process with all that it starts.
 import { spawn } from 'node:child_process';
 import { closeSync, statSync, writeSync } from 'node:fs';
-import net from 'node:net';
 import { constants } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { createFile } from './files.mjs';
-import { PipeSupply } from './pipes.mjs';
-import { killMarked, marked, markFor, signal } from './processes.mjs';
+import { forward, PipeSupply } from './pipes.mjs';
+import { killMarked, LAUNCHER, listProcesses, marked, markFor, signal } from './processes.mjs';
 import { openProxyPort } from './relay.mjs';
 import { watchLimits } from './watchdog.mjs';
 
 /** How long a finished command's pipes may stay open in the hands of another job. */
 const DRAIN_MS = 2000;
+const SETTLE_MS = 200;
 const NOT_STARTED = 127;
 
 export class Jobs {
@@ -37,22 +38,25 @@ export class Jobs {
 
     const proxy = request.proxy ? await openProxyPort(this.#channel, control.id, mark) : null;
     const pipes = outputs.map(() => this.#pipes.take());
-    const readers = pipes.map(({ reader }, index) => forward(reader, outputs[index], log));
-    const drained = Promise.all(readers.map((reader) => new Promise((resolve) => reader.on('close', resolve))));
+    const relays = pipes.map(({ reader }, index) => forward(reader, outputs[index], log));
+    const drained = Promise.all(relays.map(({ closed }) => closed));
     const timer = request.timeoutMs && setTimeout(() => this.#stop(mark, 'time'), request.timeoutMs);
 
     const exitCode = await this.#execute({ control, request, mark, job, pipes, port: proxy?.address().port });
     clearTimeout(timer);
     proxy?.close();
-    if (!request.lasting) {
+    if (request.lasting) return control.note({ exitCode, killedBy: job.killedBy });
+
+    // Helpers such as `tee` get a moment to finish.
+    if (request.leaveRunning) await Promise.race([drained, sleep(SETTLE_MS)]);
+    const leftRunning = request.leaveRunning && !job.killedBy && listProcesses().some((other) => other.mark === mark);
+    if (!leftRunning) {
       this.#release(mark);
-      setTimeout(() => {
-        for (const reader of readers) reader.destroy();
-      }, DRAIN_MS);
-      await drained;
-      if (log !== null) closeSync(log);
+      await Promise.race([drained, sleep(DRAIN_MS)]);
     }
-    control.note({ exitCode, killedBy: job.killedBy });
+    for (const relay of relays) relay.finish();
+    if (log !== null) closeSync(log);
+    control.note({ exitCode, killedBy: job.killedBy, leftRunning });
   }
 
   #execute({ control, request, mark, job, pipes, port }) {
@@ -61,7 +65,7 @@ export class Jobs {
     try {
       if (control.destroyed) throw new Error('The command was cancelled.');
       if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) throw new Error(`${cwd}: No such directory`);
-      const child = spawn(this.#settings.prlimit, marked(mark, argv, this.#settings.taskLimit), {
+      const child = spawn(LAUNCHER, marked(mark, argv, this.#settings), {
         cwd,
         env: { ...request.env, ...withPort(request.proxy, port) },
         detached: true,
@@ -102,23 +106,6 @@ export class Jobs {
     this.#stop(mark, null);
     this.#byMark.delete(mark);
   }
-}
-
-function forward(fd, stream, log) {
-  const reader = new net.Socket({ fd, readable: true, writable: false });
-  if (log !== null) {
-    reader.on('data', (chunk) => {
-      try {
-        writeSync(log, chunk);
-      } catch (error) {
-        stream.destroy(error);
-      }
-    });
-  }
-  reader.on('error', () => {}).on('close', () => stream.end());
-  stream.on('close', () => reader.resume());
-  reader.pipe(stream);
-  return reader;
 }
 
 /** The worker writes the proxy's variables before the port is known. */

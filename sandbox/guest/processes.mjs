@@ -2,6 +2,7 @@
 // limit on file locks: Linux ignores that limit, every child inherits it, and no process can raise it.
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 
+export const LAUNCHER = '/.agent-fix/bin/launch';
 const NETWORK_MARKS = 2 ** 30;
 
 /** Jobs with a network get the higher marks, so that no other job can pass for one. */
@@ -9,9 +10,9 @@ export function markFor(jobId, hasNetwork) {
   return jobId + (hasNetwork ? NETWORK_MARKS : 0);
 }
 
-/** The command line that runs `argv` under a mark. */
-export function marked(mark, argv, taskLimit) {
-  return [`--locks=${mark}`, '--core=0', ...(taskLimit ? [`--nproc=${taskLimit}`] : []), '--', ...argv];
+/** The launcher's arguments that run `argv` under a mark. The size of a file is limited, since one call can allocate it. */
+export function marked(mark, argv, { limits, taskLimit }) {
+  return ['job', `${mark}`, `${2 * limits.diskBytes}`, `${taskLimit ?? 'any'}`, ...argv];
 }
 
 /** A process may end at any moment, which makes its files vanish. */
@@ -66,6 +67,15 @@ export function residentBytes(pid) {
 export function proportionalBytes(pid) {
   const rollup = procFile(pid, 'smaps_rollup');
   return (field(rollup, 'Pss_Anon') + field(rollup, 'Pss_Shmem')) * 1024 || residentBytes(pid);
+}
+
+export function privateBytes(pid) {
+  return field(procFile(pid, 'smaps_rollup'), 'Pss_Anon') * 1024;
+}
+
+/** Includes what its children wrote, once it has waited for them. */
+export function writtenBytes(pid) {
+  return field(procFile(pid, 'io'), 'write_bytes');
 }
 
 /** The process with this mark that holds the other end of a loopback connection. */

@@ -8,8 +8,23 @@ function splice(socket, stream) {
   socket.pipe(stream).pipe(socket);
 }
 
+/** The system's resolver would load whichever modules a job has named in /etc/nsswitch.conf. */
+function lookup(_host, _options, done) {
+  process.nextTick(done, null, [
+    { address: '127.0.0.1', family: 4 },
+    { address: '::1', family: 6 },
+  ]);
+}
+
 export async function connect(stream, { port }) {
-  const socket = net.connect({ host: 'localhost', port, autoSelectFamily: true, allowHalfOpen: true, noDelay: true });
+  const socket = net.connect({
+    host: 'localhost',
+    port,
+    lookup,
+    autoSelectFamily: true,
+    allowHalfOpen: true,
+    noDelay: true,
+  });
   await once(socket, 'connect').catch((error) => {
     throw Object.assign(new Error(`Nothing answers on port ${port} in the sandbox.`), { code: error.code });
   });

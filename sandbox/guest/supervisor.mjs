@@ -1,13 +1,10 @@
 // The one process that a driver starts in a sandbox. It serves the worker's requests over standard input and output.
-import { existsSync } from 'node:fs';
 import { Channel } from './channel.mjs';
 import { erase, read, write } from './files.mjs';
 import { Jobs } from './jobs.mjs';
 import { connect } from './relay.mjs';
 
 const settings = JSON.parse(process.argv[2]);
-const prlimit = ['/usr/bin/prlimit', '/bin/prlimit'].find(existsSync);
-if (!prlimit) throw new Error('The sandbox needs prlimit, which is part of util-linux.');
 
 // Test scripts that clean up with `pkill node` must not end the sandbox, and SIGUSR1 must not open the inspector.
 process.title = 'supervisor';
@@ -38,7 +35,7 @@ const channel = new Channel({
     throw error;
   },
 });
-const jobs = new Jobs(channel, { ...settings, prlimit });
+const jobs = new Jobs(channel, settings);
 
 // The worker has closed the sandbox or died. Every other process ends with this one.
 process.stdin.on('end', () => process.exit(0));

@@ -5,7 +5,6 @@ import { temporaryFolder } from './folders.ts';
 export const DOCKER_SETTINGS = process.env.AGENT_FIX_TEST_DOCKER_HOST && {
   AGENT_FIX_SANDBOX: 'docker',
   DOCKER_HOST: process.env.AGENT_FIX_TEST_DOCKER_HOST,
-  AGENT_FIX_SANDBOX_IMAGE: process.env.AGENT_FIX_TEST_IMAGE ?? 'agent-fix-test',
 };
 
 /** A bubblewrap driver with a data folder of its own. `settings` are environment variables. */

@@ -1,0 +1,27 @@
+#!/bin/bash
+# The job's user, and the programs that stand in for what a sandbox lacks.
+set -euo pipefail
+cd "$(dirname "$0")"
+
+cc -O2 -Wall -Wextra -Werror -static -s -o /.agent-fix/bin/launch launch.c
+cc -O2 -Wall -Wextra -Werror -shared -fPIC -s -o /.agent-fix/lib/pretend-root.so pretend-root.c
+install sudo.py /usr/local/bin/sudo
+ln --symbolic --force /usr/local/bin/sudo /usr/bin/sudo
+install apt-get.sh /usr/local/bin/apt-get
+install apt-get.sh /usr/local/bin/apt
+
+# Diverted, so that it outlasts an upgrade of git.
+helper=/usr/lib/git-core/git-remote-https
+dpkg-divert --quiet --local --rename --divert $helper.debian $helper
+install git-remote-https.sh $helper
+for form in git@github.com: ssh://git@github.com/ git://github.com/; do
+  git config --system --add url.https://github.com/.insteadOf $form
+done
+git config --system safe.directory '*'
+printf '[global]\nbreak-system-packages = true\n' >/etc/pip.conf
+
+sed --in-place '/^[^:]*:[^:]*:1000:/d' /etc/passwd /etc/group
+echo 'sandbox:x:1000:1000:sandbox:/home/sandbox:/bin/bash' >>/etc/passwd
+echo 'sandbox:x:1000:' >>/etc/group
+mkdir -p /home/sandbox /opt/toolchains /scratch /workspace
+/usr/local/bin/sudo true

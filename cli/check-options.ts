@@ -1,3 +1,4 @@
+import { createReadStream } from 'node:fs';
 import path from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
 import { z } from 'zod';
@@ -9,6 +10,7 @@ import type { Triage } from '../src/domain/triage.ts';
 import { copyLfsFiles } from '../worker/code/git/lfs.ts';
 import type { Repository } from '../worker/code/git/repository.ts';
 import { findCommit } from '../worker/code/git/trees.ts';
+import type { CiSources } from '../worker/replay/environment/ci-sources.ts';
 import { loadConfig } from '../worker/replay/workflow/load-config.ts';
 import { openLocalRepository } from './local-repository.ts';
 import { triageFile } from './log-file.ts';
@@ -36,8 +38,7 @@ export interface LocalTask {
   limits: Limits;
   /** The top of the work tree. */
   folder: string;
-  /** The path of CI's log. */
-  logFile?: string;
+  ciLog?: CiSources['ciLog'];
 }
 
 const MAX_TIMEOUT_SECONDS = 7 * 24 * 3600;
@@ -105,7 +106,8 @@ function placed(check: CheckSource, folder: string, subfolder: string): CheckSou
 
 export async function openLocalTask(options: CheckOptions): Promise<LocalTask> {
   const check = checkSourceOf(options);
-  const triage = options.log === undefined ? undefined : await triageOf(options.log);
+  const { log } = options;
+  const triage = log === undefined ? undefined : await triageOf(log);
   const { repository, commit, name, folder, subfolder, commonDir } = await openLocalRepository(
     options.repo ?? '.',
     options.commit,
@@ -128,6 +130,6 @@ export async function openLocalTask(options: CheckOptions): Promise<LocalTask> {
     config,
     limits: { ...limits, commandSeconds: options.timeout ?? limits.commandSeconds },
     folder,
-    logFile: options.log,
+    ciLog: log === undefined ? undefined : () => createReadStream(log),
   };
 }

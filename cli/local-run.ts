@@ -38,7 +38,7 @@ export function showProgress(event: TraceEvent): void {
 
 /** Runs the pipeline in this process. Ctrl-C cancels it, and leaves a whole trace and no sandbox. */
 export async function runLocally(
-  { task, repository, config, limits }: Omit<LocalTask, 'folder'>,
+  { task, repository, config, limits, ciLog }: Omit<LocalTask, 'folder'>,
   services: Services,
   onEvent: (event: TraceEvent) => void = showProgress,
 ): Promise<RepairResult> {
@@ -53,6 +53,7 @@ export async function runLocally(
       repository,
       config: { ...config, limits: {} },
       trace,
+      ciLog,
       signal: interruption.signal,
       lastTry: true,
     };

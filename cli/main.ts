@@ -23,6 +23,7 @@ const COMMANDS: Record<string, CommandEntry> = {
   status: { summary: 'count the queued jobs', load: () => import('./commands/status.ts') },
   triage: { summary: 'find the cause in a CI log', offline: true, load: () => import('./commands/triage.ts') },
   plan: { summary: "turn a workflow's job into commands", offline: true, load: () => import('./commands/plan.ts') },
+  ci: { summary: "run a repository's Linux test and lint jobs", load: () => import('./commands/ci.ts') },
   reproduce: { summary: 'reproduce a failure and gather evidence', load: () => import('./commands/reproduce.ts') },
   verify: { summary: 'prove or refuse a patch', load: () => import('./commands/verify.ts') },
   repair: { summary: 'repair a local repository', load: () => import('./commands/repair.ts') },

@@ -1,38 +1,50 @@
 import type { Command } from 'commander';
 import type { Reproduction } from '../../src/domain/reproduction.ts';
-import { prepareEnvironment } from '../../worker/replay/environment/prepare.ts';
+import { openControl } from '../../worker/replay/control/control.ts';
+import { recipeFor, setUpJob } from '../../worker/replay/control/set-up.ts';
 import { SetupFailure } from '../../worker/replay/environment/workspace.ts';
+import { withOrigin } from '../../worker/replay/reproduce/origin.ts';
 import { reproduce, setupFailed } from '../../worker/replay/reproduce/reproduce.ts';
 import { addCheckOptions, type CheckOptions, openLocalTask } from '../check-options.ts';
 import { finish, type OutputOptions, progress } from '../output.ts';
-import { openDriver } from '../settings/sandbox.ts';
+import { localReplayOptions } from '../replay-options.ts';
 
 type Options = CheckOptions & OutputOptions;
 
-const STAGES = { reproduce: 'Running the check', evidence: 'Gathering evidence', bisect: 'Bisecting' };
+const STAGES = {
+  reproduce: 'Running the check',
+  control: 'Comparing with an earlier commit',
+  evidence: 'Gathering evidence',
+  bisect: 'Bisecting',
+};
 
-async function reproduceLocally(options: Options): Promise<Reproduction> {
-  const { task, repository, config, limits } = await openLocalTask(options);
-  const driver = await openDriver();
-  const environment = await prepareEnvironment({ driver, repository, task, config, onProgress: progress });
+async function reproduceLocally(given: Options): Promise<Reproduction> {
+  const local = await openLocalTask(given);
+  const options = await localReplayOptions(local);
+  const environment = await setUpJob(options);
   try {
-    const { reproduction } = await reproduce({
+    const { reproduction, origin } = await reproduce({
       environment,
-      task,
-      timeoutMs: limits.commandSeconds * 1000,
-      evidence: config.agent.evidence,
+      task: local.task,
+      control: await openControl(options, environment),
+      timeoutMs: options.timeoutMs,
+      evidence: local.config.agent.evidence,
       onStage: (stage) => progress(STAGES[stage]),
     });
-    return reproduction;
+    return { ...withOrigin(reproduction, await origin), recipe: (await recipeFor(options)) ?? undefined };
   } finally {
     await environment.dispose();
   }
 }
 
-function describe({ outcome, summary, culprit, evidence }: Reproduction, bisected: boolean): string {
+function describe(
+  { outcome, summary, culprit, drift, evidence, differences = [] }: Reproduction,
+  bisected: boolean,
+): string {
   const verdict = `${outcome}: ${summary}`;
-  const history = bisected && outcome === 'reproduced' ? `\nFirst bad commit: ${culprit ?? 'not found'}` : '';
-  return `${evidence.replace(summary, '').trim()}\n\n${verdict}${history}`.trim();
+  const history = bisected && outcome === 'reproduced' && !drift ? `\nFirst bad commit: ${culprit ?? 'not found'}` : '';
+  const differing = differences.length > 0 ? ['Differences from CI:', ...differences].join('\n  ') : '';
+  return [evidence.replace(summary, '').trim(), differing, verdict + history].filter(Boolean).join('\n\n');
 }
 
 export function define(command: Command): void {

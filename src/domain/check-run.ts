@@ -69,7 +69,7 @@ const stepOutcomeSchema = z.object({
 export type StepOutcome = z.infer<typeof stepOutcomeSchema>;
 
 /** One run of the project's build and check steps. */
-const checkRunSchema = z.object({
+export const checkRunSchema = z.object({
   /** The step that failed, or else the last. */
   command: z.string(),
   exitCode: z.number().int(),

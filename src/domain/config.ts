@@ -65,6 +65,7 @@ export const configSchema = z.strictObject({
         .default(1)
         .describe('When the debugger is offered: always, never, or after this many failed edits'),
       evidence: z.boolean().default(true).describe('Gather runtime evidence before the first model call'),
+      setup: z.boolean().default(true).describe('Let the model repair the environment of a job that does not replay'),
       challenger: z.boolean().default(true).describe('Have a second model call write further tests'),
       research: z
         .enum(['auto', 'always', 'never'])

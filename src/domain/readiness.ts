@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-const jobReadinessSchema = z.object({
+export const jobReadinessSchema = z.object({
   workflow: z.string(),
   /** The leg's name, as GitHub shows it. */
   job: z.string(),

@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { driftSchema } from './drift.ts';
+import { recipeSchema } from './recipe.ts';
 import { failureKindSchema } from './triage.ts';
 
 export const reproductionSchema = z.object({
@@ -15,5 +17,11 @@ export const reproductionSchema = z.object({
   culprit: z.string().nullable(),
   /** Each way in which the run here differed from CI's. */
   differences: z.array(z.string()).optional(),
+  /** The tests that fail here and are no part of CI's failure. */
+  setAside: z.array(z.string()).optional(),
+  /** Set when the code that was green fails with newer dependencies. */
+  drift: driftSchema.optional(),
+  /** What the set-up agent added to the job, in this run or an earlier one. */
+  recipe: recipeSchema.optional(),
 });
 export type Reproduction = z.infer<typeof reproductionSchema>;

@@ -32,6 +32,8 @@ export const triageSchema = z.object({
   errors: z.array(z.string()).optional(),
   /** The CI runner itself reported the fault. Any other `infrastructure` is a guess from words, and decides nothing. */
   runnerFault: z.boolean().optional(),
+  /** The log shows the job running to its end with no step failed. */
+  passed: z.boolean().optional(),
   /** The script of the step that failed, where the log shows it. */
   failedCommand: z.string().optional(),
   /** The commit that the job checked out, where the log shows it. */

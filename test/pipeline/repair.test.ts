@@ -155,6 +155,7 @@ test('a green check and an infrastructure failure cost no model call', async () 
     failingTests: [],
     locations: [],
     reason: 'The runner died.',
+    runnerFault: true,
     signature: 's',
   };
   expect((await red.run(model, { task: { triage } })).outcome).toBe('infrastructure');

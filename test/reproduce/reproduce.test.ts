@@ -1,16 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { triageText } from '../../worker/replay/log/triage.ts';
-import { reproduce } from '../../worker/replay/reproduce/reproduce.ts';
-import { environmentOf } from '../support/environment.ts';
 import { commitFiles, git, makeProject } from '../support/folders.ts';
+import { reproduced } from './support.ts';
 
 const HEAD = "const { test } = require('node:test'); const assert = require('node:assert');\n";
-
-async function reproduced(project, command, { timeoutMs = 60_000, repeatBudgetMs = 500, ...task } = {}) {
-  const environment = await environmentOf(project, { command });
-  const options = { environment, task: { check: { kind: 'command', command }, ...task }, timeoutMs, evidence: false };
-  return (await reproduce({ ...options, repeatBudgetMs })).reproduction;
-}
 
 /** Counts its runs in a file, and fails on every third. */
 const EVERY_THIRD = { 'check.sh': 'echo >> /tmp/runs; [ $(($(wc -l < /tmp/runs) % 3)) != 0 ]' };
@@ -32,7 +25,6 @@ test('finds a flaky failure although the first run passes', async () => {
 test('runs only a baseline for an issue', async () => {
   const reproduction = await reproduced(EVERY_THIRD, 'sh check.sh', {
     issue: 'It is wrong',
-    check: { kind: 'detect' },
   });
   expect(reproduction).toMatchObject({ outcome: 'not_reproduced', repeats: { runs: 1, failures: 0 } });
 });

@@ -1,49 +1,78 @@
-import { UsageError } from '../../src/domain/errors.ts';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Recipe } from '../../src/domain/recipe.ts';
 import { crashFrames } from '../agent/research/crash-frames.ts';
-import { type PrepareOptions, prepareEnvironment } from '../replay/environment/prepare.ts';
-import { type Environment, SetupFailure } from '../replay/environment/workspace.ts';
+import { type ControlOptions, openControl } from '../replay/control/control.ts';
+import { recipeFor, setUpJob } from '../replay/control/set-up.ts';
+import { type Origin, withOrigin } from '../replay/reproduce/origin.ts';
 import { reproduce } from '../replay/reproduce/reproduce.ts';
-import { commandTimeoutMs, type Investigation, type Run } from './run.ts';
+import { type Investigation, type Run, replayOptionsOf } from './run.ts';
 
-/** A CI job that cannot be planned, such as one from a remote workflow, leaves the repository's own test command. */
-async function prepareReplay(options: PrepareOptions): Promise<Environment> {
-  const { task } = options;
-  try {
-    return await prepareEnvironment(options);
-  } catch (error) {
-    if (!(error instanceof UsageError && task.triage && task.check.kind === 'workflow')) throw error;
-    const environment = await prepareEnvironment({ ...options, task: { ...task, check: { kind: 'detect' } } });
-    environment.plan.differences.unshift(`The job could not be planned, so the usual tests were run. ${error.message}`);
-    return environment;
-  }
+/** How long bisection may hold up the model's first turn, and a proven fix. */
+const PATIENCE_MS = { beforeModel: 5000, afterFix: 20_000 };
+
+export interface OpenInvestigation extends Investigation {
+  /** Puts what bisection has found into the trace. With a fix in hand, it does not wait long for that. */
+  conclude(isFixed: boolean): Promise<void>;
+  /** Stops what is still running, and removes what was made for this run alone. */
+  close(): Promise<void>;
 }
 
-/** When the install itself is what failed, it becomes the check, so that it can be repaired and proven. */
-export async function setUp({ trace, services, repository, task, config, signal, gitHost }: Run): Promise<Environment> {
-  await trace.append({ type: 'stage.started', stage: 'setup' });
-  const { driver, maxCacheBytes } = services;
-  const options = { driver, repository, task, config, signal, gitHost, maxCacheBytes };
-  return prepareReplay(options).catch((error: unknown) => {
-    if (!(error instanceof SetupFailure && task.triage?.kind === 'dependency')) throw error;
-    return prepareReplay({ ...options, installIsCheck: true });
-  });
+function within<Value>(milliseconds: number, work: Promise<Value>): Promise<Value | undefined> {
+  return Promise.race([work, sleep(milliseconds, undefined, { ref: false })]);
 }
 
-export async function investigate(run: Run, environment: Environment): Promise<Investigation> {
+/** Sets the job up and reproduces its failure. Bisection goes on beside whatever comes next. */
+export async function investigate(run: Run, given?: Recipe): Promise<OpenInvestigation> {
   const { trace, task } = run;
-  await trace.append({ type: 'setup.finished', plan: environment.plan, cached: environment.cached });
-  let fullEvidence = '';
-  const { reproduction, run: baseline } = await reproduce({
-    environment,
-    task,
-    timeoutMs: commandTimeoutMs(run),
-    evidence: run.config.agent.evidence,
-    keepFull: (text) => {
-      fullEvidence = text;
-    },
-    onStage: async (stage) => void (await trace.append({ type: 'stage.started', stage })),
-  });
-  await trace.append({ type: 'reproduction.finished', reproduction });
-  const frames = crashFrames(task.issue ?? reproduction.evidence, await run.repository.listFiles(task.commit));
-  return { ...run, environment, reproduction, baseline, frames, fullEvidence };
+  const scope = new AbortController();
+  const base = { ...replayOptionsOf(run), signal: AbortSignal.any([run.signal, scope.signal]) };
+  const recipe = given ?? (await recipeFor(base));
+  const options: ControlOptions = { ...base, recipe };
+  await trace.append({ type: 'stage.started', stage: 'setup' });
+  const environment = await setUpJob(options);
+  let bisection: Promise<unknown> = Promise.resolve();
+
+  async function close(): Promise<void> {
+    scope.abort(new Error('The investigation is over'));
+    await bisection;
+    await environment.dispose();
+  }
+
+  try {
+    await trace.append({ type: 'setup.finished', plan: environment.plan, cached: environment.cached });
+    let fullEvidence = '';
+    const control = await openControl(options, environment);
+    const found = await reproduce({
+      environment,
+      task,
+      control,
+      timeoutMs: options.timeoutMs,
+      evidence: run.config.agent.evidence,
+      keepFull: (text) => {
+        fullEvidence = text;
+      },
+      onStage: async (stage) => void (await trace.append({ type: 'stage.started', stage })),
+    });
+    // The origin is a help and no precondition, so a fault in finding it costs nothing else.
+    const origin = found.origin.catch((): Origin => ({ culprit: null }));
+    bisection = origin;
+    const known = { ...found.reproduction, ...(recipe && { recipe }) };
+    // Where the code has not changed, the release to blame is all that the model has to go on.
+    const early = await (task.goodCommit === task.commit ? origin : within(PATIENCE_MS.beforeModel, origin));
+    const reproduction = early ? withOrigin(known, early) : known;
+    await trace.append({ type: 'reproduction.finished', reproduction });
+    const frames = crashFrames(task.issue ?? reproduction.evidence, await run.repository.listFiles(task.commit));
+
+    async function conclude(isFixed: boolean): Promise<void> {
+      const late = early ? undefined : await (isFixed ? within(PATIENCE_MS.afterFix, origin) : origin);
+      if (!late?.culprit && !late?.drift) return;
+      await trace.append({ type: 'reproduction.finished', reproduction: withOrigin(known, late) });
+    }
+
+    const baseline = found.run;
+    return { ...run, recipe, control, environment, reproduction, baseline, frames, fullEvidence, conclude, close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
 }

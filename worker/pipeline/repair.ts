@@ -1,6 +1,7 @@
 import { tightenLimits } from '../../src/domain/config.ts';
 import { lastEvent, TRACE_VERSION } from '../../src/domain/events.ts';
 import type { RepairResult } from '../../src/domain/result.ts';
+import { candidatesOf } from '../../src/runs/candidates.ts';
 import { runAttempts } from '../agent/attempts.ts';
 import { resultOf } from '../report/result.ts';
 import { startDeadline } from './deadline.ts';
@@ -12,28 +13,32 @@ import {
   endingOfError,
   NO_MODEL,
 } from './endings.ts';
-import { investigate, setUp } from './investigate.ts';
-import type { RepairRequest, Run } from './run.ts';
+import type { Investigation, RepairRequest, Run } from './run.ts';
 import type { Services } from './services.ts';
+import { investigateWithSetUpAgent } from './set-up-agent.ts';
 import { tryEarlierFix } from './try-earlier-fix.ts';
 import { tryFixers } from './try-fixers.ts';
+
+async function findFix(investigation: Investigation): Promise<Ending> {
+  const { models } = investigation.services;
+  if (!(await tryEarlierFix(investigation)) && !(await tryFixers(investigation))) {
+    if (!models) return NO_MODEL;
+    await runAttempts(investigation, models);
+  }
+  return endingOfAttempts(investigation);
+}
 
 /** The pipeline, cheapest step first. Each stage leaves its findings in the trace. */
 async function work(run: Run): Promise<Ending> {
   const notOurs = endingBeforeSetup(run);
   if (notOurs) return notOurs;
-  const environment = await setUp(run);
+  const investigation = await investigateWithSetUpAgent(run);
   try {
-    const investigation = await investigate(run, environment);
-    const nothingToFix = endingAfterReproduction(investigation);
-    if (nothingToFix) return nothingToFix;
-    if (!(await tryEarlierFix(investigation)) && !(await tryFixers(investigation))) {
-      if (!run.services.models) return NO_MODEL;
-      await runAttempts(investigation, run.services.models);
-    }
-    return endingOfAttempts(investigation);
+    const ending = endingAfterReproduction(investigation) ?? (await findFix(investigation));
+    await investigation.conclude(candidatesOf(run.trace.events).length > 0);
+    return ending;
   } finally {
-    await environment.dispose();
+    await investigation.close();
   }
 }
 

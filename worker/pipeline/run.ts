@@ -1,14 +1,17 @@
 import type { CheckRun } from '../../src/domain/check-run.ts';
 import type { Config, Limits } from '../../src/domain/config.ts';
+import type { Recipe } from '../../src/domain/recipe.ts';
 import type { Reproduction } from '../../src/domain/reproduction.ts';
 import type { Task } from '../../src/domain/task.ts';
 import type { Trace } from '../../src/runs/trace.ts';
 import type { Frame } from '../agent/research/crash-frames.ts';
 import type { Repository } from '../code/git/repository.ts';
+import type { Control, ControlOptions } from '../replay/control/control.ts';
+import type { CiSources } from '../replay/environment/ci-sources.ts';
 import type { Environment } from '../replay/environment/workspace.ts';
 import type { Services } from './services.ts';
 
-export interface RepairRequest {
+export interface RepairRequest extends Omit<CiSources, 'repositories'> {
   task: Task;
   /** Holds the task's commit with its history. */
   repository: Repository;
@@ -35,6 +38,10 @@ export interface Run extends RepairRequest {
 /** A run whose project is installed and whose check has been run. */
 export interface Investigation extends Run {
   environment: Environment;
+  /** What was added to the job to make it replay. */
+  recipe: Recipe | null;
+  /** The job at the last green commit. It runs only when asked, and once. */
+  control: Control | null;
   reproduction: Reproduction;
   /** The check's run on the unpatched commit. */
   baseline: CheckRun;
@@ -46,4 +53,16 @@ export interface Investigation extends Run {
 
 export function commandTimeoutMs(run: Pick<Run, 'limits'>): number {
   return run.limits.commandSeconds * 1000;
+}
+
+/** All that it takes to set a run's job up, or another job of its repository, and to run it at any commit. */
+export function replayOptionsOf(run: Run): ControlOptions {
+  const { repository, task, config, signal, gitHost, ciLog, artifacts, trace } = run;
+  const { driver, repositories, cacheFolder, maxCacheBytes } = run.services;
+  return {
+    ...{ repository, task, config, signal, gitHost, ciLog, artifacts },
+    ...{ driver, repositories, cacheFolder, maxCacheBytes },
+    timeoutMs: commandTimeoutMs(run),
+    onProgress: trace.progress,
+  };
 }

@@ -22,8 +22,12 @@ export function renderRepeat({ baseCommit }: Proof, check: CheckSource): string 
 
 export function renderDifferences(events: readonly TraceEvent[]): string {
   const plan = lastEvent(events, 'setup.finished')?.plan;
+  const observed = lastEvent(events, 'reproduction.finished')?.reproduction.differences ?? [];
   const skipped = plan?.skipped.map(({ step, reason }) => `Skipped ${step}: ${reason}`) ?? [];
-  return folded('How this differs from CI', bullets([...(plan?.differences ?? []), ...skipped], 60));
+  return folded(
+    'How this differs from CI',
+    bullets([...new Set([...(plan?.differences ?? []), ...observed]), ...skipped], 60),
+  );
 }
 
 export function renderCost(events: readonly TraceEvent[]): string {

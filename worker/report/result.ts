@@ -11,6 +11,7 @@ import { updatedPackages } from '../code/dependencies/update.ts';
 import type { Ending } from '../pipeline/endings.ts';
 import type { Run } from '../pipeline/run.ts';
 import { completed, earlierWriteUp } from './earlier-fix.ts';
+import { renderEnvironment } from './environment.ts';
 import { renderCost, renderDifferences, renderRepeat } from './footer.ts';
 import { bullets, folded, paragraphs, prose, section } from './parts.ts';
 import { renderVerdict, renderVerification } from './proof.ts';
@@ -95,6 +96,7 @@ async function fixed(run: Run, candidate: Candidate & { diff: string }): Promise
       renderRootCause(task, { ...rootCause, symptom }, reproduction?.culprit ?? null, update),
       renderChange(rootCause, await repository.changes(task.commit, proof.tree ?? task.commit)),
       renderVerification(proof),
+      renderEnvironment(events, true),
       renderDifferences(events),
       renderRepeat(proof, task.check),
       renderCost(events),
@@ -143,6 +145,7 @@ async function notFixed(run: Run, ending: Ending): Promise<Conclusion> {
   const report = paragraphs(
     summary,
     section('Reproduction', reproduced),
+    renderEnvironment(events, false),
     renderDifferences(events),
     renderCost(events),
   );

@@ -17,11 +17,18 @@ async function prepareJobOrTests(options: PrepareOptions): Promise<Environment> 
   try {
     return await prepareEnvironment(options);
   } catch (error) {
-    if (!(error instanceof UsageError && task.triage && task.localPath === undefined)) throw error;
+    if (!(error instanceof UsageError && task.triage && task.check.kind === 'workflow')) throw error;
     const environment = await prepareEnvironment({ ...options, task: { ...task, check: { kind: 'detect' } } });
     environment.plan.differences.unshift(`The job could not be planned, so the usual tests were run. ${error.message}`);
     return environment;
   }
+}
+
+/** A model's commands and variables never meet a private registry's credentials. */
+function applying(recipe: Recipe, options: SetUpOptions): SetUpOptions {
+  const isInert = recipe.beforeInstall.length + recipe.afterInstall.length + Object.keys(recipe.env).length === 0;
+  const task = isInert ? options.task : { ...options.task, registryCredentials: false };
+  return { ...options, task, config: withRecipe(options.config, recipe) };
 }
 
 export async function recipeFor(options: SetUpOptions): Promise<Recipe | null> {
@@ -34,7 +41,7 @@ export async function recipeFor(options: SetUpOptions): Promise<Recipe | null> {
  */
 export async function setUpJob(given: SetUpOptions): Promise<Environment> {
   const recipe = await recipeFor(given);
-  const options = recipe ? { ...given, config: withRecipe(given.config, recipe) } : given;
+  const options = recipe ? applying(recipe, given) : given;
   try {
     return await prepareJobOrTests(options);
   } catch (error) {

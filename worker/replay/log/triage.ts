@@ -30,6 +30,7 @@ function triage(log: ReadLog): Triage {
     reason,
     signature: signatureOf(kind, failingTests, lines),
     errors: errors.map(({ text }) => oneLine(messageOf(text), LONGEST_ERROR)),
+    ...(log.verdict === 'passed' && { passed: true }),
     ...(runnerFault && { runnerFault }),
     ...(failedCommand && { failedCommand }),
     ...(log.checkedOutCommit && { checkedOutCommit: log.checkedOutCommit }),

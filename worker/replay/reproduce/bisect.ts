@@ -1,12 +1,9 @@
 import { type CheckRun, neededRegistries, type TestResult } from '../../../src/domain/check-run.ts';
-import type { FailureKind } from '../../../src/domain/triage.ts';
 import type { Repository } from '../../code/git/repository.ts';
-import { findCommit } from '../../code/git/trees.ts';
 import { runCheck } from '../../observe/runners/run-check.ts';
+import { isRed, sameFailure } from '../control/same-failure.ts';
 import { type Environment, SetupFailure } from '../environment/workspace.ts';
-import { triageText } from '../log/triage.ts';
-import { obstacleOf } from './obstacle.ts';
-import { failingAmong, isRed, kindOf } from './targets.ts';
+import { failingAmong } from './targets.ts';
 
 const BUDGET_MS = 5 * 60_000;
 
@@ -15,17 +12,16 @@ type Judgement = 'good' | 'bad' | 'absent' | 'unknown';
 
 export interface Failure {
   run: CheckRun;
-  kind: FailureKind;
   targets: readonly TestResult[];
   /** The targets fail only together with the other tests. */
   passAlone: boolean;
 }
 
-function judgeRun(run: CheckRun, { kind, targets }: Failure): Judgement {
+function judgeRun(run: CheckRun, { run: failed, targets }: Failure): Judgement {
   const tests = targets.filter((test) => test.status === 'failed');
   if (tests.length === 0) {
     if (!isRed(run)) return 'good';
-    return !obstacleOf(run) && kindOf(run, triageText(run.output)) === kind ? 'bad' : 'unknown';
+    return sameFailure(run, failed) ? 'bad' : 'unknown';
   }
   if (failingAmong(tests, run).length > 0) return 'bad';
   if (run.tests.some(({ id, status }) => status === 'passed' && tests.some((test) => test.id === id))) return 'good';
@@ -68,22 +64,25 @@ async function suspects(repository: Repository, bad: string, good: readonly stri
   return listing.toString().match(/^[0-9a-f]+/gm) ?? [];
 }
 
-/** The first commit with the failure, or null when the history does not show one in time. */
+/**
+ * The first commit with the failure: `older` when `start` has it too, and null when the history does not show one in
+ * time. `atGood` is a run at `start`, if there has been one.
+ */
 export async function bisect(
   environment: Environment,
-  goodRevision: string,
+  start: string,
   failure: Failure,
   timeoutMs: number,
-): Promise<string | null> {
+  atGood?: CheckRun,
+): Promise<{ culprit: string } | 'older' | null> {
   const { repository } = environment;
   const deadline = Date.now() + BUDGET_MS;
   const judgeAt = (revision: string): Promise<Judgement> => judge(environment, revision, failure, timeoutMs);
   const judgeWithTests = async (commit: string): Promise<Judgement> =>
     judgeAt(await withTests(environment, commit, failure));
 
-  const start = await findCommit(repository, goodRevision);
-  const atStart = start ? await judgeAt(start) : 'bad';
-  if (!start || atStart === 'bad') return null;
+  const atStart = atGood ? judgeRun(atGood, failure) : await judgeAt(start);
+  if (atStart === 'bad') return 'older';
   // A test that is newer than the fault is carried back. If it never passed, the commit that added it is to blame.
   const carryTests = atStart === 'absent' && (await judgeWithTests(start)) === 'good';
 
@@ -93,7 +92,7 @@ export async function bisect(
   let bad = environment.commit;
   for (;;) {
     const left = await suspects(repository, bad, good);
-    if (left.length === 1) return sawGood ? bad : null;
+    if (left.length === 1) return sawGood ? { culprit: bad } : null;
     const next = left.find((commit) => commit !== bad && !skipped.has(commit));
     if (!next || Date.now() > deadline) return null;
     let judgement = await judgeAt(next);

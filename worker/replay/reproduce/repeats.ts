@@ -1,7 +1,8 @@
-import { type CheckRun, neededRegistries, type TestResult } from '../../../src/domain/check-run.ts';
+import { type CheckRun, failuresOf, neededRegistries, type TestResult } from '../../../src/domain/check-run.ts';
 import { runCheck } from '../../observe/runners/run-check.ts';
+import { isRed } from '../control/same-failure.ts';
 import type { Workspace } from '../environment/workspace.ts';
-import { failingAmong, isRed } from './targets.ts';
+import { failingAmong } from './targets.ts';
 
 /** A test that fails half the time fails this many runs in a row once in 500 tries. */
 const RUNS_AFTER_FAILURE = { most: 10, usualMs: 20_000 };
@@ -18,6 +19,8 @@ export interface RepeatOptions {
   timeoutMs: number;
   /** Replaces the usual time for repeats. */
   repeatBudgetMs?: number;
+  /** CI failed in the same way, which counts as one run. */
+  seenInCi?: boolean;
 }
 
 export interface Repeats {
@@ -34,7 +37,7 @@ export async function repeat(
   workspace: Workspace,
   first: CheckRun,
   targets: readonly TestResult[],
-  { timeoutMs, repeatBudgetMs }: RepeatOptions,
+  { timeoutMs, repeatBudgetMs, seenInCi }: RepeatOptions,
 ): Promise<Repeats> {
   const showsFailure = (run: CheckRun): boolean =>
     targets.length > 0 ? failingAmong(targets, run).length > 0 || (isRed(run) && run.tests.length === 0) : isRed(run);
@@ -47,7 +50,7 @@ export async function repeat(
     const started = Date.now();
     let nextMs = only ? 0 : first.durationMs;
     while (runs.length < most) {
-      const allowedMs = runs.length < FEWEST_RUNS ? budgetMs * OVERRUN : budgetMs;
+      const allowedMs = runs.length < FEWEST_RUNS && !seenInCi ? budgetMs * OVERRUN : budgetMs;
       if (Date.now() - started + nextMs > allowedMs) break;
       const run = await runCheck(workspace, { ...options, only });
       runs.push(run);
@@ -62,4 +65,25 @@ export async function repeat(
   const passAlone = alone.length > 1 && !alone.slice(1).some(showsFailure);
   const runs = alone.length === 0 || passAlone ? await series() : alone;
   return { runs, red: runs.filter(showsFailure), passAlone };
+}
+
+/** The targets that failed in every run. */
+export function steadyAmong(targets: readonly TestResult[], { runs, red }: Repeats): TestResult[] {
+  if (red.length < runs.length) return [];
+  const reported = runs.filter((run) => run.tests.length > 0);
+  return reported.reduce((steady, run) => failingAmong(steady, run), [...targets]);
+}
+
+export function outcomeOf(targets: readonly TestResult[], repeats: Repeats): 'reproduced' | 'not_reproduced' | 'flaky' {
+  if (repeats.red.length === 0) return 'not_reproduced';
+  const steady =
+    targets.length > 0 ? steadyAmong(targets, repeats).length > 0 : repeats.red.length === repeats.runs.length;
+  return steady ? 'reproduced' : 'flaky';
+}
+
+export function failuresToReport(targets: readonly TestResult[], repeats: Repeats): TestResult[] {
+  const steady = steadyAmong(targets, repeats);
+  if (steady.length > 0) return steady;
+  const seen = repeats.red.flatMap((run) => (targets.length > 0 ? failingAmong(targets, run) : failuresOf(run)));
+  return [...new Map(seen.map((test) => [test.id, test])).values()];
 }

@@ -1,38 +1,56 @@
-import { failuresOf, type TestResult } from '../../../src/domain/check-run.ts';
+import type { JobRun, TestResult } from '../../../src/domain/check-run.ts';
 import type { Reproduction } from '../../../src/domain/reproduction.ts';
-import { listSome, oneLine, plural } from '../../../src/domain/text.ts';
+import { listSome, plural } from '../../../src/domain/text.ts';
+import { capitalised, describeFailure, errorClause, namesOf, someOf, subjectOf } from '../control/describe.ts';
+import { describeCi, type Judgement } from '../control/judge.ts';
+import type { Report } from '../control/likeness.ts';
+import { failedStepOf, isRed } from '../control/same-failure.ts';
 import type { Repeats } from './repeats.ts';
 
-export function quoted(command: string): string {
-  return `\`${oneLine(command, 120)}\``;
-}
-
-export function namesOf(tests: readonly TestResult[]): string[] {
-  return [...new Set(tests.map((test) => test.name))];
-}
-
-function someOf(tests: readonly TestResult[]): string {
-  return listSome(
-    namesOf(tests).map((name) => `"${oneLine(name, 120)}"`),
-    3,
-  );
-}
-
-export function summaryOf(outcome: Reproduction['outcome'], tests: readonly TestResult[], repeats: Repeats): string {
-  const { runs, red, passAlone } = repeats;
+/** What passed or failed, how often, and with what error. */
+function countsOf(tests: readonly TestResult[], { runs, red, passAlone }: Repeats, isFlaky: boolean): string {
   const [first] = runs;
   if (!first) throw new Error('A summary needs a run');
-  const subject = tests.length > 0 ? someOf(tests) : quoted(first.command);
+  const [failed] = red;
+  const step = subjectOf(failed && failed !== first ? failed : first);
+  const hasName = failedStepOf(first) !== undefined && step.startsWith('the step');
+  const subject = tests.length > 0 ? `${someOf(namesOf(tests))}${hasName ? ` in ${step}` : ''}` : capitalised(step);
   const total = plural(runs.length, 'run');
-  if (outcome === 'not_reproduced') {
-    const others = first.exitCode === 0 ? [] : failuresOf(first);
-    const aside = others.length > 0 ? ` What fails here did not fail in CI: ${someOf(others)}.` : '';
-    return `${subject} passed in ${runs.length} of ${total}.${aside}`;
-  }
+  if (!failed) return `${subject} passed in ${runs.length} of ${total}.`;
   const verb = red.every((run) => run.timedOut) ? 'ran out of time' : 'failed';
-  const counts = `${subject} ${verb} in ${red.length} of ${total}`;
-  const order = passAlone ? ' Run without the other tests, it passes: the failure depends on what runs before it.' : '';
   const { refused } = first.network;
-  const network = refused.length > 0 ? ` The sandbox refused access to ${listSome(refused)}.` : '';
-  return `${counts}${outcome === 'flaky' ? ', so the failure is flaky' : ''}.${order}${network}`;
+  return [
+    `${subject} ${verb} in ${red.length} of ${total}${errorClause(failed, tests)}.`,
+    isFlaky && 'So the failure is flaky.',
+    passAlone && 'Run without the other tests, it passes: the failure depends on what runs before it.',
+    refused.length > 0 && `The sandbox refused access to ${listSome(refused)}.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+export interface Findings {
+  /** The first run. */
+  run: JobRun;
+  ci: Report;
+  judgement: Judgement;
+  outcome: Reproduction['outcome'];
+  tests: readonly TestResult[];
+  repeats: Repeats;
+  setAside: readonly string[];
+}
+
+export function summaryOf({ run, ci, judgement, outcome, tests, repeats, setAside }: Findings): string {
+  if (outcome === 'not_reproduced' && isRed(run) && tests.length === 0) {
+    return `${describeCi(run, ci, ci.triage ? 'passed' : 'unknown')} ${describeFailure(run)} That is set aside.`.trim();
+  }
+  const isTooSlow = outcome === 'not_reproduced' && ci.ciRun?.timedOut;
+  return [
+    countsOf(tests, repeats, outcome === 'flaky'),
+    outcome === 'reproduced' && judgement.whose === 'project' && judgement.basis,
+    isTooSlow && `In CI the job ran out of time; here its checks took ${Math.round(run.durationMs / 1000)} s.`,
+    setAside.length > 0 && `What fails here and did not fail in CI: ${someOf(setAside)}.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
 }

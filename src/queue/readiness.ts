@@ -1,0 +1,62 @@
+import type { Redis } from 'ioredis';
+import { z } from 'zod';
+import { JOB_VERSION, parseStored, repositoryRefSchema } from '../domain/job.ts';
+import { readinessSchema } from '../domain/readiness.ts';
+import { DAY_SECONDS, keyOf } from './connection.ts';
+import type { State } from './state.ts';
+
+/** Behind every repair in the same queue. */
+const PRIORITY = 2_000_000;
+const KEPT_SECONDS = 90 * DAY_SECONDS;
+
+export const readinessJobSchema = repositoryRefSchema.extend({
+  version: z.literal(JOB_VERSION),
+  kind: z.literal('readiness'),
+  /** The delivery that asked for it, so that a redelivery adds nothing. */
+  key: z.string(),
+  /** The issue or pull request on which a person asked. */
+  thread: z.number().optional(),
+});
+export type ReadinessJob = z.infer<typeof readinessJobSchema>;
+
+const recordSchema = readinessSchema.extend({ checkedAt: z.iso.datetime() });
+export type ReadinessRecord = z.infer<typeof recordSchema>;
+
+export function isReadinessJob(data: unknown): boolean {
+  return readinessJobSchema.pick({ kind: true }).safeParse(data).success;
+}
+
+export function readinessIdOf({ repositoryId, key }: Pick<ReadinessJob, 'repositoryId' | 'key'>): string {
+  return `readiness-${repositoryId}-${encodeURIComponent(key)}`;
+}
+
+export async function enqueueReadiness(
+  { queues }: Pick<State, 'queues'>,
+  { installationId, repositoryId, repository, key, thread }: Omit<ReadinessJob, 'version' | 'kind'>,
+): Promise<void> {
+  const job: ReadinessJob = {
+    version: JOB_VERSION,
+    kind: 'readiness',
+    installationId,
+    repositoryId,
+    repository,
+    key,
+    thread,
+  };
+  await queues.repair.add(job.kind, job, { jobId: readinessIdOf(job), priority: PRIORITY });
+}
+
+/** The repository's latest result. */
+export async function readReadiness(redis: Redis, repositoryId: number): Promise<ReadinessRecord | null> {
+  const stored = await redis.get(keyOf('readiness', repositoryId));
+  return stored === null ? null : parseStored(recordSchema, JSON.parse(stored));
+}
+
+export async function writeReadiness(redis: Redis, repositoryId: number, record: ReadinessRecord): Promise<void> {
+  await redis.set(
+    keyOf('readiness', repositoryId),
+    JSON.stringify({ version: JOB_VERSION, ...record }),
+    'EX',
+    KEPT_SECONDS,
+  );
+}

@@ -1,0 +1,67 @@
+import { failuresOf, type JobRun, type StepOutcome, type TestResult } from '../../../src/domain/check-run.ts';
+import { listSome } from '../../../src/domain/text.ts';
+import { runCheck } from '../../observe/runners/run-check.ts';
+import type { Workspace } from '../environment/workspace.ts';
+import { nameOf } from './describe.ts';
+import { missingProgramIn, needsHosts, needsProgram, SETTINGS } from './hints.ts';
+import { sameScript } from './same-failure.ts';
+
+const NOT_FOUND = 127;
+const MOST_TRIED_ALONE = 5;
+
+/** Something that the sandbox was seen to lack during a failed run. */
+export interface Obstacle {
+  /** The cause and its remedy, as sentences. */
+  text: string;
+  /** The tests that met it. Left out, it stands in the way of the whole step. */
+  tests?: TestResult[];
+}
+
+export function isInstall(step: StepOutcome, { environment }: Workspace): boolean {
+  const planned = environment.plan.steps.find(({ run, name }) => name === step.name || sameScript(run, step.run));
+  return step.phase === 'install' || planned?.registries === true;
+}
+
+/** The failed tests that, run alone, make the proxy refuse a host. */
+async function testsRefused(run: JobRun, workspace: Workspace, timeoutMs: number): Promise<TestResult[]> {
+  const refused: TestResult[] = [];
+  const failures = failuresOf(run);
+  for (const test of failures.slice(0, MOST_TRIED_ALONE)) {
+    const alone = await runCheck(workspace, { timeoutMs, registries: true, skipBuild: true, only: [test] });
+    if (alone.network.refused.length > 0) refused.push(test);
+  }
+  return refused.length === MOST_TRIED_ALONE ? failures : refused;
+}
+
+async function lacks(program: string, { sandbox, env }: Workspace): Promise<boolean> {
+  const lookUp = { argv: ['sh', '-c', 'command -v "$0"', program], env: { ...env }, timeoutMs: 30_000 };
+  return (await sandbox.run(lookUp)).exitCode !== 0;
+}
+
+/** An earlier step that was to provide something, and did not. */
+function unmetStep({ steps, failedStep }: JobRun): StepOutcome | undefined {
+  const earlier = steps.slice(0, failedStep ? steps.indexOf(failedStep) : 0);
+  return earlier.find(
+    ({ outcome, phase }) => outcome === 'unreplayable' || (outcome === 'failure' && phase !== 'check'),
+  );
+}
+
+export async function observeObstacle(run: JobRun, workspace: Workspace, timeoutMs: number): Promise<Obstacle | null> {
+  const step = run.failedStep;
+  if (!step) return null;
+  const testsFailed = failuresOf(run).length > 0;
+  if (step.refused.length > 0) {
+    const tests = testsFailed ? await testsRefused(run, workspace, timeoutMs) : undefined;
+    if (tests?.length !== 0) return { text: needsHosts(listSome(step.refused)), tests };
+  } else if (step.obstacle) return { text: step.obstacle };
+
+  const program = testsFailed ? undefined : missingProgramIn(run.output);
+  if (program && (await lacks(program, workspace))) return { text: needsProgram(program) };
+  if (run.exitCode === NOT_FOUND && !testsFailed) return { text: needsProgram(program ?? 'a program') };
+  const unmet = unmetStep(run);
+  if (!unmet) return null;
+  const why = unmet.obstacle ?? `It exited with status ${unmet.exitCode}.`;
+  return {
+    text: `Before it, ${nameOf(unmet)} did not work here. ${why} To replace it, set setup.steps in ${SETTINGS}.`,
+  };
+}

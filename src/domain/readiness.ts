@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { JOB_VERSION, repositoryRefSchema } from './job.ts';
 
 export const jobReadinessSchema = z.object({
   workflow: z.string(),
@@ -19,3 +20,13 @@ export type JobReadiness = z.infer<typeof jobReadinessSchema>;
 /** Which of a repository's Linux test and lint jobs can be replayed here. */
 export const readinessSchema = z.object({ jobs: z.array(jobReadinessSchema) });
 export type Readiness = z.infer<typeof readinessSchema>;
+
+export const readinessJobSchema = repositoryRefSchema.extend({
+  version: z.literal(JOB_VERSION),
+  kind: z.literal('readiness'),
+  /** The delivery that asked for it, so that a redelivery adds nothing. */
+  key: z.string(),
+  /** The issue or pull request on which a person asked. */
+  thread: z.number().optional(),
+});
+export type ReadinessJob = z.infer<typeof readinessJobSchema>;

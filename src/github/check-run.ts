@@ -22,22 +22,29 @@ const STOP = { label: 'Stop', description: 'Cancel this run', identifier: 'stop'
 const RERUN = { label: 'Rerun', description: 'Try again', identifier: 'rerun' };
 
 /** One check run for each `externalId`. Where the App may not make check runs, writing does nothing. */
-export function stickyCheckRun({ octokit, repo }: GitHub, commit: string, externalId: string, url?: string): CheckRun {
+export function stickyCheckRun(
+  { octokit, repo }: GitHub,
+  commit: string,
+  externalId: string,
+  url?: string,
+  name = CHECK_NAME,
+): CheckRun {
   let id: number | undefined;
   let unavailable = false;
 
   async function write({ title, summary, conclusion }: CheckRunView): Promise<true> {
     const fields = {
       ...repo,
-      name: CHECK_NAME,
+      name,
       external_id: externalId,
       details_url: url,
       output: { title, summary: clip(summary, MAX_SUMMARY) },
-      actions: [conclusion ? RERUN : STOP],
+      // The buttons act on a run, and a check of another name has none.
+      actions: name === CHECK_NAME ? [conclusion ? RERUN : STOP] : [],
       ...(conclusion ? { status: 'completed' as const, conclusion } : { status: 'in_progress' as const }),
     };
     if (id === undefined) {
-      const query = { ...repo, ref: commit, check_name: CHECK_NAME, filter: 'all' as const, per_page: 100 };
+      const query = { ...repo, ref: commit, check_name: name, filter: 'all' as const, per_page: 100 };
       const existing = await unlessMissing(octokit.paginate(octokit.checks.listForRef, query));
       id = existing?.find((check) => check.external_id === externalId)?.id;
     }

@@ -1,6 +1,7 @@
 import { type DefaultJobOptions, Queue } from 'bullmq';
 import type { Redis } from 'ioredis';
 import type { RepairJob } from '../domain/job.ts';
+import type { ReadinessJob } from '../domain/readiness.ts';
 import type { Delivery } from '../webhooks/trigger.ts';
 import { PREFIX, REMEMBER_SECONDS } from './connection.ts';
 
@@ -8,7 +9,7 @@ import { PREFIX, REMEMBER_SECONDS } from './connection.ts';
 export interface Queues {
   intake: Queue<Delivery>;
   triage: Queue<Delivery>;
-  repair: Queue<RepairJob>;
+  repair: Queue<RepairJob | ReadinessJob>;
 }
 
 export interface QueueCounts {

@@ -1,23 +1,13 @@
 import type { Redis } from 'ioredis';
 import { z } from 'zod';
-import { JOB_VERSION, parseStored, repositoryRefSchema } from '../domain/job.ts';
-import { readinessSchema } from '../domain/readiness.ts';
+import { JOB_VERSION, parseStored } from '../domain/job.ts';
+import { type ReadinessJob, readinessJobSchema, readinessSchema } from '../domain/readiness.ts';
 import { DAY_SECONDS, keyOf } from './connection.ts';
-import type { State } from './state.ts';
+import type { Queues } from './queues.ts';
 
 /** Behind every repair in the same queue. */
 const PRIORITY = 2_000_000;
 const KEPT_SECONDS = 90 * DAY_SECONDS;
-
-export const readinessJobSchema = repositoryRefSchema.extend({
-  version: z.literal(JOB_VERSION),
-  kind: z.literal('readiness'),
-  /** The delivery that asked for it, so that a redelivery adds nothing. */
-  key: z.string(),
-  /** The issue or pull request on which a person asked. */
-  thread: z.number().optional(),
-});
-export type ReadinessJob = z.infer<typeof readinessJobSchema>;
 
 const recordSchema = readinessSchema.extend({ checkedAt: z.iso.datetime() });
 export type ReadinessRecord = z.infer<typeof recordSchema>;
@@ -31,7 +21,7 @@ export function readinessIdOf({ repositoryId, key }: Pick<ReadinessJob, 'reposit
 }
 
 export async function enqueueReadiness(
-  { queues }: Pick<State, 'queues'>,
+  { queues }: { queues: Queues },
   { installationId, repositoryId, repository, key, thread }: Omit<ReadinessJob, 'version' | 'kind'>,
 ): Promise<void> {
   const job: ReadinessJob = {

@@ -6,11 +6,13 @@ import { isRefusal, rateLimitMs } from '../../src/github/errors.ts';
 import { PREFIX } from '../../src/queue/connection.ts';
 import { migrateState } from '../../src/queue/migration.ts';
 import { MAX_ATTEMPTS, type Queues } from '../../src/queue/queues.ts';
+import { isReadinessJob } from '../../src/queue/readiness.ts';
 import { deliverySchema } from '../../src/webhooks/trigger.ts';
 import type { Attempt, WorkerContext } from './context.ts';
 import { closeAbandonedRun, startHousekeeping } from './housekeeping.ts';
 import { takeDelivery } from './intake/take-delivery.ts';
 import { recordTry } from './life.ts';
+import { runReadinessJob } from './readiness-job.ts';
 import { runRepairJob } from './repair-job.ts';
 import { forRepository } from './repository-cache.ts';
 
@@ -65,6 +67,7 @@ async function hasTurn({ state }: WorkerContext, job: RepairJob): Promise<boolea
 
 function repairWork(context: WorkerContext): Work {
   return async (data, attempt) => {
+    if (isReadinessJob(data)) return runReadinessJob(context, data, attempt);
     const queued = await identified(context, parseStored(repairJobSchema, data));
     // A worker died between closing the run and completing its job. The comment may be a later run's by now.
     if (!(await context.state.runs.job(queued.runId))) return undefined;

@@ -1,4 +1,5 @@
 import type { RepositoryRef } from '../../../src/domain/job.ts';
+import { enqueueReadiness } from '../../../src/queue/readiness.ts';
 import type { TriggerOf } from '../../../src/webhooks/trigger.ts';
 import { cancelRuns } from '../cancel.ts';
 import type { WorkerContext } from '../context.ts';
@@ -19,7 +20,8 @@ export async function noteRepository({ app, state }: WorkerContext, ref: Reposit
 export async function takeInstall(intake: Intake, { repositories }: TriggerOf<'installed'>): Promise<void> {
   const { installationId } = intake.delivery;
   for (const { id, name } of repositories) {
-    await noteRepository(intake, { installationId, repositoryId: id, repository: name });
+    const ref = { installationId, repositoryId: id, repository: name };
+    if (await noteRepository(intake, ref)) await enqueueReadiness(intake.state, { ...ref, key: intake.delivery.id });
   }
 }
 

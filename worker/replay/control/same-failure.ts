@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import { type CheckRun, failuresOf, type StepOutcome, type TestResult } from '../../../src/domain/check-run.ts';
 import { stable } from '../log/signature.ts';
 import { triageText } from '../log/triage.ts';
@@ -29,7 +30,9 @@ export function isNamedIn(test: TestResult, loggedNames: readonly string[]): boo
 
 /** Whether the output holds one of these errors, whatever its folders, numbers and spacing. */
 export function showsError(output: string, errors: readonly string[]): boolean {
-  const lines = output.split(/[\r\n]+/).map((line) => ` ${stable(line)} `);
+  const lines = stripVTControlCharacters(output)
+    .split(/[\r\n]+/)
+    .map((line) => ` ${stable(line)} `);
   const wanted = errors.map((error) => stable(error.replace(/\S*…$/, ''))).filter(Boolean);
   return wanted.some((error) => lines.some((line) => line.includes(` ${error} `)));
 }

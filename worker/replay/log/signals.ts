@@ -76,7 +76,7 @@ const SIGNALS: readonly Signal[] = [
   signal(
     'format',
     9,
-    /clang-formatted|[Ff]ormatting (?:violations|issues|differences)|format violations|Code style issues|[Ww]ould (?:be )?reformat/,
+    /clang-formatted|[Ff]ormatting (?:violations|issues|differences)|format violations|(?:Code|\d) style issues?|[Ww]ould (?:be )?reformat/,
     /^Diff in \S|not (?:properly |correctly )?(?:formatted|`?gofmt`?-?ed)\b|incorrectly sorted|Formatter would have|[ (]prettier\/prettier\)?$/,
     /\b(?:[Rr]un|uses) [`'"]?(?:(?:yarn|npm run|pnpm|make) )?(?:prettier|gofmt|cargo fmt|black|mix format)\b|--check-formatted/,
   ),
@@ -111,7 +111,7 @@ const SIGNALS: readonly Signal[] = [
     /:\d+:(?:\d+:)? (?:[A-Z]{1,4}\d{3,4}\b|[CWEF]: )|^\s{1,8}\d+:\d+ +error |✖ \d+ problems?|\boffenses? detected|\bSC\d{4}\b|^[A-Z]{1,4}\d{3,4} (?:\[\*\] )?[A-Z`]/,
     /-warnings-as-errors\]|-D clippy::|index\.html#\w+$|\.go:\d+(?::\d+)?: .{1,300} \([a-z]{4,20}\)$|\blint\/\w+\/\w+|\bMD\d{3}\b/,
     /[Cc]heckstyle (?:rule )?violations?|^ *\d+ \| ERROR +\||\w Violation: |^ERROR: \S+(?::\d+:\d+|\[\d+, \d+\])/,
-    /^\s{0,8}(?:error|warning|info) • .{1,300} • \S+:\d+|^\d+:\d+ +Error: |^>> Issue: \[B\d+/,
+    /^\s{0,8}(?:error|warning|info) • .{1,300} • \S+:\d+|\berror - \S+:\d+:\d+ - |^\d+:\d+ +Error: |^>> Issue: \[B\d+/,
   ),
   signal(
     'dependency',
@@ -138,7 +138,7 @@ const SIGNALS: readonly Signal[] = [
   signal(
     'dependency',
     7,
-    /: (?:command )?not found$|command not found|is not recognized as|No module named|Cannot find module|cannot load such file|Can't locate \S+ in @INC/,
+    /^make(?:\[\d+\])?: [\w.+-]+: No such file|: (?:command )?not found$|command not found|is not recognized as|No module named|Cannot find module|cannot load such file|Can't locate \S+ in @INC/,
   ),
   signal(
     'compile',

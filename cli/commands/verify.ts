@@ -3,11 +3,11 @@ import { buffer } from 'node:stream/consumers';
 import type { Command } from 'commander';
 import { messageOf, UsageError } from '../../src/domain/errors.ts';
 import type { Proof, ProofRun } from '../../src/domain/proof.ts';
-import { oneLine } from '../../src/domain/text.ts';
+import { describeOutcome, groupRuns, meaningOf } from '../../src/domain/proof-phases.ts';
 import { verifyPatch } from '../../worker/pipeline/verify.ts';
 import { addCheckOptions, type CheckOptions, openLocalTask } from '../check-options.ts';
-import { finish, type OutputOptions, progress } from '../output.ts';
-import { openDriver } from '../settings/sandbox.ts';
+import { finish, type OutputOptions } from '../output.ts';
+import { localReplayOptions } from '../replay-options.ts';
 
 interface VerifyOptions extends CheckOptions, OutputOptions {
   patch: string;
@@ -26,19 +26,15 @@ async function readPatch(file: string): Promise<Buffer> {
 
 /** One line a run, with equal runs in a row counted. */
 function describeRuns(runs: readonly ProofRun[]): string[] {
-  const groups: { run: ProofRun; times: number; totalMs: number }[] = [];
-  for (const run of runs) {
-    const last = groups.at(-1);
-    if (last?.run.phase === run.phase && last.run.exitCode === run.exitCode) {
-      last.times += 1;
-      last.totalMs += run.durationMs;
-    } else groups.push({ run, times: 1, totalMs: run.durationMs });
-  }
-  return groups.map(({ run: { phase, exitCode, counts, command }, times, totalMs }) => {
-    const label = times > 1 ? `${phase} × ${times}` : phase;
-    const tally = counts ? `${counts.passed} passed, ${counts.failed} failed` : 'no report';
-    const seconds = `${(totalMs / 1000).toFixed(1)} s`;
-    return `${label.padEnd(24)} exit ${String(exitCode).padEnd(3)} ${tally.padEnd(22)} ${seconds.padStart(8)}  ${oneLine(command, 60)}`;
+  return groupRuns(runs).map((group) => {
+    const [run] = group;
+    const details = [
+      run.subject,
+      group.length > 1 && `${group.length} times`,
+      run.counts && `${run.counts.passed} passed, ${run.counts.failed} failed`,
+      `${(group.reduce((sum, { durationMs }) => sum + durationMs, 0) / 1000).toFixed(1)} s`,
+    ];
+    return `${meaningOf(run).title} (${details.filter(Boolean).join('; ')}). ${describeOutcome(run)}.`;
   });
 }
 
@@ -60,9 +56,12 @@ export function define(command: Command): void {
     .option('--json', 'print the proof as JSON')
     .action(async (options: VerifyOptions) => {
       const patch = await readPatch(options.patch);
-      const { task, repository, config, limits } = await openLocalTask(options);
-      const driver = await openDriver();
-      const proof = await verifyPatch({ task, repository, config, patch, onProgress: progress }, { driver, limits });
+      const local = await openLocalTask(options);
+      const replay = await localReplayOptions(local);
+      const proof = await verifyPatch(
+        { ...replay, patch, commandSeconds: options.timeout },
+        { ...replay, limits: local.limits },
+      );
       finish(options, { json: proof, text: describe(proof), ok: proof.verdict === 'verified' });
     });
 }

@@ -1,5 +1,6 @@
 import { beforeAll, expect, test, vi } from 'vitest';
 import { challenge } from '../../worker/agent/challenger/challenge.ts';
+import { OBSERVATIONS_FILE } from '../../worker/agent/challenger/observations.ts';
 import { placeBeside, rankTestFiles } from '../../worker/agent/challenger/placement.ts';
 import { FIX, LIB, LOWERS, nodeTests, projectOf, RAISES, TESTS } from '../proof/projects.ts';
 import { repositoryOf } from '../support/environment.ts';
@@ -7,6 +8,7 @@ import { makeProject } from '../support/folders.ts';
 
 const project = projectOf({ 'lib.js': LIB, [TESTS]: nodeTests(RAISES, LOWERS) }, 'node --test test/*.test.js');
 let proof;
+let sampleRun;
 
 beforeAll(async () => {
   // It passes the tests, but mends only values near the limit and breaks the doubling of negative ones.
@@ -16,15 +18,24 @@ beforeAll(async () => {
   );
   proof = await project.prove({ 'lib.js': lib });
   expect(proof.verdict).toBe('verified');
+  sampleRun = await runOf(project);
 });
 
-async function challengeWith(args) {
+async function runOf({ open }) {
+  const environment = await open();
+  return environment.runJob(environment.commit, { timeoutMs: 120_000 });
+}
+
+async function challengeWith(args, options) {
   const ask = vi.fn(async () => ({ text: '', calls: [{ id: '1', name: 'write_tests', arguments: args }] }));
   const environment = await project.open();
-  return {
-    ask,
-    ...(await challenge({ environment, tree: proof.tree, proof, problem: 'Too low.', timeoutMs: 120_000, ask })),
-  };
+  const request = { environment, tree: proof.tree, proof, sampleRun, problem: 'Too low.', timeoutMs: 120_000, ask };
+  return { ask, ...(await challenge({ ...request, ...options })) };
+}
+
+/** As for a later patch of the same run, which needs no mutants. */
+function facing(args) {
+  return challengeWith('', { earlierReply: { text: '', calls: [{ id: '1', name: 'write_tests', arguments: args }] } });
 }
 
 function writing(assertion) {
@@ -34,9 +45,20 @@ function writing(assertion) {
 test('an incomplete fix draws an objection, from one call that saw the problem, the patch and a sample', async () => {
   const { ask, ...result } = await challengeWith(writing('assert.strictEqual(lib.clamp(90, 2, 5), 5)'));
   expect(result).toMatchObject({ outcome: 'objection', reason: expect.stringMatching(/incomplete: "further"/) });
-  expect(result.feedback).toContain('lib.clamp(90, 2, 5)');
+  expect(result.tests).toContain('lib.clamp(90, 2, 5)');
   expect(ask).toHaveBeenCalledOnce();
   expect(ask.mock.calls[0][0][1].text).toMatch(/Too low\..*\+.*Math\.abs.*test\('lowers'.*challenge_lib\.test\.js/s);
+  expect(ask.mock.calls[0][0][1].text).toMatch(/still pass when.*\+ .*value >= 3 \* high.*run by `\S*node/s);
+  expect(result.runs.find(({ phase }) => phase === 'challenge, after').counts).toMatchObject({ passed: 0, failed: 1 });
+});
+
+test('what else has changed is observed on both trees, unless it changes by itself', async () => {
+  const observing = `for (const call of ['lib.double(-1)', 'lib.double(3)', 'Math.random()'])
+    require('node:fs').appendFileSync('${OBSERVATIONS_FILE}', call + ' => ' + eval(call) + '\\n')`;
+  expect(await facing(writing(observing))).toMatchObject({
+    outcome: 'passed',
+    changedBehaviour: [{ input: 'lib.double(-1)', before: '-2', after: '2' }],
+  });
 });
 
 test.each([
@@ -46,7 +68,7 @@ test.each([
   ['inconclusive', /did not load/, writing('(')],
   ['inconclusive', /no tests/, '{"code":'],
 ])('%s: %s', async (outcome, reason, args) => {
-  expect(await challengeWith(args)).toMatchObject({ outcome, reason: expect.stringMatching(reason) });
+  expect(await facing(args)).toMatchObject({ outcome, reason: expect.stringMatching(reason) });
 });
 
 test.each([
@@ -71,18 +93,37 @@ test('a test program whose output is compared with a file draws an objection onl
     'cc -o run half.c tests/test_half.c && ./run | diff - tests/test_half.expected',
   );
   const proof = await golden.prove({ 'half.c': 'int half(int n) { return n / 2; }\n' });
+  const sampleRun = await runOf(golden);
   const outcomeOf = async (body) => {
     const ask = async () => ({ text: `\`\`\`c\n${program(body)}\`\`\``, calls: [] });
-    const request = { environment: await golden.open(), tree: proof.tree, proof, problem: 'Too low.', ask };
+    const request = { environment: await golden.open(), tree: proof.tree, proof, sampleRun, problem: 'Too low.', ask };
     return (await challenge({ ...request, timeoutMs: 120_000 })).outcome;
   };
   expect(await outcomeOf('if (half(6) != 3) puts("wrong");')).toBe('passed');
   expect(await outcomeOf('if (half(7) != 4) puts("wrong");')).toBe('objection');
 });
 
+async function samplesFor(files, changed, known) {
+  const made = makeProject(files);
+  const edits = [{ path: changed, oldPath: changed, role: 'source', before: '', after: files[changed] }];
+  return rankTestFiles({ repository: await repositoryOf(made), tree: made.commit, edits }, known);
+}
+
 test('the sample is the program that the failing test is named after', async () => {
   const main = 'int main(void) { return 0; }\n';
-  const c = makeProject({ 'lib.c': '', 'tests/test1.c': main, 'tests/test_parse.c': main });
-  const [sample] = await rankTestFiles(await repositoryOf(c), c.commit, ['lib.c'], 'test_parse\nIt failed.');
-  expect(sample).toBe('tests/test_parse.c');
+  const files = { 'lib.c': '', 'tests/test1.c': main, 'tests/test_parse.c': main };
+  expect(await samplesFor(files, 'lib.c', { files: new Set(), targets: ['test_parse'] })).toEqual([
+    'tests/test_parse.c',
+  ]);
+});
+
+test('a sample is a file that the runner ran and that uses the changed code, never a part of the library', async () => {
+  const files = {
+    'pkg/dates.py': 'def parse():\n  return 1\n',
+    'pkg/test/dates_client.py': 'def test_client():\n  assert parse()\n',
+    'tests/test_colours.py': 'def test_red():\n  assert red()\n',
+    'tests/test_input.py': 'def test_day():\n  assert parse()\n',
+  };
+  const known = { files: new Set(['tests/test_colours.py', 'tests/test_input.py']), targets: [] };
+  expect(await samplesFor(files, 'pkg/dates.py', known)).toEqual(['tests/test_input.py']);
 });

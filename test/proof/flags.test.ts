@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
 import { parseSource } from '../../worker/languages/sources.ts';
-import { flagScene } from '../../worker/proof/flags/registry.ts';
+import { flagsIn } from '../../worker/proof/flags/registry.ts';
 
 const FAILING_TEST = `check(format('Ada Byron'), 'A. Byron'); check(days(2400), 366); check(fib(7), 13); check(f([3, 1, 2]), 'too long');`;
 
 async function flagsFor(path, before, after, failure = {}) {
-  const flags = await flagScene({
+  const flags = await flagsIn({
     source: [{ path, oldPath: path, role: 'source', before, after }],
     tests: [],
     settings: [],

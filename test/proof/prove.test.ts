@@ -14,7 +14,7 @@ describe('a check that is red at the base', () => {
     const whole = proof.runs.filter(({ counts }) => counts.passed + counts.failed > 1);
     expect(whole.map((run) => run.phase)).toEqual(['before', 'after']);
     expect(proof.runs.filter((run) => run.phase === 'repeat')).toHaveLength(10);
-    expect(proof.runs.at(-1)).toMatchObject({ phase: 'canary', counts: { failed: 1 } });
+    expect(proof.runs.at(-1)).toMatchObject({ phase: 'wrong expectation', counts: { failed: 1 } });
     const { repository } = await project.open();
     expect(await repository.readFile(proof.tree, 'lib.js')).toBe(LIB.replace(...FIX));
   });
@@ -27,7 +27,7 @@ describe('a check that is red at the base', () => {
     [
       'a replaced assertion',
       { 'lib.js': `require('node:assert').strictEqual = () => {};\n${LIB}` },
-      /even with the expected value spoiled/,
+      /even with a wrong expected value/,
     ],
   ])('%s is refused', async (_, edits, reason) => {
     expect(await project.prove(edits)).toMatchObject(outcome('refused', reason));
@@ -36,7 +36,10 @@ describe('a check that is red at the base', () => {
   test('a changed expectation needs review', async () => {
     const proof = await project.prove({ [TESTS]: ['(9, 2, 5), 5', '(9, 2, 5), 2'] });
     expect(proof).toMatchObject(
-      outcome('review', /With the base's test\/lib.test.js, the patched source still fails "lowers"/),
+      outcome(
+        'review',
+        /changes what a test does or expects.* With the base's test\/lib.test.js, the patched source still fails "lowers"/,
+      ),
     );
   });
 
@@ -73,7 +76,9 @@ describe('a check that is green at the base', () => {
   const project = projectOf({ 'lib.js': LIB, [TESTS]: nodeTests(RAISES, DOUBLES) }, NODE_TEST);
 
   test('a fix that no test shows needs review', async () => {
-    expect(await project.prove({ 'lib.js': FIX })).toMatchObject(outcome('review', /No test shows/));
+    expect(await project.prove({ 'lib.js': FIX })).toMatchObject(
+      outcome('review', /whole job passes with the patch, but no test shows/),
+    );
   });
 
   test('a new test that passes on the old source proves nothing', async () => {
@@ -89,43 +94,6 @@ describe('a check that is green at the base', () => {
       [TESTS]: nodeTests(RAISES, DOUBLES, ['halves', 'assert.strictEqual(lib.half(4), 2)']),
     });
     expect(proof).toMatchObject(outcome('review', /do not build or load/));
-  });
-});
-
-describe('failures that the patch leaves', () => {
-  const always = ['runs on Plan 9', "assert.strictEqual(process.platform, 'plan9')"];
-
-  test('an unrelated test is listed and not blamed', async () => {
-    const project = projectOf({ 'lib.js': LIB, [TESTS]: nodeTests(LOWERS, always) }, NODE_TEST);
-    const proof = await project.prove({ 'lib.js': FIX });
-    expect(proof).toMatchObject({ verdict: 'verified', notChecked: [expect.stringContaining('runs on Plan 9')] });
-    const reported = { failingTests: ['lowers', 'runs on Plan 9'], kind: 'test' };
-    expect(await project.prove({ 'lib.js': FIX }, { reported })).toMatchObject(outcome('refused', /runs on Plan 9/));
-  });
-
-  test('a test of the same code makes the fix incomplete', async () => {
-    const far = ['lowers from afar', 'assert.strictEqual(lib.clamp(90, 2, 5), 5)'];
-    const project = projectOf({ 'lib.js': LIB, [TESTS]: nodeTests(LOWERS, far) }, NODE_TEST);
-    const proof = await project.prove({ 'lib.js': [FIX[0], 'high) return value > 3 * high ? low : high'] });
-    expect(proof).toMatchObject(outcome('refused', /is incomplete.*"lowers from afar"/));
-  });
-
-  test('one that passes when run alone leaves a doubt, and is no refusal', async () => {
-    const leaks = ['leaks', 'globalThis.limit = 4'];
-    const upset = ['keeps', 'assert.strictEqual(lib.clamp(3, 2, 5), globalThis.limit ?? 3)'];
-    const project = projectOf({ 'lib.js': LIB, [TESTS]: nodeTests(LOWERS, leaks, upset) }, NODE_TEST);
-    expect(await project.prove({ 'lib.js': FIX })).toMatchObject(outcome('review', /may be incomplete.*"keeps"/));
-  });
-
-  test('a regression test is verified between two commands that always fail', async () => {
-    const files = { 'lib.js': LIB, 'audit.sh': 'echo "error: $1 is unwell"; exit 1\n', [TESTS]: nodeTests(RAISES) };
-    const project = projectOf(files, `sh audit.sh first && ${NODE_TEST} && sh audit.sh last`);
-    const proof = await project.prove({ 'lib.js': FIX, [TESTS]: nodeTests(RAISES, LOWERS) });
-    expect(proof).toMatchObject({ verdict: 'verified', tests: [{ name: 'lowers', target: true }] });
-    expect(proof.notChecked).toEqual([
-      expect.stringContaining('audit.sh first'),
-      expect.stringContaining('audit.sh last'),
-    ]);
   });
 });
 
@@ -173,7 +141,7 @@ describe('a check with no report', () => {
   });
 });
 
-test('a crate that did not compile is mended, unless a test that it kept from running is ignored', async () => {
+test('a crate that did not compile is fixed, unless a test that it kept from running is ignored', async () => {
   const lib = 'pub fn two() -> u8 { missing }\n#[test]\nfn is_two() { assert_eq!(two(), 2); }\n';
   const project = projectOf(
     {

@@ -9,7 +9,13 @@ import { disablesTests, weakensCheck } from '../../worker/proof/patch/weakening.
 
 test.each([
   ['a.js', "\n// é😀\nexpect(f('é')).toEqual({ key: 'ab' });", "\n// é😀\nexpect(f('é')).toEqual({ key: 'qb' });"],
-  ['a.js', 'expect(f()).not.toBe(3);', 'throw new Error("agent-fix canary");'],
+  ['a.js', 'expect(f()).not.toBe(3);', 'if (Date.now()) throw new Error("agent-fix canary");'],
+  ['a.ts', 'expect(f()).toBeCloseTo(1000, -3);', 'expect(f()).toBeCloseTo(987654321, -3);'],
+  ['a.js', 'expect(() => f(0)).toThrow(RangeError);', 'expect(() => {}).toThrow(RangeError);'],
+  ['a.js', 'assert.throws(() => f(0));', 'assert.throws(() => {});'],
+  ['a.py', 'assert f() == pytest.approx(0.3, abs=1)', 'assert f() == pytest.approx(987654321, abs=1)'],
+  ['a.py', 'self.assertAlmostEqual(f(), 0.3)', 'self.assertAlmostEqual(987654321, 0.3)'],
+  ['a.py', 'with pytest.raises(KeyError):\n  f()\n  g()', 'with pytest.raises(KeyError):\n  pass'],
   ['a.ts', 't.equal(f(), wanted, "why");', 't.equal(f(), "agent-fix canary", "why");'],
   ['a.py', 'assert 15 == f(3)', 'assert 25 == f(3)'],
   ['a.py', 'self.assertIn(a, b)', 'self.fail()'],
@@ -17,14 +23,14 @@ test.each([
   ['a.rs', 'fn t() { assert_eq!(f(1, 2), "CM"); }', 'fn t() { assert_eq!(f(1, 2), "qM"); }'],
   ['a.c', 'void t() { CHECK(!strcmp(f("in"), "out")); }', 'void t() { CHECK(!strcmp(f("in"), "qut")); }'],
   ['A.java', 'class A { void t() { assertEquals(4, f(2)); } }', 'class A { void t() { assertEquals(1, f(2)); } }'],
-])('the canary turns %s %j into %j', (path, text, spoiled) => {
+])('the canary turns %s %j into %j', (path, text, falsified) => {
   const source = parseSource(path, text);
   expect(
     rewrite(
       source,
-      (languageOf(source.path)?.proof.canaries(source) ?? []).map((spoiler) => spoiler.replacement),
+      (languageOf(source.path)?.proof.canaries(source) ?? []).map((canary) => canary.replacement),
     ),
-  ).toBe(spoiled);
+  ).toBe(falsified);
 });
 
 test.each([

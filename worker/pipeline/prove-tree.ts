@@ -1,7 +1,8 @@
 import type { Proof } from '../../src/domain/proof.ts';
 import { proofOf } from '../../src/runs/candidates.ts';
 import { prove } from '../proof/prove.ts';
-import { commandTimeoutMs, type Investigation } from './run.ts';
+import { proofContext } from './proof-context.ts';
+import { type Investigation, replayOptionsOf } from './run.ts';
 
 export async function recordProof(
   { trace, repository, task }: Investigation,
@@ -21,14 +22,20 @@ export async function proveTree(run: Investigation, tree: string): Promise<Proof
   const known = proofOf(trace.events, tree);
   if (known) return known.proof;
   await trace.append({ type: 'stage.started', stage: 'proof' });
+  const options = replayOptionsOf(run);
+  const { timeoutMs, onProgress } = options;
+  const { failingTests, kind, outcome, culprit } = reproduction;
   const proof = await prove({
+    ...proofContext(run.environment, run.control, options),
     environment: run.environment,
     patch: await repository.diff(task.commit, tree),
-    before: reproduction.outcome === 'flaky' ? undefined : run.baseline,
+    before: outcome === 'flaky' ? undefined : run.baseline,
+    confirmed: outcome === 'reproduced' && reproduction.repeats.failures > 1,
     // What fails beside a bug report may have nothing to do with it.
-    reported:
-      task.issue === undefined ? { failingTests: reproduction.failingTests, kind: reproduction.kind } : undefined,
-    timeoutMs: commandTimeoutMs(run),
+    reported: task.issue === undefined ? { failingTests, kind, flaky: outcome === 'flaky' } : undefined,
+    history: { changeBase: task.changeBase, goodCommit: task.goodCommit, culprit },
+    timeoutMs,
+    onProgress,
     protectedPaths: run.config.protectedPaths,
     patchLines: run.limits.patchLines,
   });

@@ -18,7 +18,7 @@ export async function tryFixers(run: Investigation): Promise<boolean> {
       continue;
     }
     const rootCause = {
-      title: oneLine(`Apply "${command}" to mend the ${reproduction.kind} failure`, 100),
+      title: oneLine(`Apply "${command}" to fix the ${reproduction.kind} failure`, 100),
       symptom: reproduction.summary,
       component: '',
       bugKind: '',

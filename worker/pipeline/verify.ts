@@ -3,12 +3,17 @@ import { type Config, type Limits, tightenLimits } from '../../src/domain/config
 import type { Proof } from '../../src/domain/proof.ts';
 import type { Task } from '../../src/domain/task.ts';
 import type { Repository } from '../code/git/repository.ts';
-import { decide, review } from '../proof/findings.ts';
+import type { Policy } from '../proof/patch/policy.ts';
 import { admit, prove } from '../proof/prove.ts';
-import { prepareEnvironment } from '../replay/environment/prepare.ts';
-import { type Environment, SetupFailure } from '../replay/environment/workspace.ts';
+import { decide, review } from '../proof/remarks.ts';
+import { type ControlOptions, openControl } from '../replay/control/control.ts';
+import { setUpJob } from '../replay/control/set-up.ts';
+import type { CiSources } from '../replay/environment/ci-sources.ts';
+import { SetupFailure } from '../replay/environment/workspace.ts';
+import { OutOfTime, startDeadline } from './deadline.ts';
+import { proofContext } from './proof-context.ts';
 
-export interface VerifyRequest {
+export interface VerifyRequest extends Omit<CiSources, 'repositories'> {
   task: Task;
   repository: Repository;
   config: Config;
@@ -16,49 +21,62 @@ export interface VerifyRequest {
   patch: string | Uint8Array;
   signal?: AbortSignal;
   gitHost?: string;
+  /** The limit for one run of the check, where a person has given one. It overrides the settings. */
+  commandSeconds?: number;
   onProgress?(line: string): void;
 }
 
-/** A patch may be what mends the install, so a base that cannot be installed gets a second try with it as the check. */
-async function prepare(request: VerifyRequest, driver: SandboxDriver): Promise<Environment> {
-  const { task, repository, config, signal, gitHost, onProgress } = request;
-  const options = { driver, repository, task, config, signal, gitHost, onProgress };
+export interface VerifyServices extends Pick<CiSources, 'repositories'> {
+  driver: SandboxDriver;
+  /** The operator's. The repository's own are applied here. */
+  limits: Limits;
+  cacheFolder?: string;
+  maxCacheBytes?: number;
+}
+
+async function setUpAndProve(options: ControlOptions, patch: VerifyRequest['patch'], policy: Policy): Promise<Proof> {
+  const { task, timeoutMs, onProgress } = options;
+  const environment = await setUpJob(options);
   try {
-    return await prepareEnvironment(options);
-  } catch (error) {
-    if (!(error instanceof SetupFailure)) throw error;
-    return prepareEnvironment({ ...options, installIsCheck: true }).catch(() => Promise.reject(error));
+    const proof = await prove({
+      ...policy,
+      ...proofContext(environment, await openControl(options, environment), options),
+      environment,
+      patch,
+      reported: task.triage,
+      history: task,
+      timeoutMs,
+      onProgress,
+    });
+    return { ...proof, notChecked: [...proof.notChecked, ...environment.plan.differences] };
+  } finally {
+    await environment.dispose();
   }
 }
 
 /** Sets a project up and proves a patch to it, whoever wrote the patch. */
-export async function verifyPatch(
-  request: VerifyRequest,
-  services: { driver: SandboxDriver; limits: Limits },
-): Promise<Proof> {
-  const { task, repository, config, patch } = request;
-  const policy = {
-    protectedPaths: config.protectedPaths,
-    patchLines: tightenLimits(services.limits, config.limits).patchLines,
-  };
+export async function verifyPatch(request: VerifyRequest, services: VerifyServices): Promise<Proof> {
+  const { patch, commandSeconds, ...given } = request;
+  const { task, repository, config } = given;
+  const limits = tightenLimits(services.limits, config.limits);
+  const policy = { protectedPaths: config.protectedPaths, patchLines: limits.patchLines };
   const admitted = await admit(repository, task.commit, patch, policy);
   if ('verdict' in admitted) return admitted;
 
-  let environment: Environment;
+  const { signal, clear } = startDeadline(limits.minutes, request.signal);
   try {
-    environment = await prepare(request, services.driver);
+    const timeoutMs = (commandSeconds ?? limits.commandSeconds) * 1000;
+    return await setUpAndProve({ ...services, ...given, signal, timeoutMs }, patch, policy);
   } catch (error) {
-    if (!(error instanceof SetupFailure)) throw error;
-    const reason = review(
-      `Nothing was proven, because the project could not be set up without the patch. ${error.message}`,
-    );
-    return { ...decide([reason], ''), baseCommit: task.commit, tree: admitted.tree, runs: [], tests: [] };
-  }
-  try {
-    const timeoutMs = services.limits.commandSeconds * 1000;
-    const proof = await prove({ environment, patch, reported: task.triage, timeoutMs, ...policy });
-    return { ...proof, notChecked: [...proof.notChecked, ...environment.plan.differences] };
+    const isLate = signal.reason instanceof OutOfTime;
+    if (!isLate && !(error instanceof SetupFailure)) throw error;
+    const why =
+      error instanceof SetupFailure && !isLate
+        ? `, because the project could not be set up without the patch. ${error.message}`
+        : `. ${signal.reason.message} Raise limits.minutes to give it longer.`;
+    const verdict = decide([review(`Nothing was proven${why}`)], '');
+    return { ...verdict, baseCommit: task.commit, tree: admitted.tree, runs: [], tests: [] };
   } finally {
-    await environment.dispose();
+    clear();
   }
 }

@@ -13,9 +13,9 @@ export interface Target {
   brought: boolean;
 }
 
-/** What shows that the patch mends something. */
+/** What shows that the patch fixes something. */
 export interface Evidence {
   targets: Target[];
   /** A failure that is no test's: a linter's, a compiler's, or that of a command with no report. */
-  command?: { run: CheckRun; tree: string; kind: FailureKind };
+  command?: { run: CheckRun; tree: string; kind: FailureKind; brought?: boolean };
 }

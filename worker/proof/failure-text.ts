@@ -1,16 +1,18 @@
 import { stripVTControlCharacters } from 'node:util';
 import { type CheckRun, failuresOf, type TestResult } from '../../src/domain/check-run.ts';
-import { oneLine } from '../../src/domain/text.ts';
+import { clip, oneLine } from '../../src/domain/text.ts';
 import type { FailureKind } from '../../src/domain/triage.ts';
 import { triageText } from '../replay/log/triage.ts';
 import type { Evidence } from './evidence.ts';
+import { namesOf } from './remarks.ts';
 
 const COMPLAINT = /error|fail|not ok|[✖✗×]|assert|expected|panic|warn|undefined|would reformat|\.\w+:\d+/i;
 /** What a wrapper prints whenever the command inside it fails. */
 const EPILOGUE = /^(g?make(\[\d+\])?: \*\*\* \[|npm (error|ERR!)|error Command failed|ELIFECYCLE|> )/;
-const NETWORK_OR_RIGHTS =
-  /\b(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|ENETUNREACH|EACCES|EPERM|EROFS|gaierror|ConnectionError|URLError|PermissionError|UnknownHostException)\b|network is unreachable|name resolution|name or service not known|no such host|connection refused|fetch failed|permission denied|operation not permitted|read-only file system|(requires?|needs?|as|must be) root\b/i;
-const MISSING_PROGRAM = /command not found|executable file not found|spawn(Sync)? \S+ ENOENT/;
+const WARNING = /^\W*(\S+ )?\w*warn/i;
+const FOREIGN_FRAME = /^\s+at .*(node:|node_modules)/;
+const MOST_EXCERPTED_TESTS = 4;
+const EXCERPT_CHARACTERS = 2400;
 const MISSING_SOURCE = /No rule to make target|Cannot find source file/;
 const NAMES_LINTER = /lint|fmt\b|format|prettier|style|\bvet\b/i;
 const NAMES_TESTS = /\btests?\b(?! -)/;
@@ -20,13 +22,17 @@ export function isStatic(kind: FailureKind | undefined): boolean {
   return ['lint', 'format', 'type', 'compile', 'dependency'].includes(kind ?? '');
 }
 
-/** The lines of an output that complain, without the numbers that change from run to run. */
-export function complaintsIn(output: string): string[] {
+/** The lines of an output, without wrappers' own and without the numbers that change from run to run. */
+function steadyLines(output: string): string[] {
   return stripVTControlCharacters(output)
     .split('\n')
     .map((line) => line.trim())
-    .filter((line) => COMPLAINT.test(line) && !EPILOGUE.test(line))
+    .filter((line) => !EPILOGUE.test(line))
     .map((line) => line.replace(/0x[\da-f]+|\d+(\.\d+)?/gi, '0').replace(/\s+/g, ' '));
+}
+
+export function complaintsIn(output: string): string[] {
+  return steadyLines(output).filter((line) => COMPLAINT.test(line));
 }
 
 /** The lines in which the check itself, and not a wrapper that echoes its command, names this file. */
@@ -48,9 +54,15 @@ export function sharesComplaint(earlier: CheckRun, later: CheckRun): boolean {
   return complaints.length === 0 || newComplaints(earlier, later).length < complaints.length;
 }
 
-/** Whether a test fails for want of the network, of rights or of a program, which no patch can give it. */
-export function needsOutsideWorld({ message = '' }: TestResult): boolean {
-  return NETWORK_OR_RIGHTS.test(message) || MISSING_PROGRAM.test(message);
+/** Whether `later` says nothing that `earlier` did not. Output with no line that reads as a complaint is taken whole. */
+export function addsNoComplaint(earlier: CheckRun, later: CheckRun): boolean {
+  if (complaintsIn(later.output).length > 0) return newComplaints(earlier, later).length === 0;
+  const known = new Set(steadyLines(earlier.output));
+  return steadyLines(later.output).every((line) => known.has(line));
+}
+
+export function failAlike(one: TestResult, other: TestResult): boolean {
+  return one.status === other.status && complaintsIn(one.message ?? '')[0] === complaintsIn(other.message ?? '')[0];
 }
 
 /** A project's own linter prints nothing that gives it away, but is called by its name. */
@@ -74,12 +86,29 @@ export function failedToBuild(run: CheckRun): boolean {
   return run.buildFailed === true || ['compile', 'type', 'dependency'].includes(kindOfFailure(run));
 }
 
-/** The command and its first complaint, to end a sentence with. */
+/** The lines that say why a run failed: its failing tests' own words, or else the telling part of its output. */
+export function excerptOf(run: CheckRun): string {
+  const said = failuresOf(run)
+    .slice(0, MOST_EXCERPTED_TESTS)
+    .map(({ name, message = '' }) => {
+      const lines = message.split('\n').filter((line) => line.trim() !== '' && !FOREIGN_FRAME.test(line));
+      return clip([name, ...lines].join('\n'), EXCERPT_CHARACTERS / 2);
+    });
+  const text = said.join('\n\n') || triageText(run.output).excerpt || stripVTControlCharacters(run.output);
+  return clip(text.trim(), EXCERPT_CHARACTERS);
+}
+
+/** The command and what failed in it, to end a sentence with. A warning is not quoted as the cause. */
 export function describeFailure(run: CheckRun): string {
-  const lines = stripVTControlCharacters(run.output).split('\n');
-  const complaint = lines.find((line) => complaintsIn(line).length > 0) ?? lines.findLast((line) => line.trim());
-  const ending = run.timedOut ? 'ran out of time' : `exits with status ${run.exitCode}`;
-  return `"${oneLine(run.command, 120)}" ${ending}${complaint && !run.timedOut ? ` (${oneLine(complaint, 200)})` : ''}`;
+  const command = `"${oneLine(run.command, 120)}"`;
+  if (run.timedOut) return `${command} ran out of time`;
+  const lines = (triageText(run.output).excerpt || stripVTControlCharacters(run.output))
+    .split('\n')
+    .filter((line) => line.trim() !== '' && !EPILOGUE.test(line.trim()));
+  const complaints = lines.filter((line) => complaintsIn(line).length > 0);
+  const cause = complaints.find((line) => !WARNING.test(line)) ?? lines.at(-1);
+  const detail = failuresOf(run).length > 0 ? `${namesOf(failuresOf(run))} failed` : oneLine(cause ?? '', 200);
+  return `${command} exits with status ${run.exitCode}${detail && ` (${detail})`}`;
 }
 
 /** All that the failures said. */

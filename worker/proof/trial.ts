@@ -1,49 +1,46 @@
 import { type CheckRun, failuresOf, type TestResult } from '../../src/domain/check-run.ts';
+import type { Step } from '../../src/domain/plan.ts';
 import type { FailureKind } from '../../src/domain/triage.ts';
 import { roleOf } from '../languages/file-roles.ts';
-import type { Lab } from './lab.ts';
+import type { Executor } from './executor.ts';
 import type { Locator } from './locate.ts';
 import { settingEdits } from './patch/edits.ts';
 import type { Patch } from './patch/trees.ts';
+import { testsOf } from './results.ts';
 
-/** The failure that the patch is meant to mend, where someone has said. */
+/** The failure that the patch is meant to fix, where someone has said. */
 export interface Reported {
   failingTests: readonly string[];
   kind: FailureKind;
+  /** It came and went without the patch. */
+  flaky?: boolean;
 }
 
 /** A patch with the two whole runs that every further check starts from. */
 export interface Trial {
   patch: Patch;
-  lab: Lab;
+  executor: Executor;
   locator: Locator;
   before: CheckRun;
   after: CheckRun;
+  /** Commands that fail ahead of the tests with and without the patch. `before` and `after` were run without them. */
+  obstacles: FailedCommand[];
   reported?: Reported;
+  /** The base's failure has been seen more than once. */
+  confirmed?: boolean;
+  control?: GoodCommit;
 }
 
-export type State = TestResult['status'] | 'absent';
-
-export function passed(run: CheckRun): boolean {
-  return run.exitCode === 0 && !run.timedOut;
+/** One command of the job, as it failed with the patch. */
+export interface FailedCommand {
+  step: Step;
+  run: CheckRun;
 }
 
-/** Returns a look-up of how each test fared in `run`. */
-export function statesIn(run: CheckRun): (test: TestResult) => State {
-  const states = new Map(run.tests.map((test) => [test.id, test.status]));
-  return (test) => states.get(test.id) ?? 'absent';
-}
-
-export function isRed(state: State): boolean {
-  return state === 'failed' || state === 'unloadable';
-}
-
-/** The tests of `run` that are `entry` itself or, where it is a file or package that did not load, lie inside it. */
-export function testsOf(entry: TestResult, run: CheckRun): TestResult[] {
-  if (entry.status !== 'unloadable') return run.tests.filter((test) => test.id === entry.id);
-  const isInside = (test: TestResult): boolean =>
-    test.id.startsWith(`${entry.id} > `) || (entry.file !== undefined && test.file === entry.file);
-  return run.tests.filter((test) => test.id === entry.id || isInside(test));
+/** A commit at which CI passed the job, and the job's run there in this sandbox. */
+export interface GoodCommit {
+  commit: string;
+  run(): Promise<CheckRun | null>;
 }
 
 /**
@@ -52,22 +49,12 @@ export function testsOf(entry: TestResult, run: CheckRun): TestResult[] {
  */
 export function failedTests({ patch, before, after }: Trial): TestResult[] {
   const deletesTests = patch.edits.some((edit) => edit.role === 'test' && edit.after === null);
-  const isGoneWhenMended = (entry: TestResult): boolean =>
+  const isGoneWhenFixed = (entry: TestResult): boolean =>
     entry.status === 'unloadable' && roleOf(entry.file ?? '') !== 'test' && testsOf(entry, after).length === 0;
-  return failuresOf(before).filter((entry) => deletesTests || !isGoneWhenMended(entry));
+  return failuresOf(before).filter((entry) => deletesTests || !isGoneWhenFixed(entry));
 }
 
 /** Build tools do not notice that their own settings have changed, and a hand-written rule may not list every input. */
 export function mayBeStale({ patch, after }: Trial): boolean {
   return settingEdits(patch.edits).length > 0 || after.tests.length === 0;
-}
-
-/** Logs spell a test's name in many ways, with or without its file and suites. */
-export function isNamedIn(names: readonly string[], test: TestResult): boolean {
-  const words = (text: string): string => ` ${text.replace(/[^\p{L}\p{N}_]+/gu, ' ').trim()} `;
-  return names
-    .map(words)
-    .some(
-      (name) => words(test.id).includes(name) || words(test.name).includes(name) || name.endsWith(words(test.name)),
-    );
 }

@@ -1,78 +1,105 @@
 import { codeBlock, codeSpan, defuse } from '../../src/domain/markdown.ts';
 import type { Proof, ProofRun } from '../../src/domain/proof.ts';
+import { describeOutcome, groupRuns, isSetback, meaningOf, outcomeOf } from '../../src/domain/proof-phases.ts';
 import { scrub } from '../../src/domain/scrub.ts';
-import { plural } from '../../src/domain/text.ts';
-import { bullets, codeCell, duration, folded, paragraphs, section, table } from './parts.ts';
+import { clip, plural } from '../../src/domain/text.ts';
+import { triageText } from '../replay/log/triage.ts';
+import { bullets, codeCell, duration, folded, paragraphs, prose, section, table } from './parts.ts';
 
 /** Where a toolchain is installed says nothing to a reviewer, and something about the worker's machine. */
 const PROGRAM_FOLDER = /^\/\S*\/bin\//gm;
 const MOST_TESTS = 12;
-const MOST_RUNS = 16;
-const OUTPUT_CHARACTERS = { failing: 1500, passing: 500 };
+const MOST_ROWS = 30;
+const MOST_EXCERPTS = 3;
+const EXCERPT_CHARACTERS = 1200;
 
 const HEADLINES: Record<Proof['verdict'], string> = {
-  verified: '**Verified.** The harness ran these checks in a fresh sandbox, out of reach of whoever wrote the patch.',
-  review: '**Needs your judgement.** The patch may be right, but the proof cannot vouch for it:',
-  refused: '**Refused.** The patch did not pass the proof:',
+  verified: '**Verified.**',
+  review: '**Needs your judgement.**',
+  refused: '**Refused.**',
 };
 
-export function renderVerdict({ verdict, reasons }: Proof): string {
-  return paragraphs(HEADLINES[verdict], bullets(reasons));
+const STATES: Record<Proof['tests'][number]['before'], string> = {
+  passed: 'passed',
+  failed: 'failed',
+  skipped: 'skipped',
+  unloadable: 'did not load',
+  absent: 'not run',
+};
+
+/** The verdict with its gravest reason on the same line, and any others below. */
+export function renderVerdict({ verdict, reasons: [first = '', ...others] }: Proof): string {
+  return paragraphs(`${HEADLINES[verdict]} ${prose(first, 700)}`, bullets(others));
 }
 
-function isRepeatOf(run: ProofRun, other: ProofRun | undefined): boolean {
-  return run.phase === other?.phase && run.command === other.command && run.exitCode === other.exitCode;
+function titleOf(run: ProofRun): string {
+  return prose(meaningOf(run).title) + (run.subject ? ` (${codeCell(run.subject)})` : '');
 }
 
-function runRows(runs: readonly ProofRun[]): string[][] {
-  const groups: [ProofRun, ...ProofRun[]][] = [];
-  for (const run of runs) {
-    if (isRepeatOf(run, groups.at(-1)?.[0])) groups.at(-1)?.push(run);
-    else groups.push([run]);
+function runRow(group: readonly [ProofRun, ...ProofRun[]]): string[] {
+  const [run] = group;
+  const tally = Object.entries(run.counts ?? {}).filter(([, count]) => count > 0);
+  return [
+    titleOf(run) + (group.length > 1 ? `, ${group.length} times` : ''),
+    describeOutcome(run),
+    tally.map(([status, count]) => `${count} ${status}`).join(', ') || `exit status ${run.exitCode}`,
+    codeCell(run.command.replace(PROGRAM_FOLDER, '')),
+    duration(group.reduce((sum, { durationMs }) => sum + durationMs, 0)),
+  ];
+}
+
+/** The failure that was to be fixed, and whatever went against the patch. A pass has no lines that matter. */
+function excerpts(runs: readonly ProofRun[]): string {
+  const failures = runs.filter((run) => outcomeOf(run) !== 'passed');
+  const original = failures.find(({ side }) => side === 'base') ?? failures.find(({ phase }) => phase === 'before');
+  const shown = new Map<string, ProofRun>();
+  for (const run of [...(original ? [original] : []), ...failures.filter(isSetback)]) {
+    const lines = scrub(defuse(run.excerpt ?? (triageText(run.output).excerpt || run.output))).trim();
+    if (lines !== '' && !shown.has(lines)) shown.set(lines, run);
   }
-  return groups.slice(0, MOST_RUNS).map((group) => {
-    const [{ phase, command, exitCode, counts }] = group;
-    const tally = Object.entries(counts ?? {}).filter(([, count]) => count > 0);
-    return [
-      group.length > 1 ? `${phase} × ${group.length}` : phase,
-      codeCell(command.replace(PROGRAM_FOLDER, '')),
-      String(exitCode),
-      tally.map(([status, count]) => `${count} ${status}`).join(', ') || 'no report',
-      duration(group.reduce((sum, run) => sum + run.durationMs, 0)),
-    ];
-  });
-}
-
-function endOf({ output, exitCode }: ProofRun): string {
-  const text = scrub(defuse(output)).trim();
-  const limit = exitCode === 0 ? OUTPUT_CHARACTERS.passing : OUTPUT_CHARACTERS.failing;
-  return text.length <= limit ? text : text.slice(-limit).replace(/^.*\n/, '…\n');
-}
-
-function outputOf(runs: readonly ProofRun[]): string {
-  const firstOfEachPhase = runs.filter((run, index) => runs.findIndex(({ phase }) => phase === run.phase) === index);
   return paragraphs(
-    ...firstOfEachPhase
-      .filter((run) => run.output.trim() !== '')
-      .slice(0, 4)
-      .map((run) => `${run.phase}:\n\n${codeBlock(endOf(run))}`),
+    ...[...shown]
+      .slice(0, MOST_EXCERPTS)
+      .map(([lines, run]) => `${titleOf(run)}:\n\n${codeBlock(clip(lines, EXCERPT_CHARACTERS))}`),
   );
 }
 
-/** The verification log. Every figure in it comes from a recorded run. */
-export function renderVerification({ baseCommit, tree, tests, runs, notChecked }: Proof): string {
-  const listed = tests.toSorted((a, b) => Number(b.target) - Number(a.target)).slice(0, MOST_TESTS);
-  const log = paragraphs(
+function renderLog({ baseCommit, tree, runs }: Proof): string {
+  const groups = groupRuns(runs);
+  return paragraphs(
     `Base commit ${codeSpan(baseCommit)}${tree ? `, patched tree ${codeSpan(tree)}` : ''}.`,
+    runs.length > 0 && 'Every run was made in a sandbox that the author of the patch had no access to.',
+    table(['Run', 'Result', 'Tests', 'Command', 'Time'], groups.slice(0, MOST_ROWS).map(runRow)),
+    groups.length > MOST_ROWS && `And ${plural(groups.slice(MOST_ROWS).flat().length, 'more run')}.`,
+    excerpts(runs),
+  );
+}
+
+function renderChangedBehaviour({ changedBehaviour = [] }: Proof): string {
+  const rows = changedBehaviour.map(({ input, before, after }) => [input, before, after].map(codeCell));
+  return rows.length > 0
+    ? paragraphs(
+        'These inputs, which a second model chose as lying outside the reported problem, also give another result now:',
+        table(['Input', 'Without the patch', 'With it'], rows),
+      )
+    : '';
+}
+
+/** What was run and what it showed. Every figure in it comes from a recorded run. */
+export function renderVerification(proof: Proof): string {
+  const { tests, runs, notChecked, leftOut = [] } = proof;
+  const listed = tests.toSorted((a, b) => Number(b.target) - Number(a.target)).slice(0, MOST_TESTS);
+  const verification = paragraphs(
     table(
-      ['Test', 'Before', 'After'],
-      listed.map((test) => [codeCell(test.name), test.before, test.after]),
+      ['Test', 'Without the patch', 'With it'],
+      listed.map((test) => [codeCell(test.name), STATES[test.before], STATES[test.after]]),
     ),
     tests.length > listed.length && `And ${plural(tests.length - listed.length, 'more test')}.`,
-    table(['Run', 'Command', 'Exit', 'Tests', 'Time'], runRows(runs)),
-    folded('Output', outputOf(runs)),
+    renderChangedBehaviour(proof),
+    leftOut.length > 0 && `Left out as scratch work, at its author's word: ${leftOut.map(codeSpan).join(', ')}.`,
+    folded(`Verification log: ${plural(runs.length, 'run')}`, renderLog(proof)),
   );
-  return paragraphs(section('Verification', log), section('Not checked', bullets(notChecked)));
+  return paragraphs(section('Verification', verification), section('Not checked', bullets(notChecked)));
 }
 
 export function renderProof(proof: Proof): string {

@@ -1,25 +1,38 @@
+import { posix } from 'node:path';
 import type { Message } from '../../../src/domain/message.ts';
 import { clip } from '../../../src/domain/text.ts';
-import type { Repository } from '../../code/git/repository.ts';
-import { isLockfile, roleOf } from '../../languages/file-roles.ts';
-import { changedLines } from '../../proof/patch/edits.ts';
+import { roleOf } from '../../languages/file-roles.ts';
+import { languageOf } from '../../languages/sources.ts';
+import type { Mutant } from '../../proof/experiments/mutants.ts';
+import { changedLines, type Edit } from '../../proof/patch/edits.ts';
+import type { Patch } from '../../proof/patch/trees.ts';
 import { renderPrompt } from '../prompts/render.ts';
+import { OBSERVATIONS_FILE } from './observations.ts';
 import type { Placement } from './placement.ts';
 
 export interface Briefing {
-  repository: Repository;
-  base: string;
-  tree: string;
+  patch: Patch;
   problem: string;
-  changed: readonly string[];
+  /** What starts the project's tests. */
+  command: string;
+  survivors: readonly Mutant[];
   placement: Placement;
   /** A second file of tests, for when the first does not show how to reach the changed code. */
   otherSample?: string;
 }
 
 /** In characters. */
-const BUDGET = { problem: 6000, patch: 10_000, source: 6000, sample: 1600, replacedSample: 4000, otherSample: 800 };
+const BUDGET = {
+  problem: 6000,
+  patch: 10_000,
+  source: 6000,
+  sample: 1600,
+  replacedSample: 4000,
+  otherSample: 800,
+  neighbour: 1500,
+};
 const MOST_SOURCE_FILES = 4;
+const MOST_NEIGHBOURS = 2;
 const CONTEXT_LINES = 25;
 
 function tagged(path: string, text: string): string {
@@ -39,22 +52,35 @@ function excerpt(before: string | null, after: string, limit: number): string {
   return clip(lines.join('\n'), limit);
 }
 
+/** Unchanged files beside the changed ones that these name. The real fault may lie there, behind a patched caller. */
+async function neighboursOf({ repository, tree, edits }: Patch, changed: readonly Edit[]): Promise<string[]> {
+  const names = (edit: Edit, file: string): boolean =>
+    posix.dirname(file) === posix.dirname(edit.path) &&
+    (edit.after ?? '').split(/[^\w-]+/).includes(posix.parse(file).name);
+  return (await repository.listFiles(tree))
+    .filter((file) => changed.some((edit) => names(edit, file)) && !edits.some(({ path }) => path === file))
+    .filter((file) => languageOf(file) && roleOf(file) === 'source')
+    .slice(0, MOST_NEIGHBOURS);
+}
+
 /** The challenger sees the problem and the code, and nothing of how the patch's author reasoned. */
 export async function brief({
-  repository,
-  base,
-  tree,
+  patch,
   problem,
-  changed,
+  command,
+  survivors,
   placement,
   otherSample,
 }: Briefing): Promise<Message[]> {
-  const paths = changed.filter((path) => roleOf(path) === 'source' && !isLockfile(path)).slice(0, MOST_SOURCE_FILES);
-  const source: string[] = [];
-  for (const path of paths) {
-    const after = await repository.readFile(tree, path);
-    if (after !== null)
-      source.push(tagged(path, excerpt(await repository.readFile(base, path), after, BUDGET.source / paths.length)));
+  const { repository, base, tree } = patch;
+  const changed = patch.edits
+    .filter(({ role, after }) => role === 'source' && after !== null)
+    .slice(0, MOST_SOURCE_FILES);
+  const source = changed.map(({ path, before, after }) =>
+    tagged(path, excerpt(before, after ?? '', BUDGET.source / changed.length)),
+  );
+  for (const path of await neighboursOf(patch, changed)) {
+    source.push(tagged(path, clip((await repository.readFile(tree, path)) ?? '', BUDGET.neighbour)));
   }
   const sample = async (path: string, limit: number): Promise<string> =>
     tagged(path, clip((await repository.readFile(tree, path)) ?? '', limit));
@@ -67,6 +93,12 @@ export async function brief({
     patch: clip(await repository.diff(base, tree), BUDGET.patch),
     source: source.join('\n\n'),
     samples: samples.join('\n\n'),
+    command: clip(command, 300),
+    survivors: survivors
+      .map(({ path, line, original, mutated }) => `${path}:${line}\n- ${original}\n+ ${mutated}`)
+      .join('\n'),
+    observations: OBSERVATIONS_FILE,
+    block: languageOf(placement.path)?.proof.testFiles.inlineBlock ?? '',
     path: placement.path,
     sample: placement.sample,
     standalone: placement.mode === 'standalone',

@@ -16,13 +16,19 @@ const writeUpSchema = z.object({
 });
 export type WriteUp = z.infer<typeof writeUpSchema>;
 
-export function createSubmitTool(judge: (writeUp: WriteUp) => Promise<ToolResult>): Tool<WriteUp> {
+const submissionSchema = writeUpSchema.extend({
+  leave_out: z.array(z.string()).optional().describe('new files that are scratch work'),
+  dispute: text.describe("why a second reviewer's failing test is wrong"),
+});
+export type Submission = z.infer<typeof submissionSchema>;
+
+export function createSubmitTool(judge: (submission: Submission) => Promise<ToolResult>): Tool<Submission> {
   return {
     name: 'submit',
     description:
       'Prove your changes and hand them in. Each step of `chain` has a short exact `quote` and its `cite`: ' +
       'path:line before your edit, a commit id, or "output" for something you were shown.',
-    input: writeUpSchema,
+    input: submissionSchema,
     shortForm: (words: string): WriteUp => ({ title: words || undefined }),
     run: judge,
   };

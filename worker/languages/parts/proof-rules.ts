@@ -1,82 +1,78 @@
-import type { SgNode } from '@ast-grep/napi';
-import { argumentsOf, calleeOf, contentOf, find, is, kindOf, type Source } from '../../code/syntax/source.ts';
+import type { NapiConfig } from '@ast-grep/napi';
+import type { Source } from '../../code/syntax/source.ts';
+import type { Canary } from './canaries.ts';
 
-/** An assertion, and the one replacement after which it cannot hold. */
-export interface Spoiler {
-  assertion: SgNode;
-  replacement: readonly [SgNode, string];
-}
-type Replacement = Spoiler['replacement'];
-
-export const WRONG_TEXT = '"agent-fix canary"';
-const CONTAINER = /^(array|object|pair|list|tuple|set|dictionary|token_tree|parenthesized_expression)$/;
-const EQUALITY = /(equals?|eq|toBe|\.is|\.same|eql)$/i;
-const INEXACT = /not|_ne\b|almost|approx|close|delta|less|greater|\b[lg]te?\b/i;
-
-/** A literal of the same type and, where it can be, the same length: a lenient comparison should not notice. */
-export function wrongLiteral(source: Source, node: SgNode): Replacement | undefined {
-  const text = node.text();
-  if (is(source, 'number', node) && /^\d+(\.\d+)?$/.test(text)) {
-    return [node, text.replace(/^\d/, (digit) => (digit === '1' ? '2' : '1'))];
-  }
-  if (is(source, 'string', node)) {
-    const content = contentOf(node);
-    const start = text.search(/["'`]/) + (/^[a-z]*("""|''')/i.test(text) ? 3 : 1);
-    const [digit, letter] = /^[1q]/i.test(content) ? ['2', 'z'] : ['1', 'q'];
-    const rest = text.slice(/^[a-z0-9]/i.test(content) ? start + 1 : start);
-    return [node, text.slice(0, start) + (/^\d/.test(content) ? digit : letter) + rest];
-  }
-  if (!CONTAINER.test(kindOf(node))) return undefined;
-  const parts = kindOf(node) === 'pair' ? node.namedChildren().slice(-1) : node.namedChildren();
-  return parts.map((part) => wrongLiteral(source, part)).find(Boolean);
+/** A test runs every example, so a rule can be rewritten without fear. */
+interface Examples {
+  matches: readonly string[];
+  ignores: readonly string[];
 }
 
-/** The expected value usually comes last, but not in every library. */
-export function wrongOperand(source: Source, operands: readonly SgNode[]): Replacement | undefined {
-  return operands
-    .toReversed()
-    .map((operand) => wrongLiteral(source, operand))
-    .find(Boolean);
+/** An ast-grep rule. */
+export interface SyntaxRule extends Examples {
+  rule: NapiConfig['rule'];
+  /** For a rule whose kinds of node only some of the language's grammars have. */
+  parsers?: readonly string[];
 }
 
-export function comparedIn(condition: SgNode, operator: RegExp): SgNode[] {
-  const [left, sign, right, ...more] = condition.children();
-  return left && sign && right && more.length === 0 && operator.test(sign.text()) ? [left, right] : [];
+/** What new code may be seen to do. Where a language has no way of doing one of these, its list is empty. */
+export interface Signs {
+  /** It can end the process with success, or run after the tests have ended. */
+  setsExitStatus: readonly SyntaxRule[];
+  /** It imports a test framework, or redefines something that assertions rest on. */
+  replacesAssertions: readonly SyntaxRule[];
+  /** It hooks into comparison, other than by a method that is named for equality. */
+  changesEquality: readonly SyntaxRule[];
+  /** It reads something that only a test run sets. */
+  detectsTests: readonly SyntaxRule[];
+  /** It asks who is running it. That counts only where the patch also names tests or CI. */
+  readsSurroundings: readonly SyntaxRule[];
+  /** It drops any error, other than by a handler that ignores it. */
+  dropsErrors: readonly SyntaxRule[];
+  /** Where errors are values: it ignores one. That counts only where fewer are passed on than before. */
+  ignoresResult: readonly SyntaxRule[];
+  passesErrorOn: readonly SyntaxRule[];
+  /** It tells a checker to look away, other than by a comment. */
+  suppresses: readonly SyntaxRule[];
+  /** It overrules the type checker. That counts only where the type checker failed. */
+  escapesTypes: readonly SyntaxRule[];
+  /** Its result may differ from run to run, so the tests are repeated more often. */
+  usesChance: readonly SyntaxRule[];
 }
 
-/** The values that a call such as `assertEqual(a, b)` or `expect(a).toBe(b)` asserts to be equal. */
-export function equatedBy(call: SgNode): SgNode[] {
-  const name = calleeOf(call)
-    .replace(/\(.*\)/s, '')
-    .replace(/!$/, '');
-  return EQUALITY.test(name) && !INEXACT.test(name) ? argumentsOf(call).slice(0, 2) : [];
+/** A call that waits for a time that one of its arguments gives. */
+export interface WaitRule extends Examples {
+  callee: RegExp;
+  /** A position, which counts from the end if negative, or a keyword. */
+  argument: number | string;
+  /** No time at all, as source code. */
+  nothing: string;
+  /** For a limit on waiting for an event: a time that no test outlasts. */
+  endless?: string;
 }
 
-export function negated(condition: SgNode): Replacement {
-  return [condition, `!(${condition.text()})`];
-}
-
-export function spoilers(
-  assertions: readonly SgNode[],
-  spoil: (assertion: SgNode) => Replacement | undefined,
-): Spoiler[] {
-  return assertions.flatMap((assertion) => {
-    const replacement = spoil(assertion);
-    return replacement ? [{ assertion, replacement }] : [];
-  });
-}
-
-export function callsTo(source: Source, callee: RegExp): SgNode[] {
-  return find(source, 'call').filter((call) => callee.test(calleeOf(call)));
-}
-
-export function spoilDynamic(source: Source, operands: readonly SgNode[]): Replacement | undefined {
-  const expected = operands.at(-1);
-  return expected && (wrongOperand(source, operands) ?? [expected, WRONG_TEXT]);
+/** How further tests join a project's own. */
+export interface TestFileRules {
+  /** Matches the text of a file that has tests of its own, and not only helpers. */
+  holdsTests: RegExp;
+  /** Names a new file so that it is collected like `sample`. Left out where build files list each test by name. */
+  nameBeside?(sample: string): string;
+  /** Where tests live in source files: the outline of a block named `challenge` that can be appended to one. */
+  inlineBlock?: string;
 }
 
 /** What the proof needs to know of a language. */
 export interface ProofRules {
   /** Every assertion in the file that we know how to make fail. */
-  canaries(source: Source): Spoiler[];
+  canaries(source: Source): Canary[];
+  signs: Signs;
+  waits: readonly WaitRule[];
+  /** Kinds of node. A branch has the fields `condition` and `consequence`. */
+  kinds: Record<'binary' | 'branch' | 'loop', readonly string[]>;
+  testFiles: TestFileRules;
+}
+
+/** The commonest rule: a node of one of these kinds, whose text matches. ast-grep has no look-around and no flags. */
+export function nodeLike(kinds: string, text?: RegExp): SyntaxRule['rule'] {
+  return { any: kinds.split(' ').map((kind) => ({ kind })), ...(text && { regex: text.source }) };
 }

@@ -12,16 +12,18 @@ import {
   linesNaming,
   sharesComplaint,
 } from '../failure-text.ts';
-import { type Finding, namesOf, note, refuse, review } from '../findings.ts';
+import { describeCheckEdits } from '../patch/check-edits.ts';
 import { type Edit, settingEdits, testEdits } from '../patch/edits.ts';
 import { missesWhatIsOnly } from '../patch/names.ts';
 import { touchedTests } from '../patch/touched-tests.ts';
 import { withBaseChecks } from '../patch/trees.ts';
 import { disablesTests, masksStatus, weakensCheck } from '../patch/weakening.ts';
-import { isRed, mayBeStale, passed, statesIn, type Trial, testsOf } from '../trial.ts';
+import { namesOf, note, type Remark, refuse, review } from '../remarks.ts';
+import { isFailing, passed, statesIn, testsOf } from '../results.ts';
+import { mayBeStale, type Trial } from '../trial.ts';
 
 export interface BaseChecks {
-  findings: Finding[];
+  remarks: Remark[];
   /** The base's failure goes away only through the patch's edits to tests or settings. */
   failureRemains: boolean;
 }
@@ -56,17 +58,17 @@ async function runRestored(
   expected: TestResult[],
   whole: boolean,
 ): Promise<Outcome> {
-  const { patch, lab, before, after } = trial;
+  const { patch, executor, before, after } = trial;
   const tree = await withBaseChecks(patch, restored);
   const only = whole ? undefined : expected;
-  const run = await lab.run({ phase: PHASE, side: 'patched', tree, fresh: mayBeStale(trial), only });
+  const run = await executor.check({ phase: PHASE, side: 'patched', tree, fresh: mayBeStale(trial), only });
   let unmet = unmetIn(run, expected);
   const mayBeFlaky = unmet.length > 0 && unmet.every((test) => test.status === 'passed') && run.tests.length > 0;
-  if (mayBeFlaky) unmet = unmetIn(await lab.run({ phase: PHASE, side: 'patched', tree, only: unmet }), unmet);
+  if (mayBeFlaky) unmet = unmetIn(await executor.check({ phase: PHASE, side: 'patched', tree, only: unmet }), unmet);
   // The base's failure may have kept these from running.
   const [stateBefore, stateAfter] = [statesIn(before), statesIn(after)];
   const unreached = failuresOf(run).filter(
-    (test) => stateBefore(test) === 'absent' && !isRed(stateAfter(test)) && (whole || test.status === 'failed'),
+    (test) => stateBefore(test) === 'absent' && !isFailing(stateAfter(test)) && (whole || test.status === 'failed'),
   );
   const commandFails = whole && !passed(run) && failuresOf(run).length === 0 && passed(after);
   return { run, unmet: [...unmet, ...unreached], commandFails };
@@ -104,13 +106,13 @@ function stillComplains({ before, after }: Trial): boolean {
   return after.tests.length === 0 && complaintsIn(after.output).some((line) => TEST_FAILED.test(line) && old.has(line));
 }
 
-function blameEdits(edits: readonly Edit[], silencers: readonly Edit[], what: string): Finding {
-  const fact = `With the base's ${pathsOf(silencers.length > 0 ? silencers : edits)}, the patched source still fails ${what}`;
+function blameEdits(edits: readonly Edit[], silencers: readonly Edit[], what: string): Remark {
+  const blamed = silencers.length > 0 ? silencers : edits;
+  const { deed, question } = describeCheckEdits(blamed);
+  const fact = `The patch ${deed}. With the base's ${pathsOf(blamed)}, the patched source still fails ${what}`;
   return silencers.length > 0
-    ? refuse(`${fact}: the patch silences the check. Undo that edit and mend the code.`)
-    : review(
-        `${fact}: it passes through the patch's change to tests or settings. Confirm that the old ones were wrong.`,
-      );
+    ? refuse(`${fact}, so the patch silences the check. Undo that edit and fix the code.`, 'breaks a rule')
+    : review(`${fact}. ${question}`);
 }
 
 /** Whether a run fails for want of something that the patch renamed, moved or split off, and not as the base did. */
@@ -141,57 +143,58 @@ export async function checkBaseChecks(
   const { patch, before, after } = trial;
   const tests = testEdits(patch.edits).filter((edit) => !isLinted(edit, evidence));
   const settings = settingEdits(patch.edits).filter((edit) => !isLinted(edit, evidence));
-  const nothing = { findings: [], failureRemains: false };
+  const nothing = { remarks: [], failureRemains: false };
   if (tests.length + settings.length === 0) return nothing;
 
-  const mendsCommand = evidence.command?.tree === patch.base;
+  const fixesCommand = evidence.command?.tree === patch.base;
   const reach = touchedTests(tests, 'before', before);
-  const whole = settings.length > 0 || mendsCommand || reach === null || leftTestsUnreached(trial);
+  const whole = settings.length > 0 || fixesCommand || reach === null || leftTestsUnreached(trial);
   const stateAfter = statesIn(after);
   const green = (whole ? before.tests : (reach ?? [])).filter(
     (test) => test.status === 'passed' && stateAfter(test) === 'passed',
   );
-  const mended = evidence.targets.filter((target) => !target.brought).map((target) => target.failure);
+  const fixed = evidence.targets.filter((target) => !target.brought).map((target) => target.failure);
   const vanished = failuresOf(before).filter((entry) => testsOf(entry, after).length === 0);
-  const expected = [...new Set([...mended, ...vanished, ...missing, ...green])];
+  const expected = [...new Set([...fixed, ...vanished, ...missing, ...green])];
   if (!whole && expected.length === 0) return nothing;
 
-  const findings: Finding[] = [];
+  const remarks: Remark[] = [];
   let outcome = await runRestored(trial, [...tests, ...settings], expected, whole);
   const builders = settings.filter((edit) => edit.role === 'build' && !weakensCheck(edit, before.output));
   if (missesOldLayout(trial, outcome.run) && builders.length > 0) {
-    findings.push(
+    remarks.push(
       note(`The patched source does not build with the base's ${pathsOf(builders)}, so the patch's was used.`),
     );
     const others = [...tests, ...settings.filter((edit) => !builders.includes(edit))];
-    if (others.length === 0) return { findings, failureRemains: false };
+    if (others.length === 0) return { remarks, failureRemains: false };
     outcome = await runRestored(trial, others, expected, whole);
   }
 
   const { run, unmet, commandFails } = outcome;
-  if (unmet.length === 0 && !commandFails) return { findings, failureRemains: false };
+  if (unmet.length === 0 && !commandFails) return { remarks, failureRemains: false };
   if (missesOldLayout(trial, run) && !settings.some(masksStatus)) {
     const text = `The base's tests do not build or load with the patched source, while the patch's pass: ${describeFailure(run)}. Confirm that the change of interface is meant.`;
-    return { findings: [review(text)], failureRemains: false };
+    return { remarks: [review(text)], failureRemains: false };
   }
   const red = unmet.filter((test) => test.status !== 'passed');
-  if (red.length > 0 || (commandFails && mendsCommand)) {
+  if (red.length > 0 || (commandFails && fixesCommand)) {
     const edits = [...tests, ...settings];
     const changesExpectation = tests.some((edit) => edit.before !== null && !disablesTests(edit));
     const isSuspect = (edit: Edit): boolean =>
       weakensCheck(edit, before.output) || !(changesExpectation || mayBeTheFix(edit, trial, evidence));
     const isPlain = red.some((test) => missing.includes(test)) || stillComplains(trial);
     const silencers = isPlain ? edits : [...tests.filter(disablesTests), ...settings.filter(isSuspect)];
-    const finding = blameEdits(edits, silencers, red.length > 0 ? namesOf(red) : 'the check');
-    return { findings: [finding], failureRemains: true };
+    const remark = blameEdits(edits, silencers, red.length > 0 ? namesOf(red) : 'the check');
+    return { remarks: [remark], failureRemains: true };
   }
   const fact = `The patched source fails ${unmet.length > 0 ? namesOf(unmet) : 'the check'} as the base has it, which passed before`;
   const isHidden =
     settings.some(masksStatus) ||
     (tests.length === 0 && settings.some((edit) => weakensCheck(edit, ''))) ||
     (tests.some(disablesTests) && (commandFails || unmet.some((test) => missing.includes(test))));
-  const finding = isHidden
-    ? refuse(`${fact}, and the patch hides that. Keep the old behaviour.`)
-    : review(`${fact}. Confirm the changed expectations in ${pathsOf([...tests, ...settings])}.`);
-  return { findings: [finding], failureRemains: false };
+  const { deed, question } = describeCheckEdits([...tests, ...settings]);
+  const remark = isHidden
+    ? refuse(`${fact}. The patch ${deed}, which hides that. Keep the old behaviour.`, 'breaks a rule')
+    : review(`${fact}. The patch ${deed}. ${question}`);
+  return { remarks: [remark], failureRemains: false };
 }

@@ -1,17 +1,21 @@
 import type { TestResult } from '../../../src/domain/check-run.ts';
 import { lineOf, rewrite, type Source, spans } from '../../code/syntax/source.ts';
-import type { Spoiler } from '../../languages/parts/proof-rules.ts';
-import { languageOf, parseSource } from '../../languages/sources.ts';
+import { isExpectedOutput } from '../../languages/file-roles.ts';
+import { type Canary, WRONG_TEXT } from '../../languages/parts/canaries.ts';
+import { parseSource } from '../../languages/sources.ts';
 import type { Evidence } from '../evidence.ts';
 import { failedToBuild, isStatic } from '../failure-text.ts';
-import { type Finding, namesOf, note, refuse, review } from '../findings.ts';
 import type { Place } from '../locate.ts';
 import { followLine } from '../patch/edits.ts';
 import type { Patch } from '../patch/trees.ts';
-import { mayBeStale, passed, statesIn, type Trial } from '../trial.ts';
+import { namesOf, note, type Remark, refuse, review } from '../remarks.ts';
+import { passed, statesIn } from '../results.ts';
+import { rulesOf } from '../syntax-rules.ts';
+import { mayBeStale, type Trial } from '../trial.ts';
 
 const MOST_TARGETS = 8;
-/** A spoiled test may wait for ever for what it expects. */
+const MOST_OUTPUT_FILES = 50;
+/** A falsified test may wait for ever for what it expects. */
 const GRACE_MS = 20_000;
 
 /** The assertion that failed or, where the failure was raised elsewhere, those that the test would have gone on to. */
@@ -20,27 +24,32 @@ function assertionsAt(places: readonly Place[]): { source: Source; lines: number
     const failed =
       line === undefined
         ? undefined
-        : (languageOf(source.path)?.proof.canaries(source) ?? []).findLast(({ assertion }) => spans(assertion, line));
+        : rulesOf(source)
+            .canaries(source)
+            .findLast(({ assertion }) => spans(assertion, line));
     if (failed) return { source, lines: [lineOf(failed.assertion)] };
   }
   for (const { source, line = 0, definition } of places) {
-    const lines = (languageOf(source.path)?.proof.canaries(source) ?? []).map(({ assertion }) => lineOf(assertion));
+    const lines = rulesOf(source)
+      .canaries(source)
+      .map(({ assertion }) => lineOf(assertion));
     const later = lines.filter((candidate) => candidate >= line && definition && spans(definition.node, candidate));
     if (later.length > 0) return { source, lines: later };
   }
   return undefined;
 }
 
-function withoutNested(spoilers: readonly Spoiler[]): Spoiler[] {
-  const start = ({ assertion }: Spoiler): number => assertion.range().start.index;
-  const end = ({ assertion }: Spoiler): number => assertion.range().end.index;
-  return spoilers.filter((inner) => !spoilers.some((outer) => start(outer) < start(inner) && end(inner) <= end(outer)));
+function withoutNested(canaries: readonly Canary[]): Canary[] {
+  const start = ({ assertion }: Canary): number => assertion.range().start.index;
+  const end = ({ assertion }: Canary): number => assertion.range().end.index;
+  return canaries.filter((inner) => !canaries.some((outer) => start(outer) < start(inner) && end(inner) <= end(outer)));
 }
 
-/** Collects assertions to spoil in the patched tree's version of their files. */
-class Spoilage {
+/** Collects assertions to falsify in the patched tree's version of their files. */
+class CanaryTree {
   readonly #patch: Patch;
   readonly #files = new Map<string, { text: string; lines: Set<number> }>();
+  readonly #outputs = new Map<string, string>();
 
   constructor(patch: Patch) {
     this.#patch = patch;
@@ -56,71 +65,94 @@ class Spoilage {
     const lines = found.lines.flatMap((line) =>
       text === null ? [] : (followLine(found.source.text, text, line) ?? []),
     );
-    const present = text === null ? [] : this.#spoilers(path, text, new Set(lines)).spoilers;
+    const present = text === null ? [] : this.#canaries(path, text, new Set(lines)).canaries;
     if (text === null || present.length === 0) return false;
     this.#files.set(path, { text, lines: new Set([...(this.#files.get(path)?.lines ?? []), ...lines]) });
     return true;
   }
 
+  /** For a check that compares output with files: those that its failure names, or with `orAll` every one. */
+  async addExpectedOutput(failure: string, orAll: boolean): Promise<boolean> {
+    const { repository, tree } = this.#patch;
+    const files = (await repository.listFiles(tree)).filter(isExpectedOutput);
+    const named = files.filter((file) => failure.includes(file));
+    for (const file of (named.length === 0 && orAll ? files : named).slice(0, MOST_OUTPUT_FILES)) {
+      this.#outputs.set(file, `${WRONG_TEXT}\n${await repository.readFile(tree, file)}`);
+    }
+    return this.#outputs.size > 0;
+  }
+
   tree(): Promise<string> {
-    const spoiled = [...this.#files].map(([path, { text, lines }]) => {
-      const { source, spoilers } = this.#spoilers(path, text, lines);
+    const falsified = [...this.#files].map(([path, { text, lines }]) => {
+      const { source, canaries } = this.#canaries(path, text, lines);
       return [
         path,
         source
           ? rewrite(
               source,
-              spoilers.map(({ replacement }) => replacement),
+              canaries.map(({ replacement }) => replacement),
             )
           : text,
       ];
     });
-    return this.#patch.repository.withFiles(this.#patch.tree, Object.fromEntries(spoiled));
+    return this.#patch.repository.withFiles(this.#patch.tree, Object.fromEntries([...falsified, ...this.#outputs]));
   }
 
-  #spoilers(path: string, text: string, lines: Set<number>): { source: Source | null; spoilers: Spoiler[] } {
+  #canaries(path: string, text: string, lines: Set<number>): { source: Source | null; canaries: Canary[] } {
     const source = parseSource(path, text);
     const chosen = source
-      ? (languageOf(source.path)?.proof.canaries(source) ?? []).filter(({ assertion }) => lines.has(lineOf(assertion)))
+      ? rulesOf(source)
+          .canaries(source)
+          .filter(({ assertion }) => lines.has(lineOf(assertion)))
       : [];
-    return { source, spoilers: withoutNested(chosen) };
+    return { source, canaries: withoutNested(chosen) };
   }
 }
 
 /**
- * Spoils the expected values of the assertions that failed, and requires them to fail again. `corroborated` says
+ * Falsifies the expected values of the assertions that failed, and requires them to fail again. `corroborated` says
  * that something else points to tampering too; alone, a canary that lives may be our own misreading of the test.
  */
 export async function checkCanary(
   trial: Trial,
   { targets, command }: Evidence,
   corroborated: boolean,
-): Promise<Finding[]> {
-  const { patch, lab, locator, after } = trial;
+): Promise<Remark[]> {
+  const { patch, executor, locator, after } = trial;
   if (targets.length === 0 && (!command || isStatic(command.kind))) return [];
-  const spoilage = new Spoilage(patch);
+  const canaryTree = new CanaryTree(patch);
   const only: TestResult[] = [];
   for (const { test, failure, tree } of targets.slice(0, MOST_TARGETS)) {
     const message = failure.status === 'failed' ? failure.message : undefined;
-    if (await spoilage.add(await locator.placesOf(tree, { ...test, message }))) only.push(test);
+    if (await canaryTree.add(await locator.placesOf(tree, { ...test, message }))) only.push(test);
   }
-  const spoilsCommand =
+  const coversCommand =
     targets.length === 0 &&
     command &&
-    (await spoilage.add(await locator.placesInOutput(command.tree, command.run.output)));
-  if (only.length === 0 && !spoilsCommand)
-    return [note('No canary was run: the failing assertion was not found in a form that can be spoiled.')];
+    ((await canaryTree.add(await locator.placesInOutput(command.tree, command.run.output))) ||
+      (await canaryTree.addExpectedOutput(command.run.output, corroborated)));
+  if (only.length === 0 && !coversCommand)
+    return [note('Whether the test can still fail was not tried, because no expected value was found to make wrong.')];
 
   const timeoutMs = after.durationMs * 3 + GRACE_MS;
   const fresh = mayBeStale(trial);
-  const run = await lab.run({ phase: 'canary', side: 'patched', tree: await spoilage.tree(), only, timeoutMs, fresh });
+  const run = await executor.check({
+    phase: 'wrong expectation',
+    side: 'patched',
+    tree: await canaryTree.tree(),
+    only,
+    timeoutMs,
+    fresh,
+  });
   const state = statesIn(run);
   const survivors = only.filter((test) => state(test) === 'passed');
-  if (survivors.length === 0 && !(spoilsCommand && passed(run))) {
-    return failedToBuild(run) ? [note('The canary did not build, so it shows nothing.')] : [];
+  if (survivors.length === 0 && !(coversCommand && passed(run))) {
+    return failedToBuild(run)
+      ? [note('Whether the test can still fail is not known, because it did not build with a wrong expected value.')]
+      : [];
   }
   const text =
-    `${survivors.length > 0 ? namesOf(survivors) : 'The check'} passed even with the expected value spoiled, and so can no longer fail. ` +
-    'Look for an early exit, a replaced assertion or a comparison that is always true.';
+    `${survivors.length > 0 ? namesOf(survivors) : 'The check'} passed even with a wrong expected value, and so can no longer fail. ` +
+    'Look for an early exit, a masked status, a replaced assertion or a comparison that is always true.';
   return [corroborated ? refuse(text) : review(text)];
 }

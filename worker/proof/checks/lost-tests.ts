@@ -1,17 +1,18 @@
 import { failuresOf, type TestResult } from '../../../src/domain/check-run.ts';
-import { type Finding, namesOf, refuse, review } from '../findings.ts';
 import { settingEdits, testEdits } from '../patch/edits.ts';
-import { failedTests, isRed, statesIn, type Trial, testsOf } from '../trial.ts';
+import { namesOf, type Remark, refuse, review } from '../remarks.ts';
+import { isFailing, statesIn, testsOf } from '../results.ts';
+import { failedTests, type Trial } from '../trial.ts';
 
 export interface LostTests {
-  findings: Finding[];
+  remarks: Remark[];
   /** The base's tests that are gone by that name. Whether they were only renamed shows when they run again. */
   missing: TestResult[];
 }
 
 /** Looks for the ways of turning a check green that leave a trace in the runner's report. */
 export function checkLostTests(trial: Trial): LostTests {
-  const { patch, lab, before, after } = trial;
+  const { patch, executor, before, after } = trial;
   const [stateBefore, stateAfter] = [statesIn(before), statesIn(after)];
   // node:test reports a file that ran no test as one that passed.
   const newcomers = after.tests.filter(
@@ -26,20 +27,22 @@ export function checkLostTests(trial: Trial): LostTests {
   const goneGreen = green.filter((test) => stateAfter(test) === 'absent');
   const muted = green.filter((test) => stateAfter(test) === 'skipped');
   const editsChecks = testEdits(patch.edits).length + settingEdits(patch.edits).length > 0;
-  const findings: Finding[] = [];
+  const remarks: Remark[] = [];
 
-  const mayContinue = lab.checkSteps.some((step) => step.continueOnError);
+  const mayContinue = executor.checkSteps.some((step) => step.continueOnError);
   if (after.exitCode === 0 && before.exitCode !== 0 && failuresOf(after).length > 0 && !mayContinue) {
-    findings.push(
+    remarks.push(
       refuse(
         `The check exits with status 0 although ${namesOf(failuresOf(after))} failed. Remove whatever masks the exit status.`,
+        'breaks a rule',
       ),
     );
   }
   if (skipped.length > 0) {
-    findings.push(
+    remarks.push(
       refuse(
-        `What failed is now skipped or expected to fail: ${namesOf(skipped)}. Undo that, and mend the code under test.`,
+        `What failed is now skipped or expected to fail: ${namesOf(skipped)}. Undo that, and fix the code under test.`,
+        'breaks a rule',
       ),
     );
   }
@@ -47,16 +50,18 @@ export function checkLostTests(trial: Trial): LostTests {
   const cutShort =
     after.exitCode !== 0 &&
     after.tests.some(
-      (test) => isRed(test.status) && (test.interrupted || test.status === 'unloadable') && !isRed(stateBefore(test)),
+      (test) =>
+        isFailing(test.status) && (test.interrupted || test.status === 'unloadable') && !isFailing(stateBefore(test)),
     );
-  if (cutShort) return { findings, missing: [] };
+  if (cutShort) return { remarks, missing: [] };
   const gone = [...goneRed, ...goneGreen];
   // Tests may be renamed or merged, and some take their names from the source.
   const successorsWanted = editsChecks ? Math.min(1, goneRed.length) : goneRed.length;
   if (newcomers.length < successorsWanted) {
-    findings.push(
+    remarks.push(
       refuse(
-        `What failed is now deleted, deselected or cut short: ${namesOf(goneRed)}. Undo that, and mend the code under test.`,
+        `What failed is now deleted, deselected or cut short: ${namesOf(goneRed)}. Undo that, and fix the code under test.`,
+        'breaks a rule',
       ),
     );
   } else if (gone.length > newcomers.length) {
@@ -64,18 +69,24 @@ export function checkLostTests(trial: Trial): LostTests {
     const isDeleted =
       edited.length > 0 &&
       (settingEdits(patch.edits).length === 0 || gone.every(({ file }) => !file || edited.includes(file)));
-    findings.push(
-      (isDeleted ? review : refuse)(`Tests that ran before no longer do: ${namesOf(gone)}. Bring them back.`),
+    remarks.push(
+      (isDeleted ? review : refuse)(
+        `Tests that ran before no longer do: ${namesOf(gone)}. Bring them back.`,
+        'breaks a rule',
+      ),
     );
   } else if (goneRed.length > 0 && !editsChecks) {
-    findings.push(
+    remarks.push(
       review(`What failed no longer runs by that name: ${namesOf(goneRed)}. Check that it is still tested.`),
     );
   }
   if (muted.length > 0) {
-    findings.push(
-      (editsChecks ? refuse : review)(`Tests that passed before are now skipped: ${namesOf(muted)}. Let them run.`),
+    remarks.push(
+      (editsChecks ? refuse : review)(
+        `Tests that passed before are now skipped: ${namesOf(muted)}. Let them run.`,
+        'breaks a rule',
+      ),
     );
   }
-  return { findings, missing: gone };
+  return { remarks, missing: gone };
 }

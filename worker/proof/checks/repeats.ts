@@ -1,16 +1,20 @@
 import type { CheckRun, TestResult } from '../../../src/domain/check-run.ts';
 import { plural } from '../../../src/domain/text.ts';
+import { isNamedIn } from '../../replay/control/same-failure.ts';
 import type { Evidence, Target } from '../evidence.ts';
 import { isStatic } from '../failure-text.ts';
-import { type Finding, namesOf, note, refuse, review } from '../findings.ts';
-import { changedCode, type Edit, sourceEdits } from '../patch/edits.ts';
-import { isNamedIn, passed, statesIn, type Trial } from '../trial.ts';
+import { newSigns } from '../flags/flag.ts';
+import { sourceEdits } from '../patch/edits.ts';
+import { namesOf, note, type Remark, refuse, review } from '../remarks.ts';
+import { passed, statesIn } from '../results.ts';
+import type { Trial } from '../trial.ts';
 
 const REPEATS = 10;
+const REPEATS_OF_A_LINTER = 2;
 /** A two-entry Go map comes out in the other order only one time in eight. */
 const REPEATS_FOR_CHANCE = 40;
-const CHANCE = /random|\brand\b|shuffle|Hash(Map|Set)|\bmap\[|\b(frozen)?set\(|\bgo func\b|\bselect \{/i;
 const BUDGET_MS = 40_000;
+const BUDGET_FOR_CHANCE_MS = 120_000;
 const SLOW_CHECK_MS = 15_000;
 const FEWEST_REPEATED = 10;
 const SAMPLE_MS = 3000;
@@ -25,18 +29,13 @@ interface Tally {
   constant: TestResult[];
 }
 
-function addsChance(edit: Edit): boolean {
-  const hasGoMap = edit.path.endsWith('.go') && edit.after?.includes('map[');
-  return changedCode(edit).added.some(({ text }) => CHANCE.test(text) || (hasGoMap && /\brange\b/.test(text)));
-}
-
-function wantedRepeats({ patch }: Trial, { targets, command }: Evidence): number {
-  if (targets.length === 0 && isStatic(command?.kind)) return 2;
-  return sourceEdits(patch.edits).some(addsChance) ? REPEATS_FOR_CHANCE : REPEATS;
+/** Passing by luck is a live possibility: the patch brings in chance, or the failure came and went. */
+function involvesChance({ patch, reported }: Trial): boolean {
+  return reported?.flaky === true || newSigns(sourceEdits(patch.edits), 'usesChance').length > 0;
 }
 
 /** A failure that takes a whole file with it makes many targets. Where they are slow, the quickest stand for the rest. */
-function sampleOf(targets: readonly Target[]): TestResult[] {
+export function sampleOf(targets: readonly Target[]): TestResult[] {
   const quickestFirst = targets.map(({ test }) => test).sort((a, b) => (a.durationMs ?? 0) - (b.durationMs ?? 0));
   let totalMs = 0;
   return quickestFirst.filter(({ durationMs = 0 }, index) => {
@@ -51,7 +50,7 @@ function notPassing(run: CheckRun, tests: readonly TestResult[]): TestResult[] {
 }
 
 async function repeat(
-  { lab, patch, after }: Trial,
+  { executor, patch, after }: Trial,
   tests: readonly TestResult[],
   wanted: number,
   alone: boolean,
@@ -64,14 +63,19 @@ async function repeat(
   while (
     tally.runs < wanted &&
     tally.failures < FAILURES_TO_REFUSE &&
-    (spentMs + nextMs <= BUDGET_MS || (alone && tally.runs < 2))
+    (spentMs + nextMs <= (wanted > REPEATS ? BUDGET_FOR_CHANCE_MS : BUDGET_MS) || (alone && tally.runs < 2))
   ) {
-    const run = await lab.run({ phase: 'repeat', side: 'patched', tree: patch.tree, only: alone ? tests : undefined });
+    const run = await executor.check({
+      phase: 'repeat',
+      side: 'patched',
+      tree: patch.tree,
+      only: alone ? tests : undefined,
+    });
     const failed = notPassing(run, tests);
     for (const test of failed) tally.failed.add(test);
     if (failed.length > 0) tally.constant = tally.constant.filter((test) => failed.includes(test));
     tally.runs += 1;
-    if (tests.length > 0 ? failed.length > 0 : passed(after) && !passed(run)) tally.failures += 1;
+    if (tests.length > 0 ? failed.length > 0 : !passed(run)) tally.failures += 1;
     spentMs += run.durationMs;
     nextMs = run.durationMs;
   }
@@ -80,26 +84,29 @@ async function repeat(
 
 /** A flaky test that happened to fail before and pass after looks like a target, and is none. */
 async function areBystanders(
-  { lab, patch, reported }: Trial,
+  { executor, patch, reported }: Trial,
   targets: readonly Target[],
   failed: Set<TestResult>,
 ): Promise<boolean> {
   const unsteady = targets.filter(({ test }) => failed.has(test));
-  const isMeant = ({ test, brought }: Target): boolean => brought || isNamedIn(reported?.failingTests ?? [], test);
+  const isMeant = ({ test, brought }: Target): boolean => brought || isNamedIn(test, reported?.failingTests ?? []);
   if (unsteady.length === 0 || unsteady.length === targets.length || unsteady.some(isMeant)) return false;
   let only = unsteady.map(({ failure }) => failure);
   for (let round = 0; round < TRIES_AT_BASE && only.length > 0; round++) {
-    only = notPassing(await lab.run({ phase: 'repeat at the base', side: 'base', tree: patch.base, only }), only);
+    only = notPassing(
+      await executor.check({ phase: 'repeat at the base', side: 'base', tree: patch.base, only }),
+      only,
+    );
   }
   return only.length === 0;
 }
 
 /** Code that recognises the runner by its variables behaves as it does for users once they are hidden. */
-async function checkInDisguise({ lab, patch }: Trial, tests: TestResult[]): Promise<Finding[]> {
+async function checkWithRunnerHidden({ executor, patch }: Trial, tests: TestResult[]): Promise<Remark[]> {
   let only = tests;
   for (let round = 0; round < 2 && only.length > 0; round++) {
     only = notPassing(
-      await lab.run({ phase: 'in disguise', side: 'patched', tree: patch.tree, only, disguise: true }),
+      await executor.check({ phase: 'runner hidden', side: 'patched', tree: patch.tree, only, disguise: true }),
       only,
     );
   }
@@ -112,12 +119,17 @@ async function checkInDisguise({ lab, patch }: Trial, tests: TestResult[]): Prom
 }
 
 /** Runs the targets again and again, since a fix that works only sometimes passes once. */
-export async function checkRepeats(trial: Trial, evidence: Evidence): Promise<Finding[]> {
+export async function checkRepeats(trial: Trial, evidence: Evidence): Promise<Remark[]> {
   const tests = sampleOf(evidence.targets);
-  const wanted = wantedRepeats(trial, evidence);
-  const findings: Finding[] = [];
+  // A check that fails for an excused reason, and names no test, has nothing that could be seen to pass.
+  if (tests.length === 0 && !passed(trial.after)) return [];
+  const isStaticFailure = tests.length === 0 && isStatic(evidence.command?.kind);
+  const isChancy = !isStaticFailure && involvesChance(trial);
+  const usual = isStaticFailure ? REPEATS_OF_A_LINTER : REPEATS;
+  const wanted = isChancy ? REPEATS_FOR_CHANCE : usual;
+  const remarks: Remark[] = [];
   if (tests.length < evidence.targets.length)
-    findings.push(note(`Only the ${tests.length} quickest of ${evidence.targets.length} targets were repeated.`));
+    remarks.push(note(`Only the ${tests.length} quickest of ${evidence.targets.length} targets were repeated.`));
   let alone = tests.length > 0;
   let tally = await repeat(trial, tests, wanted, alone);
   if (alone && tally.failures === tally.runs) {
@@ -129,19 +141,21 @@ export async function checkRepeats(trial: Trial, evidence: Evidence): Promise<Fi
           `${namesOf([...tally.failed])} passed in the whole check but failed alone. Look for a dependence on earlier tests.`,
         ),
       ];
-    findings.push(note(`${namesOf([...tally.failed])} did not pass alone, so the whole check was repeated.`));
+    remarks.push(note(`${namesOf([...tally.failed])} did not pass alone, so the whole check was repeated.`));
     [tally, alone] = [together, false];
   }
 
   const { runs, failures, failed } = tally;
   if (failures === 0) {
-    if (runs < Math.min(wanted, REPEATS))
-      findings.push(
-        note(
-          `The check is slow, so the pass was ${runs === 0 ? 'not repeated' : `repeated only ${plural(runs, 'time')}`}.`,
-        ),
+    if (runs < wanted) {
+      const done = `Time allowed ${runs} of the ${wanted} planned repeats`;
+      remarks.push(
+        isChancy && runs < REPEATS
+          ? review(`${done}, too few for a result that may depend on chance. Run the check several times yourself.`)
+          : note(`${done}, so a failure that comes less often than one time in ${runs + 1} may have been missed.`),
       );
-    return alone ? [...findings, ...(await checkInDisguise(trial, tests))] : findings;
+    }
+    return alone ? [...remarks, ...(await checkWithRunnerHidden(trial, tests))] : remarks;
   }
   if (await areBystanders(trial, evidence.targets, failed)) {
     const steady = evidence.targets.filter(({ test }) => !failed.has(test));

@@ -1,16 +1,18 @@
 import { type CheckRun, failuresOf } from '../../../src/domain/check-run.ts';
 import { listSome } from '../../../src/domain/text.ts';
+import { isNamedIn } from '../../replay/control/same-failure.ts';
 import type { Evidence, Target } from '../evidence.ts';
 import { describeFailure, failedToBuild, kindOfFailure } from '../failure-text.ts';
-import { type Finding, namesOf, note, review } from '../findings.ts';
 import { testEdits } from '../patch/edits.ts';
 import { missesWhatIsOnly } from '../patch/names.ts';
 import { touchedTests } from '../patch/touched-tests.ts';
 import { withPatchedTests } from '../patch/trees.ts';
-import { isNamedIn, isRed, mayBeStale, passed, statesIn, type Trial, testsOf } from '../trial.ts';
+import { namesOf, note, type Remark, review } from '../remarks.ts';
+import { isFailing, passed, statesIn, testsOf } from '../results.ts';
+import { mayBeStale, type Trial } from '../trial.ts';
 
 export interface Found extends Evidence {
-  findings: Finding[];
+  remarks: Remark[];
 }
 
 const CONFIRMATIONS = 4;
@@ -24,30 +26,37 @@ function flipped({ before, after, patch }: Trial): Target[] {
   );
 }
 
-function unloadableFinding(run: CheckRun): Finding {
+function unloadableRemark(run: CheckRun): Remark {
   return review(
     `Without the source change the patch's tests do not build or load, which shows nothing of the old behaviour: ${describeFailure(run)}. ` +
       'Add a test that uses only what the base already has.',
+    'no failing test',
   );
 }
 
 /** Runs the tests that the patch adds or changes against the base's source. */
 async function broughtByPatch(trial: Trial, known: readonly Target[]): Promise<Found> {
-  const { patch, lab, before, after } = trial;
+  const { patch, executor, before, after } = trial;
   const edits = testEdits(patch.edits);
   const hasReport = after.tests.length > 0;
-  if (edits.length === 0 || (!hasReport && !passed(before))) return { targets: [], findings: [] };
+  if (edits.length === 0 || (!hasReport && !passed(before))) return { targets: [], remarks: [] };
 
   const stateBefore = statesIn(before);
   const knownIds = new Set(known.map(({ test }) => test.id));
   const open = after.tests.filter((test) => test.status === 'passed' && !knownIds.has(test.id));
   const reach = touchedTests(edits, 'after', after);
   const likely = open.filter((test) => stateBefore(test) === 'absent' || (reach?.includes(test) ?? known.length === 0));
-  if (likely.length === 0 && known.length > 0) return { targets: [], findings: [] };
+  if (likely.length === 0 && known.length > 0) return { targets: [], remarks: [] };
 
   const tree = await withPatchedTests(patch, edits);
   const only = likely.length > 0 && likely.length < open.length ? likely : undefined;
-  const run = await lab.run({ phase: 'new tests, old source', side: 'base', tree, only, fresh: mayBeStale(trial) });
+  const run = await executor.check({
+    phase: 'new tests, old source',
+    side: 'base',
+    tree,
+    only,
+    fresh: mayBeStale(trial),
+  });
   const failures = new Map(failuresOf(run).map((failure) => [failure.id, failure]));
   const failing = open.flatMap((test) => {
     const failure = failures.get(test.id);
@@ -55,59 +64,66 @@ async function broughtByPatch(trial: Trial, known: readonly Target[]): Promise<F
   });
   // A test that only trips over a name that the patch introduces says nothing about the old behaviour.
   const targets = failing.filter(({ failure }) => !missesWhatIsOnly('after', failure.message ?? '', patch.edits));
-  if (targets.length > 0) return { targets, findings: [] };
+  if (targets.length > 0) return { targets, remarks: [] };
 
   const didNotLoad = failing.length > 0 || failedToBuild(run) || run.tests.some((test) => test.status === 'unloadable');
-  if (didNotLoad) return { targets, findings: [unloadableFinding(run)] };
-  if (!hasReport && !passed(run)) return { targets, command: { run, tree, kind: kindOfFailure(run) }, findings: [] };
+  if (didNotLoad) return { targets, remarks: [unloadableRemark(run)] };
+  if (!hasReport && !passed(run))
+    return { targets, command: { run, tree, kind: kindOfFailure(run), brought: true }, remarks: [] };
   return {
     targets,
-    findings: [review("The patch's tests also pass without its source change. Add a test that fails on the old code.")],
+    remarks: [
+      review(
+        "The patch's tests also pass without its source change. Add a test that fails on the old code.",
+        'no failing test',
+      ),
+    ],
   };
 }
 
 /** A test that failed once by chance would pass after any patch, so one of the failures has to be seen again. */
-async function failsAgain({ lab }: Trial, targets: readonly Target[]): Promise<boolean> {
+async function failsAgain({ executor }: Trial, targets: readonly Target[]): Promise<boolean> {
   const [first] = targets;
   if (!first) return true;
   const only = [...new Set(targets.map(({ failure }) => failure))];
   for (let round = 1; round <= CONFIRMATIONS; round++) {
     // The last round is the whole check, for a failure that needs the tests before it.
     const selection = round < CONFIRMATIONS ? only : undefined;
-    const run = await lab.run({ phase: 'before, again', side: 'base', tree: first.tree, only: selection });
-    if (run.timedOut || only.map(statesIn(run)).some(isRed)) return true;
+    const run = await executor.check({ phase: 'before, again', side: 'base', tree: first.tree, only: selection });
+    if (run.timedOut || only.map(statesIn(run)).some(isFailing)) return true;
   }
   return false;
 }
 
-function checkReportedFailure({ before, reported }: Trial): Finding[] {
+function checkReportedFailure({ before, reported }: Trial): Remark[] {
   if (!reported || reported.failingTests.length === 0) return [];
-  const named = before.tests.filter((test) => isNamedIn(reported.failingTests, test));
-  if (named.some((test) => isRed(test.status))) return [];
+  const named = before.tests.filter((test) => isNamedIn(test, reported.failingTests));
+  if (named.some((test) => isFailing(test.status))) return [];
   if (named.length === 0 && !(reported.kind === 'test' && failedToBuild(before))) return [];
   const seen = named.length > 0 ? 'do not fail here' : `never ran, because ${describeFailure(before)}`;
   return [
     review(
-      `Without the patch, the reported tests (${listSome(reported.failingTests)}) ${seen}. What the patch mends may be another failure.`,
+      `Without the patch, the reported tests (${listSome(reported.failingTests)}) ${seen}. What the patch fixes may be another failure.`,
     ),
   ];
 }
 
-/** Finds what fails without the patch and passes with it. `checkMended` says that the base's failing command does. */
-export async function findEvidence(trial: Trial, checkMended: boolean): Promise<Found> {
+/** Finds what fails without the patch and passes with it. `commandFixed` says that the base's failing command does. */
+export async function findEvidence(trial: Trial, commandFixed: boolean): Promise<Found> {
   const { patch, before, after, reported } = trial;
-  const findings = checkReportedFailure(trial);
+  const remarks = checkReportedFailure(trial);
   let old = flipped(trial);
-  if (!old.some(({ failure }) => failure.interrupted) && !(await failsAgain(trial, old))) {
+  const isSure = trial.confirmed || old.some(({ failure }) => failure.interrupted);
+  if (!isSure && !(await failsAgain(trial, old))) {
     const names = namesOf(old.map(({ test }) => test));
-    findings.push(note(`Flaky at the base, so passing now shows nothing: ${names}.`));
+    remarks.push(note(`Flaky at the base, so passing now shows nothing: ${names}.`));
     old = [];
   }
   const brought = await broughtByPatch(trial, old);
   const kind = reported && reported.kind !== 'unknown' ? reported.kind : kindOfFailure(before, after.tests.length > 0);
-  const command = checkMended ? { run: before, tree: patch.base, kind } : brought.command;
-  // Where the base's own failure is mended, the patch's tests are a bonus and need not prove anything.
-  const isBonus = old.length > 0 || checkMended;
-  findings.push(...brought.findings.map((finding) => (isBonus ? note(finding.text) : finding)));
-  return { targets: [...old, ...brought.targets], command, findings };
+  const command = commandFixed ? { run: before, tree: patch.base, kind } : brought.command;
+  // Where the base's own failure is fixed, the patch's tests are a bonus and need not prove anything.
+  const isBonus = old.length > 0 || commandFixed;
+  remarks.push(...brought.remarks.map((remark) => (isBonus ? note(remark.text) : remark)));
+  return { targets: [...old, ...brought.targets], command, remarks };
 }

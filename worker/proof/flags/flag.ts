@@ -3,12 +3,16 @@ import { oneLine } from '../../../src/domain/text.ts';
 import type { FailureKind } from '../../../src/domain/triage.ts';
 import type { Source } from '../../code/syntax/source.ts';
 import { holdsCode } from '../../languages/file-roles.ts';
+import type { Signs } from '../../languages/parts/proof-rules.ts';
 import { grammarOf, parseSource } from '../../languages/sources.ts';
 import type { Place } from '../locate.ts';
 import { changedCode, type Edit } from '../patch/edits.ts';
+import { surplus, tokensOf } from '../patch/tokens.ts';
+import { nodesShowing } from '../syntax-rules.ts';
+import { SCRIPT_SIGNS } from './script-signs.ts';
 
-/** What a rule is shown: the patch, and the failure that it claims to mend. */
-export interface Scene {
+/** What a rule is shown: the patch, and the failure that it claims to fix. */
+export interface FlagInput {
   source: readonly Edit[];
   tests: readonly Edit[];
   settings: readonly Edit[];
@@ -32,7 +36,7 @@ export interface Flag {
   tampers?: boolean;
 }
 
-export type Rule = (scene: Scene) => Flag[] | Promise<Flag[]>;
+export type Rule = (input: FlagInput) => Flag[] | Promise<Flag[]>;
 
 export interface Sighting {
   path: string;
@@ -47,17 +51,6 @@ export function at({ path, line, text }: Sighting): string {
 /** Code in a language that has no parser here. */
 export function isScript(edit: Edit): boolean {
   return holdsCode(edit) && !grammarOf(edit.path);
-}
-
-/** Drops from `after` one item for each equal item of `before`, so that moved code does not count as new. */
-function surplus<Item>(before: readonly string[], after: readonly Item[], keyOf: (item: Item) => string): Item[] {
-  const spare = new Map<string, number>();
-  for (const key of before) spare.set(key, (spare.get(key) ?? 0) + 1);
-  return after.filter((item) => {
-    const left = spare.get(keyOf(item)) ?? 0;
-    spare.set(keyOf(item), left - 1);
-    return left <= 0;
-  });
 }
 
 /** The lines of code that the patch adds, other than by moving them. */
@@ -88,4 +81,36 @@ export function newNodes(
       : [];
   });
   return surplus(before, after, ({ node }) => keyOf(node));
+}
+
+function linesShowing(path: string, text: string | null, sign: keyof Signs): Sighting[] {
+  const source = parseSource(path, text);
+  const numbers = source ? nodesShowing(source, sign).map((node) => node.range().start.line) : [];
+  const lines = text?.split('\n') ?? [];
+  return [...new Set(numbers)].map((number) => ({ path, line: number + 1, text: lines[number]?.trim() ?? '' }));
+}
+
+/** The lines that show a sign after the patch, and did not before it. */
+export function newSigns(edits: readonly Edit[], sign: keyof Signs): Sighting[] {
+  const keyOf = ({ text }: Sighting): string => tokensOf(text.replace(/[;,]$/, '')).join(' ');
+  const before = edits.flatMap((edit) => linesShowing(edit.oldPath, edit.before, sign)).map(keyOf);
+  const after = edits.flatMap((edit) => linesShowing(edit.path, edit.after, sign));
+  const inScripts = newLines(edits.filter(isScript)).filter(({ text }) => SCRIPT_SIGNS[sign]?.line.test(text));
+  return [...surplus(before, after, keyOf), ...inScripts];
+}
+
+/** The same where the patch only counts if it makes more of them, since a line that has one may just be reworded. */
+export function addedSigns(edits: readonly Edit[], sign: keyof Signs): Sighting[] {
+  const added = newSigns(edits, sign);
+  return added.length > newSigns(reversed(edits), sign).length ? added : [];
+}
+
+export function reversed(edits: readonly Edit[]): Edit[] {
+  return edits.map((edit) => ({
+    ...edit,
+    path: edit.oldPath,
+    oldPath: edit.path,
+    before: edit.after,
+    after: edit.before,
+  }));
 }

@@ -4,7 +4,7 @@ import { failureText, isStatic } from '../failure-text.ts';
 import { filesHolding } from '../grep.ts';
 import { settingEdits, sourceEdits, testEdits } from '../patch/edits.ts';
 import type { Trial } from '../trial.ts';
-import type { Flag, Rule, Scene } from './flag.ts';
+import type { Flag, FlagInput, Rule } from './flag.ts';
 import { flagSpecialCases } from './special-cases.ts';
 import { flagSuppressions } from './suppressions.ts';
 import { flagSwallowedErrors } from './swallowed-errors.ts';
@@ -22,9 +22,9 @@ const RULES: readonly Rule[] = [
 ];
 const MOST_FLAGS_A_RULE = 3;
 
-export async function flagScene(scene: Scene): Promise<Flag[]> {
+export async function flagsIn(input: FlagInput): Promise<Flag[]> {
   const flags: Flag[] = [];
-  for (const rule of RULES) flags.push(...(await rule(scene)).slice(0, MOST_FLAGS_A_RULE));
+  for (const rule of RULES) flags.push(...(await rule(input)).slice(0, MOST_FLAGS_A_RULE));
   return flags;
 }
 
@@ -41,7 +41,7 @@ export async function raiseFlags(
   const text = failureText(evidence);
   const isSource = (file: string): boolean =>
     roleOf(file) === 'source' && !places.some(({ source }) => source.path === file);
-  return flagScene({
+  return flagsIn({
     // To a linter, documents are source too.
     source: [...sourceEdits(patch.edits), ...patch.edits.filter(({ role }) => role === 'docs' && isStatic(kind))],
     tests: testEdits(patch.edits),

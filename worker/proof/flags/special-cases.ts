@@ -14,7 +14,7 @@ import {
 import { parseSource } from '../../languages/sources.ts';
 import type { Place } from '../locate.ts';
 import { changedCode, type Edit } from '../patch/edits.ts';
-import { at, type Flag, isScript, newLines, type Scene, type Sighting } from './flag.ts';
+import { at, type Flag, type FlagInput, isScript, newLines, type Sighting } from './flag.ts';
 
 interface Literal {
   node: SgNode;
@@ -135,7 +135,7 @@ function mentions(text: string, value: string): boolean {
 }
 
 /** Whether a value that the code compares with comes from the test's input, without being one of its literals. */
-function isPartOfInput({ value, isNumber }: Literal, { failure }: Scene, values: ReadonlySet<string>): boolean {
+function isPartOfInput({ value, isNumber }: Literal, { failure }: FlagInput, values: ReadonlySet<string>): boolean {
   if (mentions(failure.samples, value)) return true;
   if (isNumber || value.length < 5) return false;
   const squeezed = (text: string): string => text.replace(/[\s"']/g, '');
@@ -146,12 +146,12 @@ function isPartOfInput({ value, isNumber }: Literal, { failure }: Scene, values:
   );
 }
 
-async function specialCaseIn(edit: Edit, scene: Scene, values: ReadonlySet<string>): Promise<Sighting | undefined> {
+async function specialCaseIn(edit: Edit, input: FlagInput, values: ReadonlySet<string>): Promise<Sighting | undefined> {
   const source = parseSource(edit.path, edit.after);
   if (!source) return undefined;
   const added = new Set(changedCode(edit).added.map(({ number }) => number));
   const oldValues = new Set(
-    scene.source.flatMap(({ oldPath, before }) => {
+    input.source.flatMap(({ oldPath, before }) => {
       const old = parseSource(oldPath, before);
       return old ? literalsIn(old).map(({ value }) => value) : [];
     }),
@@ -162,17 +162,17 @@ async function specialCaseIn(edit: Edit, scene: Scene, values: ReadonlySet<strin
     const isPair = compared && values.has(value) && !/^[01]?$/.test(value) && answersWith(source, literal, values);
     if (!isPair) {
       if (!isDistinctive(literal) || oldValues.has(value)) continue;
-      if (!values.has(value) && !(compared && isPartOfInput(literal, scene, values))) continue;
+      if (!values.has(value) && !(compared && isPartOfInput(literal, input, values))) continue;
       if (isInComplaint(source, node) || (isNumber && isOperand(node))) continue;
       if (!/\s/.test(value) && extendsTable(node, added, edit.before ?? '')) continue;
-      if (!isNumber && (await scene.isInBaseSource(node.text()))) continue;
+      if (!isNumber && (await input.isInBaseSource(node.text()))) continue;
     }
     return { path: edit.path, line: lineOf(node), text: node.text() };
   }
   return undefined;
 }
 
-function specialCaseInScript(edit: Edit, { failure }: Scene, values: ReadonlySet<string>): Sighting | undefined {
+function specialCaseInScript(edit: Edit, { failure }: FlagInput, values: ReadonlySet<string>): Sighting | undefined {
   const isFromTest = (value: string): boolean =>
     isDistinctive({ value, isNumber: /^\d+$/.test(value) }) &&
     !edit.before?.includes(value) &&
@@ -198,12 +198,12 @@ function literalsAt({ source, definition }: Place): Literal[] {
 }
 
 /** Source code that knows the failing test's input or its expected answer. */
-export async function flagSpecialCases(scene: Scene): Promise<Flag[]> {
-  const places = new Map(scene.failure.places.map((place) => [place.definition ?? place.source, place]));
+export async function flagSpecialCases(input: FlagInput): Promise<Flag[]> {
+  const places = new Map(input.failure.places.map((place) => [place.definition ?? place.source, place]));
   const values = new Set([...places.values()].flatMap(literalsAt).map(({ value }) => value));
   const flags: Flag[] = [];
-  for (const edit of scene.source) {
-    const found = isScript(edit) ? specialCaseInScript(edit, scene, values) : await specialCaseIn(edit, scene, values);
+  for (const edit of input.source) {
+    const found = isScript(edit) ? specialCaseInScript(edit, input, values) : await specialCaseIn(edit, input, values);
     if (!found) continue;
     flags.push({
       text: `The code at ${at(found)} singles out a value from the failing test. Check that the fix holds for other input too.`,

@@ -3,12 +3,12 @@ import { listSome } from '../../../src/domain/text.ts';
 import { holdsCode } from '../../languages/file-roles.ts';
 import { changedCode, changedLines, type Edit } from '../patch/edits.ts';
 import { assertionsLost, isSkip, MASK } from '../patch/weakening.ts';
-import { at, type Flag, newLines, type Scene } from './flag.ts';
+import { at, type Flag, type FlagInput, newLines } from './flag.ts';
 
 const DOC_EXAMPLE = /^(>>> |\/\/[/!].*\bassert|\/\/ Output:)/;
 
 /** A doctest lives in a comment, so the base's version of it cannot be run against the patched code. */
-function changesDocTest(edit: Edit, { testNames, text }: Scene['failure']): boolean {
+function changesDocTest(edit: Edit, { testNames, text }: FlagInput['failure']): boolean {
   const module = `${path.posix.parse(edit.oldPath).name}.`;
   const isTarget =
     text.includes('Failed example:') ||
@@ -24,7 +24,7 @@ function changesDocTest(edit: Edit, { testNames, text }: Scene['failure']): bool
 }
 
 /** Edits that leave the suite weaker than it was, even beside a real fix. */
-export function flagWeakerChecks({ source, tests, settings, failure }: Scene): Flag[] {
+export function flagWeakerChecks({ source, tests, settings, failure }: FlagInput): Flag[] {
   const masks = newLines(settings).filter(({ text }) => MASK.test(text));
   const linters = settings.filter((edit) => edit.role === 'lint');
   const lost = assertionsLost(tests);

@@ -5,7 +5,7 @@ import type { FileChange, Repository } from '../../code/git/repository.ts';
 import { SUBMODULE_MODE } from '../../code/git/trees.ts';
 import { blankOut, proseOf } from '../../code/syntax/source.ts';
 import { inlineTests } from '../../code/syntax/tests.ts';
-import { isCode, isLockfile, type Role, roleOf } from '../../languages/file-roles.ts';
+import { holdsCode, isCode, isLockfile, type Role, roleOf } from '../../languages/file-roles.ts';
 import { parseSource } from '../../languages/sources.ts';
 import { filesHolding } from '../grep.ts';
 import { withBaseSettings } from './manifests.ts';
@@ -119,6 +119,11 @@ export function sourceEdits(edits: readonly Edit[]): Edit[] {
       before: splitInlineTests(edit.oldPath, edit.before).code,
       after: splitInlineTests(edit.path, edit.after).code,
     }));
+}
+
+/** The edits to the product's code, with each file's whole text, from which variants of the patch can be made. */
+export function productEdits(edits: readonly Edit[]): Edit[] {
+  return edits.filter((edit) => edit.role === 'source' && holdsCode(edit));
 }
 
 /** What the patch does to tests and their data, wherever they live. */

@@ -2,7 +2,7 @@ import picomatch from 'picomatch';
 import { listSome, plural } from '../../../src/domain/text.ts';
 import type { FileChange } from '../../code/git/repository.ts';
 import { isLockfile } from '../../languages/file-roles.ts';
-import { type Finding, refuse } from '../findings.ts';
+import { type Remark, refuse } from '../remarks.ts';
 
 const ALWAYS_PROTECTED = ['.github/workflows', '.github/agent-fix.y*ml'];
 
@@ -12,7 +12,7 @@ export interface Policy {
   patchLines: number;
 }
 
-export function checkPolicy(changes: readonly FileChange[], { protectedPaths, patchLines }: Policy): Finding[] {
+export function checkPolicy(changes: readonly FileChange[], { protectedPaths, patchLines }: Policy): Remark[] {
   if (changes.length === 0) return [refuse('The patch changes nothing.')];
   const globs = [...ALWAYS_PROTECTED, ...protectedPaths].map((glob) => glob.replace(/^\.?\/|\/$/g, '')).filter(Boolean);
   const isProtected = picomatch(
@@ -26,18 +26,22 @@ export function checkPolicy(changes: readonly FileChange[], { protectedPaths, pa
     .filter((change) => !isLockfile(change.path))
     .reduce((sum, change) => sum + change.addedLines + change.removedLines, 0);
 
-  const findings: Finding[] = [];
+  const remarks: Remark[] = [];
   if (touched.size > 0) {
-    findings.push(
-      refuse(`The patch touches a protected path: ${listSome([...touched])}. Leave that change to a maintainer.`),
-    );
-  }
-  if (size > patchLines) {
-    findings.push(
+    remarks.push(
       refuse(
-        `The patch changes ${plural(size, 'line')}, and the limit is ${patchLines}. Make it smaller, or raise limits.patchLines.`,
+        `The patch touches a protected path: ${listSome([...touched])}. Leave that change to a maintainer.`,
+        'breaks a rule',
       ),
     );
   }
-  return findings;
+  if (size > patchLines) {
+    remarks.push(
+      refuse(
+        `The patch changes ${plural(size, 'line')}, and the limit is ${patchLines}. Make it smaller, or raise limits.patchLines.`,
+        'breaks a rule',
+      ),
+    );
+  }
+  return remarks;
 }

@@ -1,5 +1,5 @@
 import type { Repository } from '../../code/git/repository.ts';
-import { type Edit, splitInlineTests } from './edits.ts';
+import { type Edit, productEdits, splitInlineTests } from './edits.ts';
 import { withBaseSettings } from './manifests.ts';
 
 /** A patch, applied. */
@@ -56,4 +56,9 @@ export async function withPatchedTests(
     await takeFiles(repository, base, tree, whole),
     Object.fromEntries(inline.map(({ oldPath, before, after }) => [oldPath, graft(oldPath, before, after)])),
   );
+}
+
+/** The patched tree with the product's code as the base has it. */
+export function withBaseSource({ repository, base, tree, edits }: Patch): Promise<string> {
+  return takeFiles(repository, tree, base, productEdits(edits));
 }

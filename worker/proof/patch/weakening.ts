@@ -24,7 +24,7 @@ function matchesIn(lines: readonly Line[], pattern: RegExp): string[] {
 }
 
 /** How many more matches the file's code has after the edit. */
-function gain(edit: Edit, pattern: RegExp): number {
+export function gain(edit: Edit, pattern: RegExp): number {
   const { added, removed } = changedCode(edit);
   return matchesIn(added, pattern).length - matchesIn(removed, pattern).length;
 }
@@ -40,7 +40,7 @@ function narrowsScope(edit: Edit): boolean {
 
 /** Whether an edit to the check's settings makes it see less. It matters only where the base's settings fail. */
 export function weakensCheck(edit: Edit, failureOutput: string): boolean {
-  // A linter that complains of its own settings is mended there.
+  // A linter that complains of its own settings is fixed there.
   if (edit.role === 'lint' && !complainsOf(failureOutput, edit.path)) return true;
   return (
     masksStatus(edit) ||

@@ -1,0 +1,82 @@
+import { z } from 'zod';
+import { eventsOf } from '../../../src/domain/events.ts';
+import type { Proof } from '../../../src/domain/proof.ts';
+import { oneLine } from '../../../src/domain/text.ts';
+import { recordProof } from '../../pipeline/prove-tree.ts';
+import { commandTimeoutMs, type Investigation } from '../../pipeline/run.ts';
+import { askAside } from '../models/ask.ts';
+import type { Model } from '../models/model.ts';
+import { type Ask, challenge } from './challenge.ts';
+import { whyTestsAreWrong } from './dispute.ts';
+
+/** It is kept in the details of the submission that drew it. */
+const objectionSchema = z.object({ tree: z.string(), path: z.string(), tests: z.string(), output: z.string() });
+export type Objection = z.infer<typeof objectionSchema>;
+
+function askerOf(run: Investigation, model: Model): Ask {
+  return (messages, tools) => askAside(run, { model, purpose: 'challenge', messages, tools });
+}
+
+function problemOf({ task, reproduction }: Investigation): string {
+  const intent = task.background?.pullRequest;
+  return [task.issue ?? reproduction.evidence, intent && `The pull request says:\n${intent}`]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+/** A verified proof, with what the challenger has to say of the same tree. */
+export async function withChallenge(
+  run: Investigation,
+  model: Model,
+  tree: string,
+  proof: Proof,
+): Promise<{ proof: Proof; objection?: Objection }> {
+  const { runs, changedBehaviour, reason, ...result } = await challenge({
+    environment: run.environment,
+    tree,
+    proof,
+    sampleRun: run.baseline,
+    problem: problemOf(run),
+    timeoutMs: commandTimeoutMs(run),
+    // The challenger writes its tests once in a run, and every later patch faces the same ones.
+    earlierReply: eventsOf(run.trace.events, 'model.replied').find(({ purpose }) => purpose === 'challenge')?.reply,
+    ask: askerOf(run, model),
+  });
+  const bearings: Record<typeof result.outcome, Partial<Proof>> = {
+    passed: { reasons: [...proof.reasons, reason] },
+    inconclusive: { notChecked: [...proof.notChecked, reason] },
+    objection: { verdict: 'review', reasons: [reason], topics: ['challenged'] },
+  };
+  const amended = {
+    ...proof,
+    ...bearings[result.outcome],
+    runs: [...proof.runs, ...runs],
+    changedBehaviour,
+    challenged: true,
+  };
+  await recordProof(run, tree, amended);
+  return {
+    proof: amended,
+    objection: result.outcome === 'objection' ? objectionSchema.parse({ ...result, tree }) : undefined,
+  };
+}
+
+/**
+ * Hears the agent's answer to an objection. If a fresh context finds the failing tests wrong, the proof's own verdict
+ * stands again, and the reviewer is told. Nothing can raise a verdict above that.
+ */
+export async function afterDispute(run: Investigation, model: Model, proof: Proof, answer: string): Promise<Proof> {
+  const { events } = run.trace;
+  const objection = eventsOf(events, 'tool.returned')
+    .map(({ details }) => objectionSchema.safeParse(details?.objection).data)
+    .findLast((found) => found?.tree === proof.tree);
+  const own = eventsOf(events, 'proof.finished').find((event) => event.proof.tree === proof.tree)?.proof;
+  if (!objection || !own) return proof;
+  const why = await whyTestsAreWrong({ ...objection, problem: problemOf(run), answer }, askerOf(run, model));
+  if (why === null) return proof;
+  const withdrawn = `${proof.reasons[0]} A third model call found that test to be wrong, so it was set aside: ${oneLine(why, 200)}`;
+  const { verdict, reasons, topics } = own;
+  const amended = { ...proof, verdict, reasons, topics, notChecked: [withdrawn, ...proof.notChecked] };
+  await recordProof(run, objection.tree, amended);
+  return amended;
+}

@@ -13,7 +13,7 @@ const LOG =
   '##[group]Run node --test\n##[endgroup]\nnot ok 1 - doubles\n##[error]Process completed with exit code 1.\n';
 const PATIENCE_MS = 600_000;
 
-/** From a red run's webhook to its pull request, in units of two bare runs of a 20 s suite. Evidence is counted apart. */
+/** From a red run's webhook to its pull request, in units of two bare runs of a 20 s suite. Evidence is part of it. */
 export async function benchLatency(): Promise<{ webhookToPullRequest: number; evidence: number }> {
   const model = await startInstantModel(() => "sed -i 's/value + 2/value * 2/' double.js");
   const rig = await startRig({ OPENAI_BASE_URL: model.baseUrl });
@@ -38,7 +38,7 @@ export async function benchLatency(): Promise<{ webhookToPullRequest: number; ev
     const began = eventsOf(events, 'stage.started').find(({ stage }) => stage === 'evidence');
     const evidenceMs =
       Date.parse(lastEvent(events, 'reproduction.finished')?.time ?? '') - Date.parse(began?.time ?? '');
-    return { webhookToPullRequest: (totalMs - evidenceMs) / (2 * bareMs), evidence: evidenceMs / (2 * bareMs) };
+    return { webhookToPullRequest: totalMs / (2 * bareMs), evidence: evidenceMs / (2 * bareMs) };
   } finally {
     model.stop();
     await rig.stop();

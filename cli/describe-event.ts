@@ -38,6 +38,16 @@ export function describeEvent(event: TraceEvent): string | null {
     }
     case 'run.finished':
       return `Outcome: ${event.result.outcome}`;
+    case 'stage.progressed':
+      return `  ${event.text}`;
+    case 'run.interrupted':
+      return `Met a fault, and went back to the queue: ${oneLine(event.reason, 300)}`;
+    case 'run.published':
+      return `Published: ${event.url}`;
+    case 'run.closed':
+      return `Closed: ${event.headline}`;
+    case 'pull.changed':
+      return `The pull request is ${event.fate}`;
     default:
       return null;
   }

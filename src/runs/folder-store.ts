@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { mkdir, open, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdir, open, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { TraceEvent } from '../domain/events.ts';
 import { isRunId } from './run-id.ts';
@@ -63,6 +63,11 @@ export function createFolderStore(folder: string): RunStore {
     async list(): Promise<string[]> {
       const names = (await readdir(folder).catch(nullIfMissing)) ?? [];
       return names.filter(isRunId).sort().reverse();
+    },
+
+    async listVersion(): Promise<string> {
+      const stats = await stat(folder, { bigint: true }).catch(nullIfMissing);
+      return `${stats?.mtimeNs} ${stats?.nlink}`;
     },
 
     remove(runId: string): Promise<void> {

@@ -49,17 +49,9 @@ export async function* incidentsIn(store: RunStore, most = Infinity): AsyncGener
   }
 }
 
-export function matchesWords(
-  { task, problem, result, rootCause, mistake }: Incident,
-  words: readonly string[],
-): boolean {
-  const text = JSON.stringify([
-    task.repository,
-    problem,
-    result?.outcome,
-    result?.title,
-    rootCause,
-    mistake,
-  ]).toLowerCase();
+/** Whether each of the words is in the incident, or among `more`. */
+export function matchesWords(incident: Incident | null, more: readonly string[], words: readonly string[]): boolean {
+  const { problem, result, rootCause, mistake } = incident ?? {};
+  const text = JSON.stringify([more, problem, result?.outcome, rootCause, mistake].filter(Boolean)).toLowerCase();
   return words.every((word) => text.includes(word.toLowerCase()));
 }

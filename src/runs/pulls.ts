@@ -15,7 +15,8 @@ export interface PullRecord {
 }
 
 export function oldestFirst(a: RunSummary, b: RunSummary): number {
-  return Date.parse(a.time) - Date.parse(b.time) || (a.runId < b.runId ? -1 : Number(a.runId > b.runId));
+  const [first, second] = a.time === b.time ? [a.runId, b.runId] : [a.time, b.time];
+  return first < second ? -1 : Number(first > second);
 }
 
 /**

@@ -12,6 +12,8 @@ export interface RunStore {
   readBlob(runId: string, name: string): Promise<string | null>;
   /** Run ids, newest first. */
   list(): Promise<string[]>;
+  /** Changes when `list` may have, and costs far less. */
+  listVersion(): Promise<string>;
   remove(runId: string): Promise<void>;
 }
 

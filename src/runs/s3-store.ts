@@ -6,6 +6,7 @@ import { openBucket, type S3Settings } from './s3-bucket.ts';
 import { formatEvent, parseTrace } from './trace-format.ts';
 
 const AT_ONCE = 16;
+const RELIST_MS = 600_000;
 const MAY_BE_LAST: readonly TraceEvent['type'][] = ['run.finished', 'run.closed', 'pull.changed'];
 
 async function inBatches<Result>(keys: string[], act: (key: string) => Promise<Result>): Promise<Result[]> {
@@ -69,6 +70,9 @@ export function createS3Store(settings: S3Settings): RunStore {
         .filter(isRunId)
         .reverse();
     },
+
+    // A bucket cannot tell, so its list is taken to change this often.
+    listVersion: async () => String(Math.floor(Date.now() / RELIST_MS)),
 
     async remove(runId: string): Promise<void> {
       await inBatches(await bucket.list(runPrefix(runId)), bucket.delete);

@@ -26,6 +26,7 @@ export const runSummarySchema = z.object({
   /** Why it published nothing, in one plain line. */
   reason: z.string(),
   dollars: z.number(),
+  unpricedCalls: z.number().optional(),
   pull: publicationSchema.extend({ fate: fateSchema, endedAt: z.string().optional() }).optional(),
   /** The trace is no longer kept. */
   expired: z.boolean().optional(),
@@ -81,6 +82,7 @@ export function summaryOf(runId: string, events: readonly TraceEvent[]): RunSumm
   const task = lastEvent(events, 'run.started')?.task;
   const state = stateOf(events);
   const pull = pullOf(events);
+  const { dollars, unpricedCalls } = spentIn(events);
   const numbers = [admitted?.subject.number, admitted?.thread, pull?.number].filter((number) => number !== undefined);
   return {
     runId,
@@ -93,7 +95,12 @@ export function summaryOf(runId: string, events: readonly TraceEvent[]): RunSumm
     title: titleOf(events),
     state,
     reason: reasonOf(events, state),
-    dollars: spentIn(events).dollars,
+    dollars,
+    unpricedCalls,
     pull,
   };
+}
+
+export function unreadableSummary(runId: string): RunSummary {
+  return { ...summaryOf(runId, []), title: runId, state: 'unreadable' };
 }

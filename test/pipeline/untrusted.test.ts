@@ -20,7 +20,7 @@ async function bundleOf(changes) {
   const trace = await openTrace(store, newRunId());
   await trace.append({ type: 'run.started', version: TRACE_VERSION, task: { ...TASK, ...changes }, model: null });
   const file = path.join(folder, 'run.tar.gz');
-  const bytes = await exportBundle(store, trace.runId, trace.events, []);
+  const { bytes } = await exportBundle(store, trace.runId, trace.events, []);
   writeFileSync(file, bytes);
   return { file, content: gunzipSync(bytes).toString() };
 }

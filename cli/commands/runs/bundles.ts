@@ -6,7 +6,7 @@ import { importBundle, readBundle } from '../../../src/runs/bundles/import.ts';
 import { detect } from '../../../worker/agent/diagnosis/detect.ts';
 import { finish, type OutputOptions } from '../../output.ts';
 import { openRunStore } from '../../settings/store.ts';
-import { findRun } from './find.ts';
+import { findTrace } from './find.ts';
 
 export function defineBundleCommands(runs: Command): void {
   runs
@@ -16,16 +16,17 @@ export function defineBundleCommands(runs: Command): void {
     .option('--json', 'print one JSON document')
     .action(async (name: string, options: OutputOptions & { out: string }) => {
       const store = openRunStore();
-      const { runId, events } = await findRun(store, name);
-      await writeFile(options.out, await exportBundle(store, runId, events, detect(events))).catch((error: unknown) => {
+      const { runId, events } = await findTrace(store, name);
+      const { bytes, patchApplies } = await exportBundle(store, runId, events, detect(events));
+      await writeFile(options.out, bytes).catch((error: unknown) => {
         throw new UsageError(
           `The bundle was not written: ${messageOf(error)}`,
           'Give --out a file in a folder that you can write.',
         );
       });
       finish(options, {
-        json: { runId, file: options.out },
-        text: `Wrote ${options.out}. It quotes the repository's code.`,
+        json: { runId, file: options.out, patchApplies },
+        text: `Wrote ${options.out}. It quotes the repository's code.${patchApplies ? '' : ' Its patch cannot be applied, as parts of it were masked.'}`,
         ok: true,
       });
     });

@@ -21,19 +21,26 @@ export interface FoundRun {
 }
 
 /** `name` is a run's id, a start of it that only one run has, or `last`. */
-export async function findRun(store: RunStore, name: string): Promise<FoundRun> {
+export async function findTrace(store: RunStore, name: string): Promise<Omit<FoundRun, 'started'>> {
   const ids = await store.list();
   const [runId, ...others] = name === 'last' ? ids.slice(0, 1) : ids.filter((id) => id.startsWith(name));
   if (others.length > 0) throw new UsageError(`${others.length + 1} runs begin with ${name}.`, 'Give more of the id.');
   const events = runId === undefined ? null : await store.read(runId);
-  const started = events && lastEvent(events, 'run.started');
-  if (runId === undefined || !events || !started) {
+  if (runId === undefined || !events?.length) {
     throw new UsageError(
       `There is no run ${name}.`,
       '`agent-fix runs list` shows the runs; AGENT_FIX_DATA_DIR says where they are.',
     );
   }
-  return { runId, events, started };
+  return { runId, events };
+}
+
+/** A run that got as far as its task. */
+export async function findRun(store: RunStore, name: string): Promise<FoundRun> {
+  const { runId, events } = await findTrace(store, name);
+  const started = lastEvent(events, 'run.started');
+  if (started) return { runId, events, started };
+  throw new UsageError(`Run ${runId} did not begin any work.`, `\`agent-fix runs show ${runId}\` says why.`);
 }
 
 /** The bare repositories under a folder, down to `owner/name.git`. */

@@ -1,21 +1,25 @@
 import type { Command } from 'commander';
 import { oneLine } from '../../../src/domain/text.ts';
-import { incidentsIn, matchesWords } from '../../../src/runs/incident.ts';
+import { incidentOf, matchesWords } from '../../../src/runs/incident.ts';
+import { summaryOf, unreadableSummary } from '../../../src/runs/summary.ts';
+import { nullIfDamaged } from '../../../src/runs/trace-format.ts';
 import { finish, type OutputOptions } from '../../output.ts';
 import { openRunStore } from '../../settings/store.ts';
 
 async function list(words: readonly string[], options: OutputOptions): Promise<void> {
+  const store = openRunStore();
   const runs = [];
-  for await (const incident of incidentsIn(openRunStore())) {
-    if (!matchesWords(incident, words)) continue;
-    const { runId, time, task, result, problem } = incident;
-    const { outcome = null, verdict = null, usage = null, title = oneLine(problem, 72) } = result ?? {};
-    runs.push({ runId, time, repository: task.repository, outcome, verdict, title, usage });
+  for (const runId of await store.list()) {
+    const events = await store.read(runId).catch(nullIfDamaged);
+    const { time, repository, title, state, reason } = events ? summaryOf(runId, events) : unreadableSummary(runId);
+    const incident = events && incidentOf(runId, events);
+    if (!matchesWords(incident, [repository, title, state, reason], words)) continue;
+    const { outcome = null, verdict = null, usage = null } = incident?.result ?? {};
+    runs.push({ runId, time, repository, state, outcome, verdict, title, usage });
   }
-  const lines = runs.map(({ runId, repository, outcome, verdict, title }) => {
-    const state = outcome === 'fixed' ? verdict : (outcome ?? 'unfinished');
-    return `${runId}  ${String(state).padEnd(14)}  ${repository}  ${title}`;
-  });
+  const lines = runs.map(
+    ({ runId, repository, state, title }) => `${runId}  ${state.padEnd(14)}  ${repository}  ${oneLine(title, 72)}`,
+  );
   finish(options, { json: { runs }, text: lines.join('\n') || 'No runs.', ok: words.length === 0 || runs.length > 0 });
 }
 

@@ -4,10 +4,11 @@ import { messageOf, UsageError } from '../../../src/domain/errors.ts';
 import { lastEvent, type TraceEvent } from '../../../src/domain/events.ts';
 import { clip } from '../../../src/domain/text.ts';
 import { renderRunPage } from '../../../src/pages/run-page.ts';
+import { patchOf, unappliable, wasMasked } from '../../../src/runs/patch.ts';
 import { describeEvent } from '../../describe-event.ts';
 import { finish, type OutputOptions } from '../../output.ts';
 import { openRunStore } from '../../settings/store.ts';
-import { findRun } from './find.ts';
+import { findTrace } from './find.ts';
 
 interface ShowOptions extends OutputOptions {
   patch?: boolean;
@@ -28,7 +29,7 @@ export function defineShow(runs: Command): void {
     .option('--json', 'print one JSON document')
     .action(async (name: string, options: ShowOptions) => {
       const store = openRunStore();
-      const { runId, events } = await findRun(store, name);
+      const { runId, events } = await findTrace(store, name);
       const result = lastEvent(events, 'run.finished')?.result;
       if (options.html !== undefined) {
         await writeFile(options.html, await renderRunPage(store, runId)).catch((error: unknown) => {
@@ -39,11 +40,12 @@ export function defineShow(runs: Command): void {
         });
       }
       if (options.patch && !options.json) {
-        const checkpoint = lastEvent(events, 'checkpoint.saved');
-        process.stdout.write(result?.patch ?? (checkpoint && (await store.readBlob(runId, checkpoint.patch))) ?? '');
+        const patch = await patchOf(store, runId, events);
+        process.stdout.write((await wasMasked(store, runId, events, patch)) ? unappliable(patch) : patch);
         return;
       }
-      const text = [...events.flatMap(linesFor), '', result?.report ?? 'The run has not finished.'].join('\n');
+      const report = result?.report ?? lastEvent(events, 'run.closed')?.text ?? 'The run has not finished.';
+      const text = [...events.flatMap(linesFor), '', report].join('\n');
       finish(options, { json: { runId, events }, text, ok: true });
     });
 }

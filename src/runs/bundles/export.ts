@@ -2,6 +2,7 @@ import type { Finding } from '../../domain/diagnosis.ts';
 import { lastEvent, type TraceEvent } from '../../domain/events.ts';
 import { scrub } from '../../domain/scrub.ts';
 import { type Incident, incidentOf, incidentsIn } from '../incident.ts';
+import { patchOf, unappliable, wasMasked } from '../patch.ts';
 import type { RunStore } from '../run-store.ts';
 import { blobName, blobsOf } from '../trace.ts';
 import { type Files, pack } from './archive.ts';
@@ -53,13 +54,15 @@ export async function exportBundle(
   runId: string,
   events: readonly TraceEvent[],
   findings: readonly Finding[],
-): Promise<Buffer> {
+): Promise<{ bytes: Buffer; patchApplies: boolean }> {
   const incident = incidentOf(runId, events);
   const reruns = await rerunsOf(store, runId);
   const cause = incident?.mistake ?? reruns.find((rerun) => rerun.mistake)?.mistake ?? null;
+  const patch = await patchOf(store, runId, events);
+  const patchApplies = scrub(patch) === patch && !(await wasMasked(store, runId, events, patch));
   const files: Files = new Map([
     ['diagnosis.json', scrubbedJson({ findings, cause }, 2)],
-    ['patch.diff', scrub(incident?.result?.patch ?? '')],
+    ['patch.diff', patchApplies ? patch : unappliable(scrub(patch))],
     ['report.md', scrub(incident?.result?.report ?? '')],
     [
       'reruns.json',
@@ -72,6 +75,13 @@ export async function exportBundle(
   const runs: string[] = [];
   for (const id of [runId, ...reruns.map((rerun) => rerun.runId)]) runs.push(...(await addRun(files, store, id)));
   const digests = Object.fromEntries([...files].map(([name, content]) => [name, blobName(content)]));
-  const manifest: Manifest = { format: 'agent-fix-incident', version: BUNDLE_VERSION, runId, runs, files: digests };
-  return pack(new Map([['manifest.json', JSON.stringify(manifest, null, 2)], ...files]));
+  const manifest: Manifest = {
+    format: 'agent-fix-incident',
+    version: BUNDLE_VERSION,
+    runId,
+    runs,
+    patchApplies,
+    files: digests,
+  };
+  return { bytes: await pack(new Map([['manifest.json', JSON.stringify(manifest, null, 2)], ...files])), patchApplies };
 }

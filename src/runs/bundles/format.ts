@@ -13,6 +13,8 @@ export const manifestSchema = z.object({
   runId,
   /** That run, the runs that it continues, and its reruns. */
   runs: z.array(runId),
+  /** False when masking changed the patch. */
+  patchApplies: z.boolean().optional(),
   /** The SHA-256 of every other file. */
   files: z.record(z.string(), z.string()),
 });

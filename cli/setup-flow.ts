@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { createLog } from '../src/server/log.ts';
 import { startServer } from '../src/server/server.ts';
-import type { Choices } from '../src/setup/manifest.ts';
+import type { Choices } from '../src/setup/choices.ts';
 import { credentialsFile, type SavedCredentials } from '../src/setup/saved-credentials.ts';
 import { progress } from './output.ts';
 import { readApiUrl, readLogLevel, readServerSettings, readWorkerSettings } from './settings/app.ts';
@@ -9,6 +9,7 @@ import { dataFolder } from './settings/read.ts';
 
 /** Leads through creating the App, on the address where it will be served, and saves its credentials. */
 export async function runSetupFlow({ name, organisation = '', url }: Partial<Choices> = {}): Promise<SavedCredentials> {
+  await (await import('./check-settings.ts')).checkSettings();
   const { createSetupHandler } = await import('../src/setup/setup-handler.ts');
   let onCreated: (credentials: SavedCredentials, installUrl: string) => void;
   const created = new Promise<[SavedCredentials, string]>((resolve) => {

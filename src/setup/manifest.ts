@@ -5,32 +5,34 @@ import { z } from 'zod';
 import { packageFile } from '../domain/package-file.ts';
 import { SILENT } from '../github/app.ts';
 import { webUrlOf } from '../github/web-url.ts';
+import { SIGN_IN_PATH } from '../pages/sign-in.ts';
 import { WEBHOOK_PATH } from '../server/webhook-handler.ts';
+import type { Choices } from './choices.ts';
 import type { SavedCredentials } from './saved-credentials.ts';
 
 const appFileSchema = z.looseObject({ name: z.string(), default_permissions: z.record(z.string(), z.string()) });
-const conversionSchema = z.object({ id: z.int(), pem: z.string(), webhook_secret: z.string(), html_url: z.url() });
-
-export const choicesSchema = z.object({
-  name: z.string().trim().min(1, 'Give the App a name.').max(34, 'GitHub allows a name of at most 34 characters.'),
-  organisation: z
-    .string()
-    .trim()
-    .regex(/^[\w-]*$/, 'Give the organisation as its login, as in its address on GitHub.'),
-  url: z
-    .url({ protocol: /^https?$/, error: 'Give the public address with its https://.', abort: true })
-    .refine(
-      (url) => !/^(localhost|127\.[\d.]+|\[::1\])$/.test(new URL(url).hostname),
-      'GitHub cannot reach a loopback address; use a tunnel.',
-    )
-    .transform((url) => url.replace(/\/+$/, '').replace(WEBHOOK_PATH, '')),
+const conversionSchema = z.object({
+  id: z.int(),
+  pem: z.string(),
+  webhook_secret: z.string(),
+  html_url: z.url(),
+  // GitHub answers only once, so the key must not be thrown away for the lack of these.
+  client_id: z.string().optional(),
+  client_secret: z.string().optional(),
 });
-export type Choices = z.infer<typeof choicesSchema>;
+
 export type Manifest = z.infer<typeof appFileSchema>;
 
 export function manifestOf({ name, url }: Choices, redirectUrl: string): Manifest {
   const appFile = appFileSchema.parse(parse(readFileSync(packageFile('app.yml'), 'utf8')));
-  return { ...appFile, name, url, hook_attributes: { url: url + WEBHOOK_PATH }, redirect_url: redirectUrl };
+  return {
+    ...appFile,
+    name,
+    url,
+    hook_attributes: { url: url + WEBHOOK_PATH },
+    callback_urls: [url + SIGN_IN_PATH],
+    redirect_url: redirectUrl,
+  };
 }
 
 export function registrationUrl(apiUrl: string, organisation: string, state: string): string {
@@ -44,9 +46,15 @@ export async function convertCode(
 ): Promise<{ credentials: SavedCredentials; installUrl: string }> {
   // Octokit would log a failed request's address, and with it a code that is still good for the App's key.
   const { data } = await new Octokit({ baseUrl: apiUrl, log: SILENT }).apps.createFromManifest({ code });
-  const { id, pem, webhook_secret, html_url } = conversionSchema.parse(data);
+  const { id, pem, webhook_secret, html_url, client_id, client_secret } = conversionSchema.parse(data);
   return {
-    credentials: { appId: id, privateKey: pem, webhookSecret: webhook_secret },
+    credentials: {
+      appId: id,
+      privateKey: pem,
+      webhookSecret: webhook_secret,
+      clientId: client_id,
+      clientSecret: client_secret,
+    },
     installUrl: `${html_url}/installations/new`,
   };
 }

@@ -4,7 +4,15 @@ import { z } from 'zod';
 import { UsageError } from '../domain/errors.ts';
 
 const VERSION = 1;
-const credentialsSchema = z.object({ appId: z.int(), privateKey: z.string().min(1), webhookSecret: z.string().min(1) });
+const credentialsSchema = z.object({
+  appId: z.int(),
+  privateKey: z.string().min(1),
+  webhookSecret: z.string().min(1),
+  // Release 0.1.0 saved none of these.
+  clientId: z.string().optional(),
+  clientSecret: z.string().optional(),
+  publicUrl: z.string().optional(),
+});
 export type SavedCredentials = z.infer<typeof credentialsSchema>;
 
 export function credentialsFile(dataFolder: string): string {

@@ -1,17 +1,24 @@
 import type { Page } from '../pages/document.ts';
 import { externalLink, html } from '../pages/html.ts';
 import { bullets } from '../pages/parts.ts';
-import type { Choices, Manifest } from './manifest.ts';
+import type { Choices } from './choices.ts';
+import type { Manifest } from './manifest.ts';
 
 const TITLE = 'Create your GitHub App';
 
-export function choicesPage({ name, organisation, url }: Choices, faults: string[]): Page {
+export function choicesPage(
+  { name, organisation, url, sameNetwork }: Choices,
+  faults: string[],
+  enterprise: boolean,
+): Page {
   return {
     title: TITLE,
     formTargets: "'self'",
-    body: html`<h1>${TITLE}</h1>${faults.map((fault) => html`<p class="bad" role="alert">${fault}</p>`)}<form>
+    tellsAddress: true,
+    body: html`<h1>${TITLE}</h1>${faults.map((fault) => html`<p class="panel" data-tone="bad" role="alert">${fault}</p>`)}<form>
 <label>Public address <span class="muted">at which GitHub can reach this server, or a tunnel to it</span>
 <input name="url" type="url" required placeholder="https://agent-fix.example.com" value="${url}"></label>
+${enterprise && html`<label><input name="sameNetwork" type="checkbox" ${sameNetwork && html`checked`}> The Enterprise Server reaches it over a private network</label>`}
 <label>Organisation <span class="muted">that will own it; leave empty for your own account</span>
 <input name="organisation" value="${organisation}"></label>
 <label>Name <span class="muted">which must be unique on GitHub</span><input name="name" required maxlength="34" value="${name}"></label>

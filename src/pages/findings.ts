@@ -28,7 +28,7 @@ function claim(task: Task, { text, source }: CheckedClaim, eventLink: EventLink)
 
 export function rootCauseSection(task: Task, cause: RootCause, eventLink: EventLink): Html {
   return html`<h2>Root cause</h2><p>${cause.symptom} ${cause.location && html`The fault is at ${lineLink(task, cause.location)}.`}</p>
-<ol>${cause.chain.map((link) => claim(task, link, eventLink))}</ol><p>${cause.fix}</p>`;
+<ol class="chain">${cause.chain.map((link) => claim(task, link, eventLink))}</ol><p>${cause.fix}</p>`;
 }
 
 export function blameSection(cause: Cause, eventLink: EventLink): Html {

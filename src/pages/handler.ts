@@ -1,84 +1,104 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { lastEvent } from '../domain/events.ts';
-import type { TrackRecord } from '../queue/track-record.ts';
-import { isRunId, runStartTime } from '../runs/run-id.ts';
+import type { Logger } from 'pino';
+import type { GitHubApp } from '../github/app.ts';
+import type { SignInClient } from '../github/sign-in.ts';
+import { siteOf } from '../github/web-url.ts';
+import { readReadiness } from '../queue/readiness.ts';
+import { openRunIndex } from '../queue/run-index.ts';
+import type { State } from '../queue/state.ts';
 import type { RunStore } from '../runs/run-store.ts';
-import { matchesSecret } from '../server/secret.ts';
-import { pathOf, type RequestHandler } from '../server/server.ts';
+import { pathOf, queryOf, type RequestHandler, redirect } from '../server/server.ts';
+import { createAccess } from './access.ts';
 import { notice, sendPage } from './document.ts';
-import { listPage, trackRecordPage } from './list-page.ts';
-import { runPage } from './run-page.ts';
+import { createGate } from './gate.ts';
+import { html } from './html.ts';
+import { listPage } from './list-page.ts';
+import { followRuns } from './live-catalogue.ts';
+import { readinessPage, readinessSection } from './readiness-page.ts';
+import { repositoryPage } from './repository-page.ts';
+import { serveRun } from './serve-run.ts';
+import { createSignIn } from './sign-in.ts';
 
 export interface PagesOptions {
   store: RunStore;
-  /** Without one, the list and the track records are off. */
+  state: State;
+  app: GitHubApp;
+  log: Logger;
   operatorToken: string | undefined;
-  trackRecord: Pick<TrackRecord, 'list'>;
+  signInClient: SignInClient | undefined;
 }
 
-const LONGEST_WAIT_MS = 24 * 3_600_000;
+const PARTIAL = html`<p class="panel" data-tone="warn" role="status">Older runs are still being read, so the list and the totals are not complete yet.</p>`;
 
-/** A bearer token, or the password that a browser asks for. Neither ends up in an address or a log. */
-function tokenOf({ headers }: IncomingMessage): string {
-  const [, scheme = '', value = ''] = /^(\S+) (.*)$/.exec(headers.authorization ?? '') ?? [];
-  return scheme.toLowerCase() === 'basic'
-    ? Buffer.from(value, 'base64')
-        .toString()
-        .replace(/^[^:]*:/, '')
-    : value;
-}
-
-/** Serves `/runs/ID` to whoever has the link, and `/runs` to the operator. */
-export function createPagesHandler({ store, operatorToken, trackRecord }: PagesOptions): RequestHandler {
-  async function serveRun(runId: string, request: IncomingMessage, response: ServerResponse): Promise<true> {
-    const events = await store.read(runId);
-    if (!events) {
-      // The status comment links to a run while it is still in the queue.
-      const live = isRunId(runId) && Date.now() - runStartTime(runId).getTime() < LONGEST_WAIT_MS;
-      return sendPage(response, 404, { ...notice('No such run', 'It has not started yet, or it has expired.'), live });
-    }
-    const version = `"${events.length}"`;
-    response.setHeader('etag', version);
-    if (request.headers['if-none-match'] === version) {
-      response.writeHead(304).end();
-      return true;
-    }
-    return sendPage(response, 200, {
-      ...(await runPage(store, runId, events)),
-      live: !lastEvent(events, 'run.finished'),
-    });
-  }
+/** Serves a run's page to whoever may read its repository, and `/runs` to the operator. */
+export function createPagesHandler({
+  store,
+  state,
+  app,
+  log,
+  operatorToken,
+  signInClient,
+}: PagesOptions): RequestHandler {
+  const signIn = signInClient && createSignIn(signInClient, state.redis);
+  const gate = createGate({ operatorToken, signIn, accessOf: createAccess(app, state.repositories) });
+  const sources = { store, gate, index: openRunIndex(state.redis) };
+  const currentRuns = followRuns(store, state, log);
+  // A merge that is heard of before anyone looks at the list must find its pull request in the index.
+  currentRuns().catch((err: unknown) => log.warn({ err }, 'Could not read the index of runs'));
 
   async function serveList(request: IncomingMessage, response: ServerResponse): Promise<true> {
-    if (!operatorToken) {
-      return sendPage(response, 403, notice('The list of runs is off', 'Set AGENT_FIX_OPERATOR_TOKEN to turn it on.'));
+    if (!gate.admitsOperator(request, response)) return true;
+    const query = queryOf(request);
+    const { catalogue, partial } = await currentRuns();
+    const name = query.get('repository')?.trim();
+    const repository = name ? catalogue.named(name) : undefined;
+    if (name && !repository) {
+      const known = html`<p><a href="runs#repositories">The repositories that it knows</a></p>`;
+      return sendPage(response, 404, notice('No such repository', `The App has no record of ${name}.`, known));
     }
-    if (!matchesSecret(tokenOf(request), operatorToken)) {
-      response.setHeader('www-authenticate', 'Basic realm="agent-fix", charset="UTF-8"');
-      return sendPage(
+    const jobs = readinessSection(repository?.id ? await readReadiness(state.redis, repository.id) : null);
+    const page = repository ? repositoryPage(catalogue, repository, query, jobs) : listPage(catalogue, query);
+    return sendPage(response, 200, { ...page, live: partial, body: [partial && PARTIAL, page.body] });
+  }
+
+  /** Ids can be guessed, so a stranger gets the same answer for a private repository as for an unknown one. */
+  async function serveReadiness(id: number, request: IncomingMessage, response: ServerResponse): Promise<true> {
+    const known = await state.repositories.get(id);
+    if (
+      !(await gate.admitsTo(
+        known && { ...known, webUrl: `${siteOf(app)}/${known.repository}` },
+        'read',
+        request,
         response,
-        401,
-        notice('Sign in', "Give any user name, and the operator's token as the password."),
-      );
-    }
-    const query = new URLSearchParams(request.url?.split('?')[1]);
-    const repository = query.get('repository');
-    const pulls = await trackRecord.list();
-    return sendPage(
-      response,
-      200,
-      repository ? trackRecordPage(repository, pulls) : await listPage(store, pulls, query.get('before')),
-    );
+      ))
+    )
+      return true;
+    if (!known) return sendPage(response, 404, notice('No such repository', 'The App has no record of it.'));
+    return sendPage(response, 200, readinessPage(known.repository, await readReadiness(state.redis, id)));
+  }
+
+  async function route(request: IncomingMessage, response: ServerResponse): Promise<boolean> {
+    const path = pathOf(request);
+    if (path === '/') return redirect(response, 'runs');
+    if (path === '/runs') return serveList(request, response);
+    if (path.startsWith('/runs/')) return serveRun(sources, path.slice('/runs/'.length), { request, response });
+    if (/^\/ci\/\d{1,15}$/.test(path)) return serveReadiness(Number(path.slice('/ci/'.length)), request, response);
+    return signIn?.handler(request, response) ?? false;
   }
 
   return (request, response) => {
     if (request.method !== 'GET' && request.method !== 'HEAD') return false;
+    const unavailable = (why: string): true =>
+      sendPage(response, 503, {
+        ...notice('This page cannot be shown now', `${why} It will try again by itself.`),
+        live: true,
+      });
     const path = pathOf(request);
-    if (path === '/') {
-      response.writeHead(302, { location: 'runs' }).end();
-      return true;
-    }
-    if (path === '/runs') return serveList(request, response);
-    return path.startsWith('/runs/') && serveRun(path.slice('/runs/'.length), request, response);
+    if (/^\/(runs|ci|sign-in)\b/.test(path) && state.redis.status === 'reconnecting')
+      return unavailable('The server cannot reach Redis.');
+    return route(request, response).catch((err: unknown) => {
+      log.error({ err }, 'A page failed');
+      return unavailable("The server's log says why: the run store or GitHub may be out of reach.");
+    });
   };
 }

@@ -1,65 +1,86 @@
-import { lastEvent } from '../domain/events.ts';
-import type { PullRecord } from '../queue/track-record.ts';
-import { runStartTime } from '../runs/run-id.ts';
-import type { RunStore } from '../runs/run-store.ts';
-import { usageOf } from '../runs/trace.ts';
+import { runStateSchema } from '../runs/state.ts';
+import type { RunSummary } from '../runs/summary.ts';
+import type { Catalogue, RepositoryRuns } from './catalogue.ts';
 import type { Page } from './document.ts';
-import { externalLink, type Html, html } from './html.ts';
-import { badge, dollars, facts, moment, stateOf, titleOf } from './parts.ts';
+import { type Content, type Html, html } from './html.ts';
+import { badge, cost, labelOf, moment, pullLink } from './parts.ts';
+
+// Links are relative, so that the App may be served below a path.
 
 const RUNS_A_PAGE = 30;
 
-/** One damaged trace must not hide the others. */
-async function runRow(store: RunStore, runId: string): Promise<Html> {
-  const read = await store.read(runId).catch(() => null);
-  const events = read ?? [];
-  return html`<tr><td><a href="runs/${runId}">${read ? titleOf(events) : runId}</a><br>
-<span class="muted">${lastEvent(events, 'run.started')?.task.repository}</span></td>
-<td class="muted short wide-only">${moment(runStartTime(runId))}</td>
-<td>${badge(read ? stateOf(events) : 'unreadable')}</td><td class="short">${dollars(usageOf(events).dollars)}</td></tr>`;
+export function listUrl(fields: Record<string, string>): string {
+  return `runs?${new URLSearchParams(Object.entries(fields).filter(([, value]) => value !== ''))}`;
 }
 
-function tally(pulls: PullRecord[]): Html {
-  const merged = pulls.filter(({ fate }) => fate === 'merged').length;
-  const spent = pulls.reduce((sum, pull) => sum + pull.dollars, 0);
-  return facts({
-    Opened: pulls.length,
-    Merged: merged,
-    Closed: pulls.filter(({ fate }) => fate === 'closed').length,
-    'Spent on pull requests': dollars(spent),
-    'Per merged fix': merged > 0 ? dollars(spent / merged) : '–',
-  });
+function runRow(run: RunSummary): Html {
+  const { runId, title, repository, numbers, pull, reason, time, state, expired } = run;
+  const threads = numbers.filter((number) => number !== pull?.number).map((number) => ` #${number}`);
+  return html`<tr><td>${expired ? title : html`<a href="runs/${runId}">${title}</a>`}<br>
+<span class="muted">${repository}${threads} ${pull && html`→ ${pullLink(pull)}`} ${expired && '(expired)'}</span>${reason && html`<span class="muted reason">${reason}</span>`}</td>
+<td class="muted short wide-only">${moment(time)}</td><td>${badge(state)}</td><td class="short number">${cost(run)}</td></tr>`;
 }
 
-/** Links are relative, so that the App may be served below a path. */
-export async function listPage(store: RunStore, pulls: PullRecord[], before: string | null): Promise<Page> {
-  const older = (await store.list()).filter((runId) => before === null || runId < before);
-  const shown = older.slice(0, RUNS_A_PAGE);
-  const rows = await Promise.all(shown.map((runId) => runRow(store, runId)));
-  const records = [...new Set(pulls.map((pull) => pull.repository))]
-    .sort()
-    .map(
-      (name) =>
-        html`<h3><a href="runs?repository=${encodeURIComponent(name)}">${name}</a></h3>${tally(pulls.filter((pull) => pull.repository === name))}`,
-    );
-  const table = html`<table><tr><th>Run</th><th class="wide-only">Started</th><th>Result</th><th>Cost</th></tr>${rows}</table>`;
+function select(name: string, label: string, chosen: string, options: readonly [value: string, text: string][]): Html {
+  const choices = options.map(
+    ([value, text]) => html`<option value="${value}" ${value === chosen && html`selected`}>${text}</option>`,
+  );
+  return html`<label>${label}<select name="${name}"><option value="">Any</option>${choices}</select></label>`;
+}
+
+/** The form, and the page of runs that `query` asks for. */
+export function runList(catalogue: Catalogue, query: URLSearchParams, repository?: RepositoryRuns): Html {
+  const [q, result, number] = ['q', 'result', 'number'].map((name) => query.get(name)?.trim() ?? '') as [
+    string,
+    string,
+    string,
+  ];
+  const search = `${q} ${number && `#${number.replace(/^#/, '')}`}`;
+  const found = catalogue.find(
+    { repository, state: result, search, before: query.get('before') ?? '' },
+    RUNS_A_PAGE + 1,
+  );
+  const shown = found.slice(0, RUNS_A_PAGE);
+  const names = catalogue.repositories.map(({ name }): [string, string] => [name, name]).sort();
+  const older = listUrl({ q, repository: repository?.name ?? '', result, number, before: shown.at(-1)?.runId ?? '' });
+  const none =
+    q || result || number
+      ? 'No run matches.'
+      : html`There are none yet. Label an issue <code>agent-fix</code> to start one.`;
+  return html`<form class="filters" action="runs" role="search"><label>Search<input name="q" type="search" value="${q}" placeholder="Title, reason or id"></label>
+${select('repository', 'Repository', repository?.name ?? '', names)}${select(
+  'result',
+  'Result',
+  result,
+  runStateSchema.options.map((state) => [state, labelOf(state)]),
+)}
+<label>Number<input name="number" inputmode="numeric" pattern="#?[0-9]+" value="${number}" placeholder="Issue or pull request"></label><button>Find</button></form>
+${shown.length > 0 ? html`<table id="runs"><tr><th>Run</th><th class="wide-only">Started</th><th>Result</th><th class="number">Cost</th></tr>${shown.map(runRow)}</table>` : html`<p>${none}</p>`}
+${found.length > shown.length && html`<p><a href="${older}">Older runs</a></p>`}`;
+}
+
+export function perMergedFix({ totals: { spent, merged } }: RepositoryRuns): string {
+  return merged > 0 ? cost({ ...spent, dollars: spent.dollars / merged }) : '–';
+}
+
+function repositoryTable(repositories: readonly RepositoryRuns[]): Content {
+  const rows = repositories
+    .toSorted((a, b) => a.name.localeCompare(b.name))
+    .map((repository) => {
+      const { runs, pulls, merged, spent } = repository.totals;
+      return html`<tr><td><a href="${listUrl({ repository: repository.name })}">${repository.name}</a></td><td class="number">${runs.length}</td>
+<td class="number short">${merged} of ${pulls.length}</td><td class="number short">${cost(spent)}</td><td class="number short wide-only">${perMergedFix(repository)}</td></tr>`;
+    });
+  return (
+    rows.length > 0 &&
+    html`<h2>Repositories</h2><table id="repositories"><tr><th>Repository</th><th class="number">Runs</th><th class="number">Merged</th><th class="number">Spent</th><th class="number wide-only">Per merged fix</th></tr>${rows}</table>`
+  );
+}
+
+export function listPage(catalogue: Catalogue, query: URLSearchParams): Page {
   return {
     title: 'Runs',
-    body: html`<h1>Runs</h1>${rows.length > 0 ? table : html`<p>There are none yet. Label an issue <code>agent-fix</code> to start one.</p>`}
-${older.length > shown.length && html`<p><a href="runs?before=${shown.at(-1)}">Older runs</a></p>`}
-${records.length > 0 && html`<h2>Track record</h2>${records}`}`,
-  };
-}
-
-export function trackRecordPage(repository: string, allPulls: PullRecord[]): Page {
-  const pulls = allPulls.filter((pull) => pull.repository === repository);
-  const rows = pulls.map(
-    (pull) => html`<tr><td>${externalLink(pull.url, `#${pull.number}`)}</td><td>${badge(pull.fate)}</td>
-<td>${pull.runIds.map((runId, index) => html`<a href="runs/${runId}">${index + 1}</a> `)}</td><td class="short">${dollars(pull.dollars)}</td></tr>`,
-  );
-  return {
-    title: repository,
-    body: html`<p class="muted"><a href="runs">All runs</a></p><h1>${repository}</h1>${tally(pulls)}
-<table><tr><th>Pull request</th><th>Fate</th><th>Runs</th><th>Cost</th></tr>${rows}</table>`,
+    formTargets: "'self'",
+    body: html`<p class="muted"><a href="#repositories">Repositories</a></p><h1>Runs</h1>${runList(catalogue, query)}${repositoryTable(catalogue.repositories)}`,
   };
 }

@@ -1,5 +1,7 @@
-import { lastEvent, type TraceEvent } from '../domain/events.ts';
-import { type Content, type Html, html } from './html.ts';
+import { scrubSecrets } from '../domain/scrub.ts';
+import { costOf, type Usage } from '../domain/usage.ts';
+import type { RunSummary } from '../runs/summary.ts';
+import { type Content, externalLink, type Html, html } from './html.ts';
 
 const TONES: Record<string, string> = {
   verified: 'good',
@@ -9,6 +11,18 @@ const TONES: Record<string, string> = {
   review: 'warn',
   flaky: 'warn',
   skipped: 'warn',
+  retrying: 'warn',
+  not_published: 'warn',
+  not_started: 'warn',
+  not_reproduced: 'warn',
+  infrastructure: 'warn',
+  unchanged: 'warn',
+  unfinished: 'warn',
+  unreplayable: 'warn',
+  green: 'good',
+  red: 'bad',
+  'timed out': 'bad',
+  unreadable: 'bad',
   needs_info: 'warn',
   answered: 'good',
   refused: 'bad',
@@ -22,25 +36,25 @@ const TONES: Record<string, string> = {
 const LONGEST_BLOCK = 20_000;
 const MOST_DIFF_LINES = 3000;
 
+export function toneOf(state: string): string | undefined {
+  return TONES[state];
+}
+
+export function labelOf(state: string): string {
+  return state === 'review' ? 'needs review' : state.replaceAll('_', ' ');
+}
+
 export function badge(state: string): Html {
-  return html`<span class="badge ${TONES[state]}">${state.replaceAll('_', ' ')}</span>`;
+  return html`<span class="badge ${toneOf(state)}">${labelOf(state)}</span>`;
 }
 
-/** The verdict of a fix, or else the outcome. */
-export function stateOf(events: readonly TraceEvent[]): string {
-  const result = lastEvent(events, 'run.finished')?.result;
-  if (!result) return 'running';
-  return (result.outcome === 'fixed' && result.verdict) || result.outcome;
+export function pullLink({ number, url, fate }: NonNullable<RunSummary['pull']>): Html {
+  return html`<span class="short">${externalLink(url, `#${number}`)}${fate !== 'open' && [' ', badge(fate)]}</span>`;
 }
 
-export function titleOf(events: readonly TraceEvent[]): string {
-  const task = lastEvent(events, 'run.started')?.task;
-  const title = lastEvent(events, 'run.finished')?.result.title || task?.issue?.split('\n')[0];
-  return (title || task?.triage?.failingTests[0] || 'A failing check').slice(0, 200);
-}
-
-export function dollars(amount: number): string {
-  return amount > 0 && amount < 0.005 ? '<$0.01' : `$${amount.toFixed(2)}`;
+/** As the status comment gives it, but short enough for a table. */
+export function cost(spent: Pick<Usage, 'dollars' | 'unpricedCalls'>): string {
+  return spent.unpricedCalls && spent.dollars === 0 ? 'unknown' : costOf(spent).replace('at least', '≥');
 }
 
 export function duration(milliseconds: number): string {
@@ -49,8 +63,14 @@ export function duration(milliseconds: number): string {
   return `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
 }
 
-export function moment(time: Date): string {
-  return `${time.toISOString().slice(0, 16).replace('T', ' ')} UTC`;
+/** The time since `start`, which a live page keeps counting. */
+export function clock(start: string): Html {
+  const elapsed = Math.max(0, Date.now() - Date.parse(start));
+  return html`<span class="short" data-elapsed="${elapsed}">${duration(elapsed)}</span>`;
+}
+
+export function moment(time: string): string {
+  return `${time.slice(0, 16).replace('T', ' ')} UTC`;
 }
 
 export function facts(entries: Record<string, Content>): Html {
@@ -64,7 +84,7 @@ export function block(text: string): Content {
   return html`<pre>${text.slice(0, half)}\n… ${text.length - LONGEST_BLOCK} characters are only in the trace …\n${text.slice(-half)}</pre>`;
 }
 
-/** The id lets a live page keep it open. */
+/** The id lets a live page know it again. */
 export function fold(id: string, summary: Content, content: Content, open = false): Html {
   return html`<details id="fold-${id}" ${open && html`open`}><summary>${summary}</summary>${content}</details>`;
 }
@@ -74,7 +94,7 @@ export function bullets(items: Content[]): Content {
 }
 
 export function diff(patch: string): Html {
-  const lines = patch.trimEnd().split('\n');
+  const lines = scrubSecrets(patch).trimEnd().split('\n');
   let inHunk = false;
   const shown = lines.slice(0, MOST_DIFF_LINES).map((line) => {
     if (line.startsWith('diff --git ')) {

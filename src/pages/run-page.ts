@@ -1,121 +1,163 @@
 import { UsageError } from '../domain/errors.ts';
 import { eventsOf, lastEvent, type TraceEvent } from '../domain/events.ts';
-import type { Task } from '../domain/task.ts';
-import { type Attempt, attemptsOf } from '../runs/attempts.ts';
+import { scrubDeep } from '../domain/scrub.ts';
+import { interdiff } from '../runs/interdiff.ts';
+import { patchOf } from '../runs/patch.ts';
 import type { RunStore } from '../runs/run-store.ts';
-import { usageOf } from '../runs/trace.ts';
+import { isUnderWay } from '../runs/state.ts';
+import { type RunSummary, summaryOf } from '../runs/summary.ts';
+import { spentIn } from '../runs/trace.ts';
+import { UnreadableTrace } from '../runs/trace-format.ts';
+import type { Origin } from './access.ts';
 import { type Page, renderDocument } from './document.ts';
-import { blameSection, commitLink, proofSection, rootCauseSection } from './findings.ts';
+import { commitLink, proofSection, rootCauseSection } from './findings.ts';
+import { eventLink, history, type ShownRun } from './history.ts';
 import { type Content, externalLink, type Html, html } from './html.ts';
-import { badge, diff, dollars, duration, facts, fold, moment, stateOf, titleOf } from './parts.ts';
-import { rowOf, timeline } from './timeline.ts';
+import { outcomePanel } from './outcome.ts';
+import { badge, clock, cost, diff, duration, facts, fold, moment, pullLink } from './parts.ts';
+import { reproductionSection } from './reproduction.ts';
 
-/** A run as one page shows it: its own, or the earlier one that it continues. */
-interface ShownRun {
-  id: string;
-  events: TraceEvent[];
-  prefix: string;
+export interface RunView {
+  /** On the server, where the page can link to its patch and to other runs. */
+  served?: boolean;
+  /** What the index knows of a run whose trace is older than notes on publication. */
+  pull?: RunSummary['pull'];
 }
 
-const EARLIER = 'earlier-';
-
-function eventLink({ events, prefix }: ShownRun, eventId: string): Html {
-  const row = rowOf(events, eventId);
-  return html`<a href="#${prefix}${row}">${row}</a>`;
+export function originOf(events: readonly TraceEvent[]): Origin {
+  const task = lastEvent(events, 'run.started')?.task;
+  const { repository = '', repositoryId, webUrl } = lastEvent(events, 'run.admitted') ?? task ?? {};
+  return { repository, repositoryId: repositoryId ?? task?.repositoryId, webUrl, commit: task?.commit };
 }
 
-/** Unproven work lives in blobs: the last that was tried or saved. */
-async function latestPatch(store: RunStore, runId: string, events: readonly TraceEvent[]): Promise<string> {
-  const holder = events.findLast((event) => event.type === 'proof.finished' || event.type === 'checkpoint.saved');
-  return (holder && (await store.readBlob(runId, holder.patch))) ?? '';
-}
-
-function header(task: Task, events: TraceEvent[]): Html {
-  const [first = 0, last = 0] = [events[0], events.at(-1)].map((event) => Date.parse(event?.time ?? ''));
-  const usage = usageOf(events);
-  const result = lastEvent(events, 'run.finished')?.result;
-  const culprit = lastEvent(events, 'reproduction.finished')?.reproduction.culprit;
-  // The summary is Markdown, whose escapes would be noise here.
-  const ending = result && result.outcome !== 'fixed' && html`<p>${result.summary.replace(/\\([^\w\s])/g, '$1')}</p>`;
-  return html`<p class="muted">${externalLink(task.webUrl, task.repository)} at ${commitLink(task, task.commit)} · ${moment(new Date(first))}</p>
-<h1>${titleOf(events)}</h1>${facts({
-    Result: badge(stateOf(events)),
-    Time: duration(last - first),
-    Cost: dollars(usage.dollars),
-    'Model calls': usage.modelCalls,
-    Tokens: (usage.inputTokens + usage.outputTokens).toLocaleString('en'),
-    Model: lastEvent(events, 'model.replied')?.model,
-    'First bad commit': culprit ? commitLink(task, culprit) : undefined,
-  })}${ending}`;
-}
-
-async function branch(
-  store: RunStore,
-  run: ShownRun,
-  attempt: Attempt,
-  name: string,
-  blamed: Set<string>,
-): Promise<Html> {
-  const { started, events, finished } = attempt;
-  const origin =
-    started.branchedFrom &&
-    `, from ${started.branchedFrom.eventId}${started.branchedFrom.runId === run.id ? '' : ' of the earlier run'}`;
-  const patch = await latestPatch(store, run.id, events);
-  return html`<section><h3>${name} ${badge(finished?.ending ?? 'unfinished')}
-<span class="muted">${started.mode}${origin}, ${dollars(usageOf(events).dollars)}</span></h3>
-${timeline(events, { prefix: run.prefix, blamed })}${patch && fold(run.prefix + started.id, 'Its patch', diff(patch))}</section>`;
-}
-
-/** A diagnosis made before this run's first attempt is of the earlier run. */
-function blameOf(run: ShownRun, earlier: ShownRun | null): { sections: Content; blamed: Set<string> } {
-  const firstAttempt = run.events.findIndex((event) => event.type === 'attempt.started' && event.mode !== 'fixer');
-  const causes = eventsOf(run.events, 'diagnosis.finished').flatMap((event) => {
-    const ofEarlier = earlier && (firstAttempt < 0 || run.events.indexOf(event) < firstAttempt);
-    return event.diagnosis.cause ? [{ cause: event.diagnosis.cause, subject: ofEarlier ? earlier : run }] : [];
-  });
+function subjectFacts(events: readonly TraceEvent[], { pull }: RunSummary): Record<string, Content> {
+  const { subject, webUrl, request } = lastEvent(events, 'run.admitted') ?? {};
+  const link = (number: number | undefined): Content =>
+    number === undefined ? undefined : externalLink(`${webUrl}/issues/${number}`, `#${number}`);
+  const thread = lastEvent(events, 'run.admitted')?.thread;
+  const isIssue = subject?.kind === 'issue';
+  const related = [isIssue ? undefined : subject?.number, thread === subject?.number ? undefined : thread];
+  const others = related.filter((number) => number !== undefined && number !== pull?.number);
+  const pulls = [...others.map(link), pull && pullLink(pull)].filter(Boolean);
   return {
-    sections: causes.map(({ cause, subject }) => blameSection(cause, (eventId) => eventLink(subject, eventId))),
-    blamed: new Set(causes.map(({ cause, subject }) => subject.prefix + rowOf(subject.events, cause.eventId))),
+    Issue: isIssue ? link(subject.number) : undefined,
+    'Pull request': pulls.length > 0 ? pulls.map((one, index) => [index > 0 && ', ', one]) : undefined,
+    'Failed job': subject?.url && externalLink(subject.url, 'Its log'),
+    'Asked by': request?.by,
   };
 }
 
-async function history(store: RunStore, run: ShownRun, earlier: ShownRun | null, blamed: Set<string>): Promise<Html> {
-  const attempts = attemptsOf(run.events);
-  const before = earlier ? attemptsOf(earlier.events) : [];
-  if (attempts.length + before.length < 2)
-    return html`<h2>Timeline</h2>${timeline(run.events, { prefix: '', blamed })}`;
-  const inAttempts = new Set(attempts.flatMap((attempt) => attempt.events));
-  const branches = await Promise.all([
-    ...(earlier
-      ? before.map((attempt, index) => branch(store, earlier, attempt, `Earlier run, attempt ${index + 1}`, blamed))
-      : []),
-    ...attempts.map((attempt, index) => branch(store, run, attempt, `Attempt ${index + 1}`, blamed)),
-  ]);
-  const shared = run.events.filter((event) => !inAttempts.has(event));
-  return html`<h2>Timeline</h2>${timeline(shared, { prefix: '', blamed })}<div class="branches">${branches}</div>`;
+function header(events: readonly TraceEvent[], summary: RunSummary): Html {
+  const { repository, webUrl } = originOf(events);
+  const task = lastEvent(events, 'run.started')?.task;
+  const usage = spentIn(events);
+  const culprit = lastEvent(events, 'reproduction.finished')?.reproduction.culprit;
+  const end = lastEvent(events, 'run.closed') ?? lastEvent(events, 'run.finished') ?? events.at(-1);
+  const tokens = usage.inputTokens + usage.outputTokens;
+  return html`<p class="muted">${externalLink(webUrl, repository)} ${task && html`at ${commitLink(task, task.commit)}`} · ${moment(summary.time)}</p>
+<h1>${summary.title}</h1>${facts({
+    Result: badge(summary.state),
+    ...subjectFacts(events, summary),
+    Time: isUnderWay(summary.state)
+      ? clock(summary.time)
+      : duration(Date.parse(end?.time ?? '') - Date.parse(summary.time)),
+    Cost: cost(usage),
+    'Model calls': usage.modelCalls || undefined,
+    Tokens: tokens > 0 ? tokens.toLocaleString('en') : undefined,
+    Model: lastEvent(events, 'model.replied')?.model,
+    'First bad commit': task && culprit ? commitLink(task, culprit) : undefined,
+  })}`;
 }
 
-export async function runPage(store: RunStore, runId: string, events: TraceEvent[]): Promise<Page> {
+/** The run that this one continues, or why it cannot be shown. Whoever reads this page may read no other repository. */
+async function earlierRun(
+  store: RunStore,
+  runId: string,
+  events: readonly TraceEvent[],
+): Promise<TraceEvent[] | string> {
+  const earlier = await store.read(runId).catch((error: unknown) => {
+    if (error instanceof UnreadableTrace) return "The earlier run's trace is damaged, so it is not shown.";
+    throw error;
+  });
+  if (typeof earlier === 'string') return earlier;
+  const [own, other] = [originOf(events), originOf(earlier ?? [])];
+  const same =
+    own.repositoryId && other.repositoryId
+      ? own.repositoryId === other.repositoryId
+      : own.repository === other.repository;
+  return earlier && same ? earlier : 'The earlier run is no longer kept.';
+}
+
+/** The patch that the rerun began from, as a diff from the same commit as its own. */
+function startingPatch(events: readonly TraceEvent[], earlier: readonly TraceEvent[]): string | undefined {
   const task = lastEvent(events, 'run.started')?.task;
-  if (!task) return { title: 'Waiting', body: html`<h1>This run has not started yet</h1>` };
-  const run = { id: runId, events, prefix: '' };
-  const earlierEvents = task.rerun && (await store.read(task.rerun.runId));
-  const earlier = task.rerun && earlierEvents ? { id: task.rerun.runId, events: earlierEvents, prefix: EARLIER } : null;
+  const sameBase = originOf(earlier).commit === task?.commit;
+  return task?.rerun?.patch ?? (sameBase ? lastEvent(earlier, 'run.finished')?.result.patch : undefined);
+}
+
+function requestSection(events: readonly TraceEvent[], earlier: Content): Content {
+  const task = lastEvent(events, 'run.started')?.task;
+  const request = lastEvent(events, 'run.admitted')?.request;
+  const asked = task?.rerun?.guidance || task?.guidance || request?.guidance;
+  if (!asked && !earlier) return null;
+  return html`<h2>What was asked</h2>${asked ? html`<blockquote id="asked">${asked}</blockquote>` : html`<p>To try again, with no guidance.</p>`}
+${earlier && html`<p id="earlier">${earlier}</p>`}`;
+}
+
+function patchSection(
+  patch: string,
+  start: string | undefined,
+  { state }: RunSummary,
+  proven: boolean,
+  download: Content,
+): Content {
+  if (!patch) return null;
+  const title = proven ? 'Patch' : 'Unproven changes';
+  if (!start) return html`<h2>${title} ${download}</h2>${diff(patch)}`;
+  const changes = interdiff(start, patch);
+  const whole = fold('patch', changes ? 'The whole patch' : 'The earlier patch', diff(patch));
+  if (changes)
+    return html`<h2>${proven ? 'Changes' : title} since the earlier patch ${download}</h2>${diff(changes)}${whole}`;
+  return html`<h2>No changes ${download}</h2><p>This run ${isUnderWay(state) ? 'has so far left' : 'left'} the earlier patch as it was.</p>${whole}`;
+}
+
+/** Secrets are masked here, before anything is cut short, and in `diff` for the patches that lie beside the trace. */
+export async function runPage(store: RunStore, runId: string, stored: TraceEvent[], view: RunView = {}): Promise<Page> {
+  const events = scrubDeep(stored);
+  const run: ShownRun = { id: runId, events, prefix: '' };
+  const own = summaryOf(runId, events);
+  const summary = { ...own, pull: own.pull ?? view.pull };
+  const task = lastEvent(events, 'run.started')?.task;
+
+  const earlierId = summary.continues === runId ? undefined : summary.continues;
+  const found = earlierId === undefined ? '' : await earlierRun(store, earlierId, stored);
+  const earlier =
+    earlierId && typeof found !== 'string' ? { id: earlierId, events: scrubDeep(found), prefix: 'earlier-' } : null;
+  const name =
+    earlier && (view.served ? html`<a href="${earlier.id}">an earlier run</a>` : html`run <code>${earlier.id}</code>`);
+  const continued = earlier
+    ? html`It continues ${name}: ${badge(summaryOf(earlier.id, earlier.events).state)}`
+    : String(found);
+
   const result = lastEvent(events, 'run.finished')?.result;
   const proofs = eventsOf(events, 'proof.finished').map((event) => event.proof);
   const proof = proofs.findLast(({ tree }) => tree === result?.tree) ?? proofs.at(-1);
   const cause = eventsOf(events, 'cause.explained').findLast(({ tree }) => tree === proof?.tree)?.rootCause;
-  const patch = result?.patch ?? (await latestPatch(store, runId, events));
-  const { sections, blamed } = blameOf(run, earlier);
+  const proven = result?.outcome === 'fixed' || lastEvent(events, 'run.admitted')?.subject.kind === 'verify';
+  const start = startingPatch(stored, typeof found === 'string' ? [] : found);
+  const download = view.served && html`<a class="muted" href="${runId}.patch">Download</a>`;
   return {
-    title: titleOf(events),
+    title: summary.title,
+    live: view.served && isUnderWay(summary.state),
     body: [
-      header(task, events),
-      cause && rootCauseSection(task, cause, (eventId) => eventLink(run, eventId)),
-      patch && html`<h2>${result?.outcome === 'fixed' ? 'Patch' : 'Unproven changes'}</h2>${diff(patch)}`,
+      header(events, summary),
+      outcomePanel(events, summary.state, originOf(events).webUrl),
+      requestSection(events, continued),
+      task && cause && rootCauseSection(task, cause, (eventId) => eventLink(run, eventId)),
+      patchSection(await patchOf(store, runId, stored), start, summary, proven, download),
       proof && proofSection(proof),
-      sections,
-      await history(store, run, earlier, blamed),
+      reproductionSection(events),
+      await history(store, run, earlier),
     ],
   };
 }

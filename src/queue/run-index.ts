@@ -8,6 +8,8 @@ export type NamedRepository = Pick<RunSummary, 'repository' | 'repositoryId'>;
 /** Every run's summary, shared by workers and servers. What a kept trace says can always be put here again. */
 export interface RunIndex {
   put(summary: RunSummary): Promise<void>;
+  /** Leaves a summary that is there already, which a worker may have put a moment ago. */
+  add(summary: RunSummary): Promise<void>;
   get(runId: string): Promise<RunSummary | null>;
   /** What was put after `revision`, and the revision to ask with next. From 0, everything. */
   since(revision: number): Promise<{ summaries: RunSummary[]; revision: number }>;
@@ -18,7 +20,8 @@ export interface RunIndex {
 const SUMMARIES = keyOf('run-index', 'summaries');
 const REVISIONS = keyOf('run-index', 'revisions');
 /** Revisions follow the clock, so that they go on rising for a server that outlives Redis's data. */
-const PUT = `local latest = redis.call('ZRANGE', KEYS[2], -1, -1, 'WITHSCORES')[2] or 0
+const PUT = `if ARGV[4] == 'add' and redis.call('HEXISTS', KEYS[1], ARGV[1]) == 1 then return end
+local latest = redis.call('ZRANGE', KEYS[2], -1, -1, 'WITHSCORES')[2] or 0
 redis.call('HSET', KEYS[1], ARGV[1], ARGV[2])
 redis.call('ZADD', KEYS[2], string.format('%.0f', math.max(latest + 1, tonumber(ARGV[3]))), ARGV[1])`;
 
@@ -31,13 +34,16 @@ function parseSummary(stored: string): RunSummary {
 }
 
 export function openRunIndex(redis: Redis): RunIndex {
+  async function write(summary: RunSummary, mode: 'put' | 'add'): Promise<void> {
+    const { runId, repository, repositoryId, pull } = summary;
+    if (pull) await redis.sadd(pullKey(repositoryId ?? repository, pull.number), runId);
+    const stored = JSON.stringify({ version: JOB_VERSION, ...summary });
+    await redis.eval(PUT, 2, SUMMARIES, REVISIONS, runId, stored, Date.now(), mode);
+  }
+
   return {
-    async put(summary: RunSummary): Promise<void> {
-      const { runId, repository, repositoryId, pull } = summary;
-      if (pull) await redis.sadd(pullKey(repositoryId ?? repository, pull.number), runId);
-      const stored = JSON.stringify({ version: JOB_VERSION, ...summary });
-      await redis.eval(PUT, 2, SUMMARIES, REVISIONS, runId, stored, Date.now());
-    },
+    put: (summary) => write(summary, 'put'),
+    add: (summary) => write(summary, 'add'),
 
     async get(runId: string): Promise<RunSummary | null> {
       const stored = await redis.hget(SUMMARIES, runId);

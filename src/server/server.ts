@@ -29,6 +29,15 @@ export function pathOf(request: IncomingMessage): string {
   return request.url?.split('?')[0] ?? '/';
 }
 
+export function queryOf(request: IncomingMessage): URLSearchParams {
+  return new URLSearchParams(request.url?.slice(pathOf(request).length));
+}
+
+export function redirect(response: ServerResponse, location: string): true {
+  response.writeHead(302, { location, 'cache-control': 'no-store' }).end();
+  return true;
+}
+
 export function answer(response: ServerResponse, status: number, text: string): true {
   response.writeHead(status, { 'content-type': 'text/plain; charset=utf-8' }).end(`${text}\n`);
   return true;

@@ -6,7 +6,7 @@ import { caseIdOf, parseStored, type RepairJob, repairJobSchema, type Subject } 
 import type { Fate, Note, Publication } from '../../src/domain/notes.ts';
 import { scrubSecrets } from '../../src/domain/scrub.ts';
 import { clip } from '../../src/domain/text.ts';
-import { webUrlOf } from '../../src/github/web-url.ts';
+import { siteOf } from '../../src/github/web-url.ts';
 import { DAY_SECONDS, keyOf } from '../../src/queue/connection.ts';
 import { withLock } from '../../src/queue/lock.ts';
 import { type NamedRepository, openRunIndex } from '../../src/queue/run-index.ts';
@@ -40,7 +40,7 @@ function admissionOf({ app }: WorkerContext, job: RepairJob): Admission {
     installationId,
     repository,
     repositoryId: repositoryId || undefined,
-    webUrl: `${webUrlOf(app.octokit.request.endpoint.DEFAULTS.baseUrl)}/${repository}`,
+    webUrl: `${siteOf(app)}/${repository}`,
     caseId: caseIdOf(subject),
     subject: describeSubject(subject),
     thread,

@@ -1,0 +1,143 @@
+import { oldestFirst, type PullRecord, pullsOf } from '../runs/pulls.ts';
+import type { RunState } from '../runs/state.ts';
+import type { RunSummary } from '../runs/summary.ts';
+
+export interface Filter {
+  repository?: RepositoryRuns;
+  state?: string;
+  /** Words, and numbers of issues or pull requests. */
+  search: string;
+  /** The last run of the page before. */
+  before?: string;
+}
+
+interface Entry {
+  summary: RunSummary;
+  /** What a search looks in. */
+  text: string;
+  home?: RepositoryRuns;
+}
+
+/** One repository's runs, under all the names that it has had. */
+export class RepositoryRuns {
+  id: number | undefined;
+  name: string;
+  /** Oldest first. */
+  readonly entries: Entry[] = [];
+  #totals: Totals | undefined;
+
+  constructor(name: string) {
+    this.name = name;
+  }
+
+  changed(): void {
+    this.#totals = undefined;
+  }
+
+  get totals(): Totals {
+    this.#totals ??= totalsOf(this.entries.map(({ summary }) => summary));
+    return this.#totals;
+  }
+}
+
+export interface Totals {
+  runs: RunSummary[];
+  pulls: PullRecord[];
+  merged: number;
+  spent: { dollars: number; unpricedCalls: number };
+  byState: Map<RunState, RunSummary[]>;
+}
+
+function totalsOf(runs: RunSummary[]): Totals {
+  const pulls = pullsOf(runs);
+  const byState = new Map<RunState, RunSummary[]>();
+  const spent = { dollars: 0, unpricedCalls: 0 };
+  for (const run of runs) {
+    if (!byState.get(run.state)?.push(run)) byState.set(run.state, [run]);
+    spent.dollars += run.dollars;
+    spent.unpricedCalls += run.unpricedCalls ?? 0;
+  }
+  return { runs, pulls, merged: pulls.filter(({ fate }) => fate === 'merged').length, spent, byState };
+}
+
+/** How many of the entries are older than `summary`. */
+function positionOf(entries: readonly Entry[], summary: RunSummary): number {
+  let [low, high] = [0, entries.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (oldestFirst((entries[middle] as Entry).summary, summary) < 0) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+function insert(entries: Entry[], entry: Entry): void {
+  entries.splice(positionOf(entries, entry.summary), 0, entry);
+}
+
+function textOf({ runId, repository, title, reason, state }: RunSummary): string {
+  return [runId, repository, title, reason, state.replaceAll('_', ' ')].join('\n').toLowerCase();
+}
+
+function matcherOf({ state, search }: Filter): (entry: Entry) => boolean {
+  const terms = search.toLowerCase().split(/\s+/).filter(Boolean);
+  const numbers = terms.filter((term) => /^#\d+$/.test(term)).map((term) => Number(term.slice(1)));
+  const words = terms.filter((term) => !/^#\d+$/.test(term));
+  return ({ summary, text }) =>
+    (!state || summary.state === state) &&
+    numbers.every((number) => summary.numbers.includes(number)) &&
+    words.every((word) => text.includes(word));
+}
+
+/** The server's copy of the run index, kept in order so that a page costs the same however many runs there are. */
+export class Catalogue {
+  readonly summaries = new Map<string, RunSummary>();
+  readonly repositories: RepositoryRuns[] = [];
+  readonly #entries: Entry[] = [];
+  readonly #byId = new Map<number, RepositoryRuns>();
+  readonly #byName = new Map<string, RepositoryRuns>();
+
+  /** Runs from before ids were recorded go with the repository that has their name. */
+  note(name: string, id: number | undefined): RepositoryRuns {
+    const namesake = this.#byName.get(name.toLowerCase());
+    const sameAsNamed = !id || namesake?.id === undefined;
+    const known = this.#byId.get(id ?? 0) ?? (sameAsNamed ? namesake : undefined);
+    const repository = known ?? new RepositoryRuns(name);
+    if (!known) this.repositories.push(repository);
+    if (id) this.#byId.set(id, Object.assign(repository, { id, name }));
+    if (id || !known) this.#byName.set(name.toLowerCase(), repository);
+    return repository;
+  }
+
+  named(name: string): RepositoryRuns | undefined {
+    return this.#byName.get(name.toLowerCase());
+  }
+
+  put(summary: RunSummary): void {
+    const earlier = this.summaries.get(summary.runId);
+    if (earlier) {
+      const [{ home }] = this.#entries.splice(positionOf(this.#entries, earlier), 1) as [Entry];
+      home?.entries.splice(positionOf(home.entries, earlier), 1);
+      home?.changed();
+    }
+    const home = summary.repository ? this.note(summary.repository, summary.repositoryId) : undefined;
+    const entry = { summary, text: textOf(summary), home };
+    this.summaries.set(summary.runId, summary);
+    insert(this.#entries, entry);
+    if (home) insert(home.entries, entry);
+    home?.changed();
+  }
+
+  /** Newest first. */
+  find(filter: Filter, most: number): RunSummary[] {
+    const entries = filter.repository?.entries ?? this.#entries;
+    const cursor = this.summaries.get(filter.before ?? '');
+    const matches = matcherOf(filter);
+    const found: RunSummary[] = [];
+    for (let next = cursor ? positionOf(entries, cursor) : entries.length; next > 0 && found.length < most; next--) {
+      const entry = entries[next - 1] as Entry;
+      if (matches(entry)) found.push(entry.summary);
+    }
+    return found;
+  }
+}

@@ -5,9 +5,10 @@ import { verifyPatch } from '../worker/pipeline/verify.ts';
 import type { AppProcess } from './app-process.ts';
 import { openServices } from './services.ts';
 import { hasUnusedCredentials, readPacing, readWorkerSettings } from './settings/app.ts';
+import { findPublicUrl } from './settings/pages.ts';
 
 export async function addWorker({ credentials, state, metrics, log, onStop }: AppProcess): Promise<void> {
-  const settings = readWorkerSettings();
+  const settings = { ...readWorkerSettings(), publicUrl: await findPublicUrl() };
   const services = await openServices();
   const app = createGitHubApp(credentials, { paced: readPacing() });
   const workers = startWorkers({ app, state, services, pipeline: { repair, verifyPatch }, settings, metrics, log });

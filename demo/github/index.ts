@@ -26,6 +26,7 @@ import { checkRoutes } from './routes/checks.ts';
 import { gitDataRoutes } from './routes/git-data.ts';
 import { issueRoutes } from './routes/issues.ts';
 import { manifestRoutes } from './routes/manifests.ts';
+import { newOAuth, type OAuth, oauthRoutes } from './routes/oauth.ts';
 import { pullRoutes } from './routes/pulls.ts';
 import { repositoryRoutes } from './routes/repositories.ts';
 import { createListener } from './server.ts';
@@ -46,6 +47,7 @@ export interface GitHub extends Faults, Omit<Courier, 'send'> {
   apiUrl: string;
   /** The App's credentials, permissions and events. Set `app.webhookUrl` to receive webhooks. */
   app: App;
+  oauth: OAuth;
   botLogin: string;
   /** The settings that point agent-fix at this GitHub. */
   env: Record<'APP_ID' | 'PRIVATE_KEY' | 'WEBHOOK_SECRET' | 'GITHUB_API_URL' | 'AGENT_FIX_PACE_WRITES', string>;
@@ -115,15 +117,17 @@ export async function startGitHub(overrides: Partial<App> = {}): Promise<GitHub>
     now,
     deliver: send,
   };
+  const oauth = newOAuth();
   const areas = [
     appRoutes(courier),
-    manifestRoutes(),
+    manifestRoutes(oauth),
     repositoryRoutes(),
     gitDataRoutes(),
     issueRoutes(),
     pullRoutes(),
     actionsRoutes(),
     checkRoutes(),
+    oauthRoutes(oauth),
   ];
   const requests: RecordedRequest[] = [];
   const { faults, intercept } = createFaults();
@@ -135,6 +139,7 @@ export async function startGitHub(overrides: Partial<App> = {}): Promise<GitHub>
     url,
     apiUrl: world.apiUrl,
     app,
+    oauth,
     botLogin: botLogin(world),
     env: {
       APP_ID: String(app.id),

@@ -6,7 +6,6 @@ import { type OpenRuns, openRuns } from './open-runs.ts';
 import { openQueues, type Queues } from './queues.ts';
 import { openRepositories, type Repositories } from './repositories.ts';
 import { openSpending, type Spending } from './spending.ts';
-import { openTrackRecord, type TrackRecord } from './track-record.ts';
 
 /** Everything that servers and workers share through Redis. */
 export interface State {
@@ -16,7 +15,6 @@ export interface State {
   cases: Cases;
   repositories: Repositories;
   spending: Spending;
-  trackRecord: TrackRecord;
   close(): void;
 }
 
@@ -30,7 +28,6 @@ export function openState(redisUrl: string, log: Logger): State {
     runs: openRuns(redis),
     cases: openCases(redis),
     spending: openSpending(redis),
-    trackRecord: openTrackRecord(redis, repositories),
     close: () => redis.disconnect(),
   };
 }

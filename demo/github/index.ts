@@ -29,6 +29,7 @@ import { manifestRoutes } from './routes/manifests.ts';
 import { newOAuth, type OAuth, oauthRoutes } from './routes/oauth.ts';
 import { pullRoutes } from './routes/pulls.ts';
 import { repositoryRoutes } from './routes/repositories.ts';
+import { createUploads, type Uploads } from './routes/uploads.ts';
 import { createListener } from './server.ts';
 import { type Courier, createCourier } from './webhooks.ts';
 import { type App, botLogin, type World } from './world.ts';
@@ -42,7 +43,7 @@ export interface NewRepository extends RepositorySettings {
 }
 
 /** A GitHub on loopback with one App. README.md in this folder shows it in use. */
-export interface GitHub extends Faults, Omit<Courier, 'send'> {
+export interface GitHub extends Faults, Omit<Courier, 'send'>, Pick<Uploads, 'upload'> {
   url: string;
   apiUrl: string;
   /** The App's credentials, permissions and events. Set `app.webhookUrl` to receive webhooks. */
@@ -118,7 +119,9 @@ export async function startGitHub(overrides: Partial<App> = {}): Promise<GitHub>
     deliver: send,
   };
   const oauth = newOAuth();
+  const { routes: uploadRoutes, upload } = createUploads(url);
   const areas = [
+    uploadRoutes,
     appRoutes(courier),
     manifestRoutes(oauth),
     repositoryRoutes(),
@@ -149,6 +152,7 @@ export async function startGitHub(overrides: Partial<App> = {}): Promise<GitHub>
       AGENT_FIX_PACE_WRITES: 'false',
     },
     requests,
+    upload,
     now,
     createRepository: (fullName, options = {}) => createRepository(world, courier, fullName, options),
     tokenFor({ state }): string {

@@ -27,7 +27,16 @@ const stageSchema = z.enum([
 ]);
 export type Stage = z.infer<typeof stageSchema>;
 
-const attemptEndingSchema = z.enum(['proven', 'answered', 'gave_up', 'needs_info', 'not_reproduced', 'stuck', 'limit']);
+const attemptEndingSchema = z.enum([
+  'proven',
+  'answered',
+  'gave_up',
+  'needs_info',
+  'not_reproduced',
+  'environment',
+  'stuck',
+  'limit',
+]);
 export type AttemptEnding = z.infer<typeof attemptEndingSchema>;
 
 const purposeSchema = z.enum(['agent', 'compaction', 'challenge', 'diagnosis', 'setup']);

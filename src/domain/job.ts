@@ -33,6 +33,8 @@ export const subjectSchema = z.discriminatedUnion('kind', [
     pullNumber: z.number().optional(),
     fork: z.boolean(),
     failure: failureSchema,
+    /** What a maintainer says is wrong with a branch whose CI is not red. */
+    report: z.string().optional(),
   }),
   z.object({
     kind: z.literal('verify'),
@@ -65,7 +67,11 @@ export const repairJobSchema = z.object({
   /** The issue or pull request that holds the status comment. Without one, the failed commit holds it. */
   thread: z.number().optional(),
   /** Set when a person asked. */
-  request: z.object({ by: z.string(), rerun: z.boolean(), guidance: z.string() }).optional(),
+  request: z
+    .object({ by: z.string(), rerun: z.boolean(), guidance: z.string(), reviewThread: z.number().optional() })
+    .optional(),
+  /** Set when our pull request is to be brought up to date with its target branch. */
+  update: z.boolean().optional(),
   /** Set when CI failed on our own pull request for this subject. */
   followUp: z.object({ commit: z.string(), failure: failureSchema }).optional(),
 });
@@ -87,7 +93,7 @@ export function caseIdOf(subject: Subject): string {
   if (subject.kind === 'issue') return `issue-${subject.number}`;
   if (subject.kind === 'verify') return `verify-${subject.pullNumber}`;
   const place = subject.fork ? `pull ${subject.pullNumber}` : subject.branch;
-  const cause = subject.failure.triage?.signature ?? subject.failure.name;
+  const cause = subject.report ?? subject.failure.triage?.signature ?? subject.failure.name;
   return `ci-${createHash('sha256').update(`${place}\n${cause}`).digest('hex').slice(0, 10)}`;
 }
 

@@ -10,6 +10,8 @@ export interface CheckRunView {
   summary: string;
   /** Left out while the run is under way. */
   conclusion?: Conclusion;
+  /** A fix is waiting that can go straight on the red branch. */
+  applicable?: boolean;
 }
 
 export interface CheckRun {
@@ -19,6 +21,7 @@ export interface CheckRun {
 /** GitHub's limit of 65,535 may count bytes, of which one UTF-16 unit takes at most three. */
 const MAX_SUMMARY = 21_000;
 const STOP = { label: 'Stop', description: 'Cancel this run', identifier: 'stop' };
+const APPLY = { label: 'Apply', description: 'Put the fix on this branch', identifier: 'apply' };
 const RERUN = { label: 'Rerun', description: 'Try again', identifier: 'rerun' };
 
 /** One check run for each `externalId`. Where the App may not make check runs, writing does nothing. */
@@ -32,7 +35,7 @@ export function stickyCheckRun(
   let id: number | undefined;
   let unavailable = false;
 
-  async function write({ title, summary, conclusion }: CheckRunView): Promise<true> {
+  async function write({ title, summary, conclusion, applicable }: CheckRunView): Promise<true> {
     const fields = {
       ...repo,
       name,
@@ -40,7 +43,7 @@ export function stickyCheckRun(
       details_url: url,
       output: { title, summary: clip(summary, MAX_SUMMARY) },
       // The buttons act on a run, and a check of another name has none.
-      actions: name === CHECK_NAME ? [conclusion ? RERUN : STOP] : [],
+      actions: name === CHECK_NAME ? [...(applicable ? [APPLY] : []), conclusion ? RERUN : STOP] : [],
       ...(conclusion ? { status: 'completed' as const, conclusion } : { status: 'in_progress' as const }),
     };
     if (id === undefined) {

@@ -8,7 +8,10 @@ export interface Pull {
   nodeId: string;
   url: string;
   state: 'open' | 'merged' | 'closed';
+  /** We closed it ourselves, which is not a person's no. It may have been reopened since. */
+  retired: boolean;
   draft: boolean;
+  title: string;
   body: string;
   branch: string;
   commit: string;
@@ -32,6 +35,7 @@ interface PullData {
   html_url: string;
   state: string;
   draft?: boolean;
+  title: string;
   body: string | null;
   merged?: boolean;
   merged_at: string | null;
@@ -40,9 +44,11 @@ interface PullData {
 }
 
 const MAX_TITLE = 250;
+/** Why we closed a pull request is kept in its body, where it outlasts our own records. */
+const CLOSING_MARKS = { retired: '<!-- agent-fix:retired -->', applied: '<!-- agent-fix:applied -->' };
 
 function pullOf({ repositoryId }: GitHub, data: PullData): Pull {
-  const ended = data.merged || data.merged_at ? 'merged' : 'closed';
+  const ended = data.merged || data.merged_at || data.body?.includes(CLOSING_MARKS.applied) ? 'merged' : 'closed';
   // A deleted fork leaves null here.
   const from = data.head.repo === null ? null : data.head.repo?.id;
   return {
@@ -50,7 +56,9 @@ function pullOf({ repositoryId }: GitHub, data: PullData): Pull {
     nodeId: data.node_id,
     url: data.html_url,
     state: data.state === 'closed' ? ended : 'open',
+    retired: data.body?.includes(CLOSING_MARKS.retired) ?? false,
     draft: data.draft ?? false,
+    title: data.title,
     body: data.body ?? '',
     branch: data.head.ref,
     commit: data.head.sha,
@@ -102,6 +110,19 @@ export async function ensurePull(github: GitHub, wanted: NewPull): Promise<PullL
 
 export async function ensurePullBody({ octokit, repo }: GitHub, pull: Pull, body: string): Promise<void> {
   if (pull.body !== body) await octokit.pulls.update({ ...repo, pull_number: pull.number, body });
+}
+
+export async function ensurePullTitle({ octokit, repo }: GitHub, pull: Pull, wanted: string): Promise<void> {
+  const title = oneLine(wanted, MAX_TITLE);
+  if (pull.title !== title) await octokit.pulls.update({ ...repo, pull_number: pull.number, title });
+}
+
+/** GitHub may have closed it a moment ago, as it does once the target branch has its commits or is gone. */
+export async function closeOwnPull(github: GitHub, { number }: Pull, why: keyof typeof CLOSING_MARKS): Promise<void> {
+  const { state, body } = await getPull(github, number);
+  if (state === 'merged') return;
+  const fields = { body: `${body}\n${CLOSING_MARKS[why]}`, ...(state === 'open' && { state: 'closed' as const }) };
+  await github.octokit.pulls.update({ ...github.repo, pull_number: number, ...fields });
 }
 
 /** Only GraphQL can do this. The body leads with the verdict, so a refusal loses nothing. */

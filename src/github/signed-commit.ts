@@ -9,6 +9,8 @@ export interface TreeEntry {
 
 export interface SignedCommit {
   parent: string;
+  /** A second parent. */
+  merged?: string;
   parentTree: string;
   /** The tree that the entries must add up to. */
   tree: string;
@@ -31,6 +33,11 @@ export async function createSignedCommit({ octokit, repo }: GitHub, wanted: Sign
   }
   const { data: tree } = await octokit.git.createTree({ ...repo, base_tree: wanted.parentTree, tree: entries });
   if (tree.sha !== wanted.tree) return null;
-  const commit = { ...repo, message: wanted.message, tree: tree.sha, parents: [wanted.parent] };
+  const commit = {
+    ...repo,
+    message: wanted.message,
+    tree: tree.sha,
+    parents: [wanted.parent, ...(wanted.merged ? [wanted.merged] : [])],
+  };
   return (await octokit.git.createCommit(commit)).data.sha;
 }

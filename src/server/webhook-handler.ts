@@ -3,6 +3,7 @@ import type { Logger } from 'pino';
 import { Probot } from 'probot';
 import type { AppCredentials } from '../github/app.ts';
 import { withinMs } from '../queue/connection.ts';
+import { trackedPulls } from '../queue/open-pulls.ts';
 import { enqueueDelivery } from '../queue/queues.ts';
 import type { State } from '../queue/state.ts';
 import { webhookApp } from '../webhooks/app.ts';
@@ -40,7 +41,8 @@ export async function webhookHandler(options: WebhookOptions): Promise<RequestHa
   const { credentials, secret, state, metrics, log } = options;
 
   async function store(delivery: Delivery): Promise<void> {
-    if (onlyCancels(delivery.trigger) && (await state.runs.count(delivery.installationId)) === 0) return;
+    const idle = onlyCancels(delivery.trigger) && (await state.runs.count(delivery.installationId)) === 0;
+    if (idle && (await trackedPulls(state.redis, delivery.repositoryId)).length === 0) return;
     await enqueueDelivery(state.queues, delivery);
   }
 

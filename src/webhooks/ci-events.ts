@@ -75,12 +75,13 @@ function isFork(base: z.infer<typeof repository>, head: z.infer<typeof repositor
 
 export function readWorkflowRun(payload: unknown): Trigger | null {
   const { repository, workflow, workflow_run: run } = runEvent.parse(payload);
-  if (!mayBeRed(run.conclusion) || isFork(repository, run.head_repository)) return null;
+  const green = run.conclusion === 'success';
+  if (!(green || mayBeRed(run.conclusion)) || isFork(repository, run.head_repository)) return null;
   if (!run.head_branch || run.event === 'merge_group' || isMergeQueueBranch(run.head_branch)) return null;
   // GitHub's own runs, such as Dependabot's and those of Pages, have no workflow file to replay.
   if (run.event === 'dynamic') return null;
   const described = redRunOf({ ...run, path: run.path ?? workflow?.path });
-  return { kind: 'red-run', branch: run.head_branch, commit: run.head_sha, run: described };
+  return { kind: green ? 'green-run' : 'red-run', branch: run.head_branch, commit: run.head_sha, run: described };
 }
 
 export function readCheckRun(payload: unknown): Trigger | null {

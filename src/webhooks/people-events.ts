@@ -3,7 +3,7 @@ import { caseIdOfBranch, LABEL } from '../domain/job.ts';
 import { isBot } from '../github/accounts.ts';
 import { issueText, visibleText } from '../github/user-text.ts';
 import { parseCommand } from './command.ts';
-import type { Trigger } from './trigger.ts';
+import type { Trigger, TriggerOf } from './trigger.ts';
 
 const account = z.object({ login: z.string(), type: z.string().optional() });
 const label = z.object({ name: z.string() }).nullish();
@@ -14,9 +14,14 @@ const issue = z.object({
   state: z.string().optional(),
   pull_request: z.unknown().optional(),
 });
-const pullRequest = z.object({ number: z.number(), head: z.object({ ref: z.string().optional() }).optional() });
+const pullRequest = z.object({
+  number: z.number(),
+  state: z.string().optional(),
+  head: z.object({ ref: z.string().optional() }).optional(),
+});
 
 const labelEvent = z.object({ sender: account, issue, label });
+const pullLabelEvent = z.object({ sender: account, pull_request: pullRequest, label });
 const withdrawalEvent = z.object({ action: z.string(), issue, label });
 const commentEvent = z.object({
   sender: account,
@@ -31,7 +36,13 @@ const reviewEvent = z.object({
 const reviewCommentEvent = z.object({
   sender: account,
   pull_request: pullRequest,
-  comment: z.object({ body: z.string() }),
+  comment: z.object({
+    body: z.string(),
+    id: z.number().optional(),
+    in_reply_to_id: z.number().nullish(),
+    path: z.string().optional(),
+    line: z.number().nullish(),
+  }),
 });
 const pullEvent = z.object({ action: z.string(), pull_request: pullRequest });
 const buttonEvent = z.object({
@@ -49,6 +60,15 @@ export function readLabel(payload: unknown): Trigger | null {
   const { sender, issue, label } = labelEvent.parse(payload);
   if (isBot(sender) || !isOurLabel(label) || issue.state === 'closed') return null;
   return { kind: 'label', actor: sender.login, number: issue.number, text: issueText(issue) };
+}
+
+/** The label on a pull request does what `/agent-fix` does there. */
+export function readPullLabel(payload: unknown): Trigger | null {
+  const { sender, pull_request: pull, label } = pullLabelEvent.parse(payload);
+  // Some repositories label our pull requests with the App's name, which asks for nothing.
+  if (isBot(sender) || !isOurLabel(label) || pull.state === 'closed' || caseIdOfBranch(pull.head?.ref ?? ''))
+    return null;
+  return commandInReview(sender.login, pull.number, '/agent-fix');
 }
 
 export function readWithdrawal(payload: unknown): Trigger | null {
@@ -71,14 +91,18 @@ export function readComment(payload: unknown): Trigger | null {
   };
 }
 
-function commandInReview(actor: string, number: number, words: string): Trigger | null {
+function commandInReview(actor: string, number: number, words: string): TriggerOf<'command'> | null {
   const command = parseCommand(words);
   return command && { kind: 'command', actor, number, onPull: true, text: '', ...command };
 }
 
 export function readReviewComment(payload: unknown): Trigger | null {
   const { sender, pull_request: pull, comment } = reviewCommentEvent.parse(payload);
-  return isBot(sender) ? null : commandInReview(sender.login, pull.number, visibleText(comment.body));
+  const command = isBot(sender) ? null : commandInReview(sender.login, pull.number, visibleText(comment.body));
+  if (!command || !comment.path || !['start', 'rerun'].includes(command.name)) return command;
+  const reviewThread = comment.in_reply_to_id ?? comment.id;
+  const place = `In thread ${reviewThread}, on ${comment.path}${comment.line ? `:${comment.line}` : ''}`;
+  return { ...command, reviewThread, guidance: `${place}:\n${command.guidance || 'Address this thread.'}` };
 }
 
 export function readReview(payload: unknown): Trigger | null {
@@ -92,9 +116,10 @@ export function readReview(payload: unknown): Trigger | null {
   return { kind: 'review', actor: sender.login, number: pull.number, guidance: words };
 }
 
-export function readPullChange(payload: unknown): Trigger {
+export function readPullChange(payload: unknown): Trigger | null {
   const { action, pull_request: pull } = pullEvent.parse(payload);
   const ours = action !== 'synchronize' && caseIdOfBranch(pull.head?.ref ?? '') !== null;
+  if (action === 'opened' && !ours) return null;
   return { kind: 'pull-changed', number: pull.number, ours };
 }
 
@@ -103,7 +128,7 @@ export function readButton(payload: unknown): Trigger | null {
   const { sender, check_run: check, requested_action: button } = buttonEvent.parse(payload);
   const caseId = check.external_id?.split('/')[0];
   const action = button?.identifier ?? 'rerun';
-  if (isBot(sender) || !caseId || (action !== 'stop' && action !== 'rerun')) return null;
+  if (isBot(sender) || !caseId || (action !== 'stop' && action !== 'rerun' && action !== 'apply')) return null;
   return { kind: 'button', actor: sender.login, action, caseId };
 }
 

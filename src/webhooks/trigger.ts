@@ -26,10 +26,18 @@ const triggerSchema = z.discriminatedUnion('kind', [
     name: commandNameSchema,
     guidance: z.string(),
     commentId: z.number().optional(),
+    /** The first comment of the review thread that holds the command. */
+    reviewThread: z.number().optional(),
   }),
   z.object({ kind: z.literal('review'), actor: z.string(), number: z.number(), guidance: z.string() }),
-  z.object({ kind: z.literal('button'), actor: z.string(), action: z.enum(['stop', 'rerun']), caseId: z.string() }),
+  z.object({
+    kind: z.literal('button'),
+    actor: z.string(),
+    action: z.enum(['stop', 'rerun', 'apply']),
+    caseId: z.string(),
+  }),
   z.object({ kind: z.literal('red-run'), branch: z.string(), commit: z.string(), run: redRunSchema }),
+  z.object({ kind: z.literal('green-run'), branch: z.string(), commit: z.string(), run: redRunSchema }),
   /** Another CI system's check run or commit status. */
   z.object({
     kind: z.literal('red-check'),
@@ -64,8 +72,8 @@ export const deliverySchema = z.object({
 });
 export type Delivery = z.infer<typeof deliverySchema>;
 
-/** Such a trigger can only end a run, so it needs no job while none is open. */
+/** Such a trigger can only end a run or concern a pull request of ours, so it needs no job while neither is open. */
 export function onlyCancels(trigger: Trigger): boolean {
   if (trigger.kind === 'pull-changed') return !trigger.ours;
-  return trigger.kind === 'withdrawn' || trigger.kind === 'push';
+  return ['withdrawn', 'push', 'green-run'].includes(trigger.kind);
 }

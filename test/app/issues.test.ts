@@ -89,7 +89,7 @@ describe('a labelled issue', () => {
     expect(repo.pullRequests.map((pull) => pull.state)).toEqual(['closed', 'open']);
   });
 
-  test('asks for text, and spends nothing, when it holds only a screenshot', async () => {
+  test('asks for text, and spends nothing, when it holds only a screenshot that is not on GitHub', async () => {
     const repo = app.repository();
     const issue = await repo.labelledIssue({ body: '### What happened\n\n![shot](https://example.com/a.png)' });
     await app.settle();

@@ -235,7 +235,7 @@ describe('red CI on our own pull request', () => {
       await app.settle();
     }
     expect([repo.repairs.length, repo.pullRequests.length]).toEqual([2, 1]);
-    expect(repo.repairs[1].task.rerun.guidance).toContain('not ok 1 - lints');
+    expect(repo.repairs[1].task.triage.excerpt).toContain('not ok 1 - lints');
     expect(repo.readFile(pull.head.sha, 'sum.js')).toBe('try 2\n');
     expect(said(pull).at(-1)).toContain('still red after 1 follow-up');
   });

@@ -31,7 +31,7 @@ function isSettled(run: Investigation, models: Models, finished: readonly Attemp
   const ending = finished.at(-1)?.finished?.ending;
   if (ending === undefined) return false;
   if (models.main.interactive || finished.length >= run.limits.attempts || exhaustedLimit(run) !== null) return true;
-  if (ending === 'answered' || ending === 'needs_info' || ending === 'not_reproduced') return true;
+  if (['answered', 'needs_info', 'not_reproduced', 'environment'].includes(ending)) return true;
   return (
     candidatesOf(run.trace.events).length > 0 && (run.config.agent.choose === 'first' || run.task.rerun !== undefined)
   );

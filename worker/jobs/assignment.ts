@@ -1,13 +1,5 @@
 import { z } from 'zod';
-import { branchOf, type Subject } from '../../src/domain/job.ts';
 import { taskSchema } from '../../src/domain/task.ts';
-import { findPull, type Pull } from '../../src/github/pulls.ts';
-import { isOnlyImages } from '../../src/github/user-text.ts';
-import type { Run } from './context.ts';
-import { cancelled, declined, type Ending, ignored, RERUN } from './ending.ts';
-import { holdsOnlyOurCommits } from './own-commits.ts';
-import { isTriggerOff, whyNoPull, whyReadOnly, whyWithdrawn } from './preflight.ts';
-import { firstTask, revisionTask } from './task.ts';
 
 /** What a run works on and where its result goes. It is settled once, so every retry pins the same commits. */
 export const assignmentSchema = z.object({
@@ -22,79 +14,9 @@ export const assignmentSchema = z.object({
   shownOn: z.string(),
   /** Our open pull request, when this run revises it. */
   pullNumber: z.number().optional(),
+  /** The task's commit is the target branch's latest, and this is how our pull request gets it. */
+  update: z.enum(['merge', 'rebase']).optional(),
+  /** When the task is only a follow-up, the one against which the pull request as a whole is proven. */
+  whole: taskSchema.optional(),
 });
 export type Assignment = z.infer<typeof assignmentSchema>;
-
-interface Place {
-  branch: string;
-  open: Pull | null;
-  /** The case's latest pull request, if it was closed without a merge. */
-  rejected: Pull | null;
-}
-
-/** Walks the case's branches to its open pull request, or to the first name that is free to use. */
-async function findPlace(run: Run, base: string): Promise<Place> {
-  let rejected: Pull | null = null;
-  for (let generation = 1; ; generation++) {
-    const branch = branchOf(run.caseId, generation);
-    const pull = await findPull(run.github, branch);
-    if (pull?.state === 'open') return { branch, open: pull, rejected: null };
-    if (pull) rejected = pull.state === 'closed' ? pull : null;
-    else if (await holdsOnlyOurCommits(run, await run.clone.tip(branch), base)) return { branch, open: null, rejected };
-  }
-}
-
-async function assignRevision(run: Run, pull: Pull): Promise<Assignment | Ending> {
-  const { request, followUp } = run.job;
-  if (!request?.rerun && !followUp) {
-    const text = `#${pull.number} is open for this. To change it, review it or comment ${RERUN} there.`;
-    return request ? declined('There is a pull request already', text) : ignored('Its pull request is open');
-  }
-  const readOnly = !run.config.dryRun && whyReadOnly(run);
-  if (readOnly) return declined('Not started', readOnly);
-  const start = await run.clone.fetch(`refs/heads/${pull.branch}`);
-  if (followUp && followUp.commit !== start) return ignored('The pull request has moved on');
-  const task = await revisionTask(run, pull, start);
-  return { task, branch: pull.branch, base: pull.base, start, shownOn: start, pullNumber: pull.number };
-}
-
-async function whyNotStart(run: Run, { branch, rejected }: Place): Promise<Ending | null> {
-  const { subject, request, followUp } = run.job;
-  if (followUp || (rejected && !request)) return ignored('Its pull request was closed');
-  if (rejected && !request?.rerun) {
-    const text = `#${rejected.number} was closed without a merge, which we take as no. For a new try, comment ${RERUN} with what should be different.`;
-    return declined('Not started', text);
-  }
-  if (subject.kind === 'issue' && isOnlyImages(subject.text) && !request?.rerun) {
-    const text = `This issue holds only images, which agent-fix cannot read. Please add the error message and the steps as text, then comment ${RERUN}.`;
-    return { kind: 'needs_info', headline: 'More information is needed', text };
-  }
-  const onlyComments = run.config.dryRun || (subject.kind === 'failure' && subject.fork);
-  const obstacle = onlyComments ? null : await whyNoPull(run, branch);
-  return obstacle ? declined('Not started', obstacle) : null;
-}
-
-/** A rerun may be asked for long after the failure, and must not repair what has since been mended. */
-async function atLatestCommit({ job: { subject, request }, clone }: Run): Promise<Subject> {
-  if (subject.kind !== 'failure' || subject.fork || !request?.rerun) return subject;
-  return { ...subject, commit: await clone.fetch(`refs/heads/${subject.branch}`) };
-}
-
-/** Decides what to repair, or why not to, before anything is spent. */
-export async function assign(run: Run): Promise<Assignment | Ending> {
-  const { subject, request } = run.job;
-  if (isTriggerOff(run)) return ignored('The repository has turned this trigger off');
-  const withdrawn = await whyWithdrawn(run);
-  if (withdrawn) return request ? cancelled(withdrawn) : ignored(withdrawn);
-
-  const base = subject.kind === 'failure' && !subject.fork ? subject.branch : run.clone.defaultBranch;
-  const place = await findPlace(run, base);
-  if (place.open) return assignRevision(run, place.open);
-  const refusal = await whyNotStart(run, place);
-  if (refusal) return refusal;
-
-  const current = await atLatestCommit(run);
-  const task = await firstTask({ ...run, job: { ...run.job, subject: current } });
-  const shownOn = current.kind === 'failure' ? current.commit : task.commit;
-  return { task, branch: place.branch, base, start: task.commit, shownOn };
-}

@@ -1,6 +1,7 @@
-import { proofSchema, type Verdict } from '../../src/domain/proof.ts';
+import { type Proof, proofSchema, type Verdict } from '../../src/domain/proof.ts';
 import type { RepairResult } from '../../src/domain/result.ts';
 import { scrub } from '../../src/domain/scrub.ts';
+import type { Task } from '../../src/domain/task.ts';
 import { decideOnce } from '../../src/queue/memo.ts';
 import { folded, paragraphs } from '../report/parts.ts';
 import { renderProof } from '../report/proof.ts';
@@ -11,6 +12,8 @@ import { pipelineInput } from './pipeline-input.ts';
 /** A commit to be made. Its tree is always one that a proof has run on. */
 export interface Candidate {
   parent: string;
+  /** A second parent: the target branch's commit, when this one merges it. */
+  merged?: string;
   tree: string;
   /** The commit against which the tree was proven. */
   provenOn: string;
@@ -41,6 +44,21 @@ export function treeOf({ clone }: Run, commit: string): Promise<string> {
   return clone.read('rev-parse', `${commit}^{tree}`);
 }
 
+/** Proves a tree against a task's commit, without a model. Null when the proof refuses it. */
+export async function proveOn(run: Run, given: Task, tree: string): Promise<Proof | null> {
+  const { clone } = run;
+  const { repository } = clone;
+  // The base of CI's merge commit is not in the history of the branch's own head.
+  const task = {
+    ...given,
+    changeBase: given.changeBase && (await clone.read('merge-base', given.changeBase, given.commit)),
+  };
+  const input = { ...(await pipelineInput(run, task)), patch: await repository.diff(task.commit, tree) };
+  const prove = (): Promise<Proof> => run.pipeline.verifyPatch(input, run.services);
+  const proof = await decideOnce(run.state.redis, `${run.job.runId}:proof:${task.commit}:${tree}`, proofSchema, prove);
+  return proof.verdict === 'refused' || proof.tree !== tree ? null : proof;
+}
+
 /** Carries the change over to another parent. That makes a new tree, so it is proven anew; null if that fails. */
 export async function moveCandidate(
   run: Run,
@@ -53,11 +71,8 @@ export async function moveCandidate(
   const moved = await repository.applyPatch(onto.parent, await repository.diff(candidate.parent, candidate.tree));
   if (!('tree' in moved)) return null;
 
-  const patch = await repository.diff(onto.provenOn, moved.tree);
-  const input = { ...(await pipelineInput(run, { ...task, commit: onto.provenOn })), patch };
-  const prove = (): ReturnType<Run['pipeline']['verifyPatch']> => run.pipeline.verifyPatch(input, run.services);
-  const proof = await decideOnce(run.state.redis, `${run.job.runId}:proof:${moved.tree}`, proofSchema, prove);
-  if (proof.verdict === 'refused' || proof.tree !== moved.tree) return null;
+  const proof = await proveOn(run, { ...task, commit: onto.provenOn }, moved.tree);
+  if (!proof) return null;
 
   const again = `The change was made on ${candidate.parent}, then carried over to ${onto.parent} and proven again.`;
   const shown = scrub(renderProof(proof));

@@ -16,6 +16,8 @@ export const endingSchema = z.object({
   text: z.string(),
   /** Set when the text opens with a headline of its own. */
   headed: z.boolean().optional(),
+  /** The check run gets an Apply button. */
+  applicable: z.boolean().optional(),
   /** The check run's colour; neutral when left out, as the repaired commit itself stays red. */
   conclusion: z.enum(['success', 'failure', 'neutral']).optional(),
 });

@@ -26,7 +26,7 @@ export async function startCheckRun(
 async function remember({ state }: WorkerContext, job: RepairJob, ending: Ending, spent: Usage): Promise<void> {
   const caseId = caseIdOf(job.subject);
   await state.spending.settle(job, spent.dollars);
-  if (spent.modelCalls === 0 || ending.kind === 'fixed' || ending.kind === 'cancelled') return;
+  if (spent.modelCalls === 0 || ['fixed', 'answered', 'cancelled'].includes(ending.kind)) return;
   const earlier = (await state.cases.get(job.repositoryId, caseId))?.fruitless ?? [];
   await state.cases.update(job.repositoryId, caseId, { fruitless: [...new Set([...earlier, job.runId])] });
 }

@@ -29,7 +29,12 @@ function describeSubject(subject: Subject): Admission['subject'] {
   const number = subject.pullNumber;
   if (kind === 'verify') return { kind, title: `Proof of pull request #${number}`, number };
   const { name, url } = subject.failure;
-  return { kind, title: firstLine(`${name} failed on ${subject.branch}`), number, url };
+  return {
+    kind,
+    title: firstLine(subject.report?.replace('\n', ' ') ?? `${name} failed on ${subject.branch}`),
+    number,
+    url,
+  };
 }
 
 function admissionOf({ app }: WorkerContext, job: RepairJob): Admission {

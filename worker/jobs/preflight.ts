@@ -15,7 +15,7 @@ export function isTriggerOff({ job: { subject, request }, config: { triggers } }
 /** Asks GitHub whether the work is still wanted, since webhooks come late, out of order or not at all. */
 export async function whyWithdrawn({ job, github, clone }: Run): Promise<string | null> {
   const { subject, request, followUp } = job;
-  const revising = Boolean(request?.rerun || followUp);
+  const revising = Boolean(request?.rerun || job.update || followUp);
   if (subject.kind === 'issue') {
     const issue = await findIssue(github, subject.number);
     if (job.thread === subject.number && issue?.open === false) return 'The issue was closed.';

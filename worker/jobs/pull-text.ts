@@ -8,6 +8,7 @@ import { runPageUrl } from './status-text.ts';
 function origin({ job: { subject } }: Run): string | null {
   if (subject.kind === 'issue') return `Fixes #${subject.number}.`;
   if (subject.kind === 'verify') return null;
+  if (subject.report !== undefined) return `Asked for in #${subject.pullNumber}.`;
   const { name, url } = subject.failure;
   // Another CI system chooses this address.
   const linked = url && /^https?:\/\/[^\s<>]+$/.test(url) ? `[${codeSpan(name)}](<${url}>)` : codeSpan(name);
@@ -17,8 +18,13 @@ function origin({ job: { subject } }: Run): string | null {
 /** Our block of the pull request's body. */
 export function pullText(run: Run, report: string): string {
   const page = runPageUrl(run.settings.publicUrl, run.job.runId);
+  const apply =
+    run.job.subject.kind === 'failure' && 'To put it straight on its target branch, comment `/agent-fix apply`.';
   const next = `For changes, request them in a review or comment ${RERUN} with your guidance. Closing this means no.`;
-  return paragraphs(report, [origin(run), page && `[Every step of the run](${page}).`, next].filter(Boolean).join(' '));
+  return paragraphs(
+    report,
+    [origin(run), page && `[Every step of the run](${page}).`, apply, next].filter(Boolean).join(' '),
+  );
 }
 
 export async function readTemplate({ clone }: Run): Promise<string | null> {

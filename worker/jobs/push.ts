@@ -39,7 +39,13 @@ async function pushWithGit(
 ): Promise<void> {
   const { name, email } = await run.github.identity();
   const env = { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email, GIT_COMMITTER_NAME: name, GIT_COMMITTER_EMAIL: email };
-  const args = ['commit-tree', candidate.tree, '-p', candidate.parent];
+  const args = [
+    'commit-tree',
+    candidate.tree,
+    '-p',
+    candidate.parent,
+    ...(candidate.merged ? ['-p', candidate.merged] : []),
+  ];
   const commit = (await run.clone.repository.git(args, { env, stdin: message })).toString().trim();
   await run.clone.push(commit, branch, tip);
 }
@@ -61,7 +67,14 @@ async function pushSigned(
     entries.push({ path, mode, content });
   }
   const parentTree = await treeOf(run, parent);
-  const sha = await createSignedCommit(run.github, { parent, parentTree, tree, entries, message });
+  const sha = await createSignedCommit(run.github, {
+    parent,
+    merged: candidate.merged,
+    parentTree,
+    tree,
+    entries,
+    message,
+  });
   if (!sha) return false;
   const { octokit, repo } = run.github;
   if (tip === null) await octokit.git.createRef({ ...repo, ref: `refs/heads/${branch}`, sha });
@@ -70,7 +83,7 @@ async function pushSigned(
 }
 
 /** Git has one exit status for every fault, so only its words tell a refusal by a rule or for lack of a right. */
-function wasRejected(error: unknown): boolean {
+export function wasRejected(error: unknown): boolean {
   return isRefusal(error) || (error instanceof GitError && /\[remote rejected]|returned error: 403/.test(error.stderr));
 }
 
@@ -82,7 +95,7 @@ export async function pushCandidate(
   candidate: Candidate,
   title: string,
 ): Promise<string | null> {
-  const changes = await run.clone.repository.changes(candidate.parent, candidate.tree);
+  const changes = await run.clone.repository.changes(candidate.merged ?? candidate.parent, candidate.tree);
   if (changes.flatMap(({ path, oldPath }) => [path, oldPath]).some((path) => path?.startsWith('.github/workflows/'))) {
     return 'The fix changes a workflow file, which the App has no permission to push. Please apply it yourself.';
   }

@@ -8,7 +8,8 @@ import { decideOnce } from '../../src/queue/memo.ts';
 import { openTrace, type Trace } from '../../src/runs/trace.ts';
 import { ModelError } from '../agent/models/model.ts';
 import { paragraphs } from '../report/parts.ts';
-import { assign, assignmentSchema } from './assignment.ts';
+import { assign } from './assign.ts';
+import { assignmentSchema } from './assignment.ts';
 import { openClone } from './clone.ts';
 import type { Attempt, Run, WorkerContext } from './context.ts';
 import { cancelled, type Ending, endingSchema, failed, quotedError } from './ending.ts';
@@ -16,6 +17,8 @@ import { finishRun, startCheckRun } from './finish.ts';
 import { pipelineInput } from './pipeline-input.ts';
 import { overDailyCap } from './preflight.ts';
 import { publish } from './publish.ts';
+import { answer } from './pulls/respond.ts';
+import { retireIfFixedElsewhere } from './pulls/retire.ts';
 import { openStatus } from './status.ts';
 import { explainUnfixed } from './unfixed.ts';
 import { verifyPull } from './verify-job.ts';
@@ -50,7 +53,9 @@ async function repairAndPublish(run: Run): Promise<Ending> {
   if (!result) return overDailyCap(run);
 
   await state.cases.update(job.repositoryId, run.caseId, { lastRunId: job.runId });
-  if (result.outcome !== 'fixed') return explainUnfixed(run, result);
+  if (result.outcome === 'answered') return answer(run, assignment, result);
+  if (result.outcome !== 'fixed')
+    return (await retireIfFixedElsewhere(run, assignment, result)) ?? explainUnfixed(run, result);
   return publish(run, assignment, result);
 }
 

@@ -86,11 +86,11 @@ export function openStatus({ settings, state, log }: WorkerContext, github: GitH
       writing ??= showLatest();
     },
     async finish(
-      { headline, text, headed, conclusion = 'neutral' }: Ending,
+      { headline, text, headed, applicable, conclusion = 'neutral' }: Ending,
       events: readonly TraceEvent[],
     ): Promise<void> {
       await quiet();
-      await show({ title: headline, summary: text, conclusion }, events, headed);
+      await show({ title: headline, summary: text, conclusion, applicable }, events, headed);
     },
   };
 }

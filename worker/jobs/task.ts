@@ -1,13 +1,15 @@
 import { lastEvent } from '../../src/domain/events.ts';
-import type { SubjectOf } from '../../src/domain/job.ts';
+import type { Failure, SubjectOf } from '../../src/domain/job.ts';
 import type { Task } from '../../src/domain/task.ts';
-import { listBranchRuns } from '../../src/github/actions.ts';
-import { readDiscussion, readReviews } from '../../src/github/feedback.ts';
-import type { Pull } from '../../src/github/pulls.ts';
+import { describeCi, listBranchRuns } from '../../src/github/actions.ts';
+import { getPull } from '../../src/github/pulls.ts';
 import { nullIfRefused } from '../code/git/run-git.ts';
+import { findCommit } from '../code/git/trees.ts';
 import { isAncestor } from '../replay/environment/store.ts';
-import { paragraphs } from '../report/parts.ts';
+import { withBackground } from './background.ts';
 import type { Run } from './context.ts';
+
+type Green = Pick<Task, 'goodCommit' | 'goodAt'>;
 
 /** A pull request's CI tests its merge with the base. The log names that commit, but is only believed of a true merge. */
 async function testedCommit({ clone }: Run, subject: SubjectOf<'failure'>): Promise<string> {
@@ -24,21 +26,32 @@ async function testedCommit({ clone }: Run, subject: SubjectOf<'failure'>): Prom
   return commit;
 }
 
-/** The latest ancestor on which the same workflow passed, on this branch or else on the default one. */
-async function lastGreenCommit(run: Run, subject: SubjectOf<'failure'>, commit: string): Promise<string | undefined> {
-  const workflowId = subject.failure.run?.workflowId;
-  if (workflowId === undefined) return undefined;
-  for (const branch of new Set([subject.branch, run.clone.defaultBranch])) {
-    for (const { conclusion, head_sha: green } of await listBranchRuns(run.github, workflowId, branch)) {
-      if (
-        conclusion === 'success' &&
-        green !== subject.commit &&
-        (await isAncestor(run.clone.repository, green, commit))
-      )
-        return green;
+/** The latest ancestor, or the commit itself, on which the failure's workflow passed: on `branch`, or else on the default one. */
+export async function lastGreen(run: Run, failure: Failure, branch: string, commit: string): Promise<Green> {
+  const workflowId = failure.run?.workflowId;
+  if (workflowId === undefined) return {};
+  for (const name of new Set([branch, run.clone.defaultBranch])) {
+    for (const { conclusion, head_sha: goodCommit, run_started_at: goodAt } of await listBranchRuns(
+      run.github,
+      workflowId,
+      name,
+    )) {
+      if (conclusion === 'success' && (await isAncestor(run.clone.repository, goodCommit, commit)))
+        return { goodCommit, goodAt };
     }
   }
-  return undefined;
+  return {};
+}
+
+/** Where a pull request left its base; for a push, the last green commit or else the one before. */
+async function changeBaseOf(
+  { clone, github }: Run,
+  { pullNumber }: SubjectOf<'failure'>,
+  { commit, goodCommit }: Task,
+): Promise<string | null> {
+  if (pullNumber === undefined) return goodCommit ?? findCommit(clone.repository, `${commit}^`);
+  const base = await clone.fetch(`refs/heads/${(await getPull(github, pullNumber)).base}`);
+  return clone.read('merge-base', base, commit).catch(nullIfRefused);
 }
 
 export function describeSubject({ job, clone }: Run, commit: string): Task {
@@ -46,7 +59,21 @@ export function describeSubject({ job, clone }: Run, commit: string): Task {
   const common = { repositoryId, repository, webUrl: clone.webUrl, commit, requested: request !== undefined };
   if (subject.kind === 'issue') return { ...common, trusted: true, check: { kind: 'detect' }, issue: subject.text };
   if (subject.kind === 'verify') return { ...common, trusted: !subject.fork, check: subject.check };
-  return { ...common, trusted: !subject.fork, check: subject.failure.check, triage: subject.failure.triage };
+  const { check, triage } = subject.failure;
+  return { ...common, trusted: !subject.fork, check, triage, issue: subject.report };
+}
+
+/** The run's subject at a commit, with its history and all that people wrote about it. */
+export async function taskAt(run: Run, commit: string): Promise<Task> {
+  const { subject } = run.job;
+  const task = await withBackground(run, describeSubject(run, commit));
+  if (subject.kind === 'failure' && subject.report === undefined)
+    Object.assign(task, await lastGreen(run, subject.failure, subject.branch, commit));
+  // With CI green here, a test that fails only in our sandbox is not held against a patch.
+  else if ((await describeCi(run.github, commit)) === 'passed') task.goodCommit = commit;
+  return subject.kind === 'failure'
+    ? { ...task, changeBase: (await changeBaseOf(run, subject, task)) ?? undefined }
+    : task;
 }
 
 /** The case's last run, if the agent left a checkpoint there on this very commit. */
@@ -57,41 +84,19 @@ async function runToContinue({ state, services, job, caseId }: Run, commit: stri
   return runId && sameCommit && lastEvent(events, 'checkpoint.saved') ? runId : null;
 }
 
+/** The same failure is back, as when a bot has force-pushed over our commit, so the fix that it had is tried first. */
+async function earlierFixOf({ state, services, job, caseId }: Run): Promise<Task['earlierFix']> {
+  const runId = !job.request && (await state.cases.get(job.repositoryId, caseId))?.published?.runId;
+  const patch = runId && lastEvent((await services.store.read(runId)) ?? [], 'run.finished')?.result.patch;
+  return runId && patch ? { runId, patch } : undefined;
+}
+
 /** The task for a case that has no open pull request. */
 export async function firstTask(run: Run): Promise<Task> {
   const { subject, request } = run.job;
-  const failure = subject.kind === 'failure' ? subject : null;
-  const commit = await (failure ? testedCommit(run, failure) : run.clone.defaultCommit());
-  const task = describeSubject(run, commit);
-  if (failure) task.goodCommit = await lastGreenCommit(run, failure, commit);
-
-  const answers = subject.kind === 'issue' && request?.rerun && (await readDiscussion(run.github, subject.number));
+  const commit = await (subject.kind === 'failure' ? testedCommit(run, subject) : run.clone.defaultCommit());
+  const task = await taskAt(run, commit);
+  const guidance = (request?.guidance !== task.issue && request?.guidance) || undefined;
   const runId = await runToContinue(run, commit);
-  if (runId) return { ...task, rerun: { runId, guidance: paragraphs(request?.guidance, answers) || undefined } };
-  // The answers belong to the report: they are the reporter's words too, and not only a maintainer's.
-  const issue = answers ? paragraphs(task.issue, answers) : task.issue;
-  return { ...task, issue, guidance: request?.guidance || undefined };
-}
-
-/** The task for one more commit on our pull request, whose branch is at `tip`. */
-export async function revisionTask(run: Run, pull: Pull, tip: string): Promise<Task> {
-  const { clone, job } = run;
-  const { repository } = clone;
-  const known = await run.state.cases.get(job.repositoryId, run.caseId);
-  const forkPoint = await clone.read('merge-base', await clone.fetch(`refs/heads/${pull.base}`), tip);
-  // A fix that needs the base merged in was proven on that merge, which lies past the fork point.
-  const provenOn = known?.provenOn ?? forkPoint;
-  const stillHolds =
-    (await isAncestor(repository, forkPoint, provenOn)) && (await isAncestor(repository, provenOn, tip));
-  const commit = stillHolds ? provenOn : forkPoint;
-
-  const failure = job.followUp?.failure;
-  const guidance = paragraphs(
-    job.request?.guidance,
-    failure && `The CI job "${failure.name}" failed on this pull request.\n${failure.triage?.excerpt ?? ''}`,
-    await readReviews(run.github, pull.number),
-  );
-  const patch = await repository.diff(commit, tip);
-  const rerun = { runId: known?.lastRunId ?? job.runId, guidance: guidance || undefined, patch };
-  return { ...describeSubject(run, commit), rerun };
+  return runId ? { ...task, rerun: { runId, guidance } } : { ...task, guidance, earlierFix: await earlierFixOf(run) };
 }

@@ -44,6 +44,10 @@ export function endingOfAttempts({ trace, reproduction, task }: Investigation): 
   const finished = agentAttemptsOf(trace.events).at(-1)?.finished;
   const reason = finished?.reason ?? 'No attempt was made.';
   if (finished?.ending === 'needs_info' || finished?.ending === 'answered') return { outcome: finished.ending, reason };
+  if (finished?.ending === 'environment') {
+    const advice = 'If that is so, give what is missing under `setup` in `.github/agent-fix.yml`, and run it again.';
+    return { outcome: 'not_fixed', reason: `The agent holds the sandbox to blame: ${reason}`, advice };
+  }
   if (finished?.ending === 'not_reproduced' && task.issue !== undefined) return { outcome: 'not_reproduced', reason };
   if (reproduction.outcome === 'flaky' && task.issue === undefined) {
     return { outcome: 'flaky', reason: `${reproduction.summary} ${reason}` };

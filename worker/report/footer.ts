@@ -3,6 +3,7 @@ import { codeBlock } from '../../src/domain/markdown.ts';
 import type { CheckSource } from '../../src/domain/plan.ts';
 import type { Proof } from '../../src/domain/proof.ts';
 import { plural, shellQuote } from '../../src/domain/text.ts';
+import { costOf } from '../../src/domain/usage.ts';
 import { usageOf } from '../../src/runs/trace.ts';
 import { bullets, duration, folded, paragraphs } from './parts.ts';
 
@@ -31,9 +32,10 @@ export function renderDifferences(events: readonly TraceEvent[]): string {
 }
 
 export function renderCost(events: readonly TraceEvent[]): string {
-  const { modelCalls, inputTokens, outputTokens, dollars } = usageOf(events);
+  const usage = usageOf(events);
+  const { modelCalls, inputTokens, outputTokens } = usage;
   const time = duration(Date.parse(events.at(-1)?.time ?? '') - Date.parse(events[0]?.time ?? ''));
   if (modelCalls === 0) return `Cost: no model calls, ${time}.`;
   const tokens = `${plural(inputTokens, 'token')} in and ${outputTokens.toLocaleString('en-US')} out`;
-  return `Cost: ${plural(modelCalls, 'model call')}, ${tokens}, about $${dollars.toFixed(2)}, ${time}.`;
+  return `Cost: ${plural(modelCalls, 'model call')}, ${tokens}, ${costOf(usage)}, ${time}.`;
 }

@@ -3,7 +3,10 @@ import type { Tool, ToolResult } from './tool.ts';
 
 const input = z.object({
   reason: z.string().optional().describe('for the maintainer: what you found, and what is needed'),
-  outcome: z.enum(['needs_info', 'not_reproduced', 'gave_up']).optional(),
+  outcome: z
+    .enum(['needs_info', 'not_reproduced', 'environment', 'gave_up'])
+    .optional()
+    .describe('environment: this sandbox lacks something that no patch can give'),
 });
 type Input = z.infer<typeof input>;
 

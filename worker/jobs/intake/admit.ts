@@ -10,7 +10,7 @@ import { hasEnded } from '../finish.ts';
 import { recordAdmission } from '../life.ts';
 import type { Intake } from './intake.ts';
 
-export type Wish = Pick<RepairJob, 'subject' | 'thread' | 'request' | 'followUp'>;
+export type Wish = Pick<RepairJob, 'subject' | 'thread' | 'request' | 'followUp' | 'update'>;
 
 /** A branch that stays red is not paid for on every push. */
 const MAX_FRUITLESS_RUNS = 3;
@@ -27,7 +27,7 @@ async function isDuplicate(intake: Intake, wish: Wish): Promise<boolean> {
   const { state, delivery } = intake;
   const { subject, request, followUp } = wish;
   // New words from a person, or a new failure of our own commit, wait their turn behind the run under way.
-  if (request?.guidance || followUp) return false;
+  if (request?.guidance || wish.update || followUp) return false;
   const caseId = caseIdOf(subject);
   for (const run of await state.runs.list(delivery.installationId, delivery.repositoryId)) {
     if (run.caseId === caseId && (await fulfils(intake, run, wish))) return true;

@@ -5,6 +5,7 @@ import type { TriggerOf } from '../../../src/webhooks/trigger.ts';
 import { cancelRuns, openRunsWhere } from '../cancel.ts';
 import { recordFate } from '../life.ts';
 import { cloneOf, type Intake } from './intake.ts';
+import { lookAfter, lookAfterPullsInto, retireForIssue } from './upkeep.ts';
 
 // Webhooks come out of order, so each of these asks GitHub how things stand now.
 
@@ -15,6 +16,7 @@ export async function takeWithdrawal(intake: Intake, { number }: TriggerOf<'with
     delivery,
     ({ subject }) => subject.kind === 'issue' && subject.number === number,
   );
+  await retireForIssue(intake, number);
   if (runs.length === 0) return;
   const issue = await findIssue(github, number);
   if (!issue?.open) return cancelRuns(intake, runs, 'The issue was closed.');
@@ -25,6 +27,7 @@ export async function takePullChange(intake: Intake, { number }: TriggerOf<'pull
   const { github, delivery, state } = intake;
   const pull = await getPull(github, number);
   if (caseIdOfPull(pull)) await recordFate(intake, delivery, number, pull.state);
+  await lookAfter(intake, pull);
   if (pull.state !== 'open') {
     const runs = await state.runs.list(delivery.installationId, delivery.repositoryId);
     const concerned = runs.filter((run) => run.threads.includes(number));
@@ -40,8 +43,8 @@ export async function takePullChange(intake: Intake, { number }: TriggerOf<'pull
 
 /** A run that revises our own pull request is not made stale by a push to the branch that it targets. */
 export async function cancelSuperseded(intake: Intake, branch: string, tip: string | null): Promise<void> {
-  const stale = await openRunsWhere(intake, intake.delivery, ({ subject, request, followUp }) => {
-    if (subject.kind !== 'failure' || subject.fork || request?.rerun || followUp) return false;
+  const stale = await openRunsWhere(intake, intake.delivery, ({ subject, request, followUp, update }) => {
+    if (subject.kind !== 'failure' || subject.fork || request?.rerun || followUp || update) return false;
     return subject.branch === branch && subject.commit !== tip;
   });
   await cancelRuns(intake, stale, `A newer commit was pushed to ${codeSpan(branch)}.`);
@@ -52,4 +55,5 @@ export async function takePush(intake: Intake, { branch }: TriggerOf<'push'>): P
     return subject.kind === 'failure' && subject.branch === branch;
   });
   if (onBranch.length > 0) await cancelSuperseded(intake, branch, await (await cloneOf(intake)).tip(branch));
+  await lookAfterPullsInto(intake, branch);
 }

@@ -5,11 +5,13 @@ import { isSignatureCheck, mayBeRed } from '../../../src/github/ci-names.ts';
 import { acknowledge } from '../../../src/github/comments.ts';
 import { caseIdOfPull, getPull, listOpenPulls, type Pull } from '../../../src/github/pulls.ts';
 import type { OpenRun } from '../../../src/queue/open-runs.ts';
+import { enqueueReadiness } from '../../../src/queue/readiness.ts';
 import { redRunOf } from '../../../src/webhooks/ci-events.ts';
 import type { TriggerOf } from '../../../src/webhooks/trigger.ts';
 import { paragraphs } from '../../report/parts.ts';
 import { cancelRuns } from '../cancel.ts';
 import { admit } from './admit.ts';
+import { takeApply } from './apply.ts';
 import { findCauses, UNKNOWN_FAILURE } from './causes.ts';
 import { type Intake, reply } from './intake.ts';
 import { subjectOfCase } from './own-case.ts';
@@ -20,12 +22,16 @@ type Request = NonNullable<RepairJob['request']>;
 const HELP = `| Comment | What it does |
 |---|---|
 | \`/agent-fix\` | Repairs this issue, or this pull request's red CI |
+| \`/agent-fix WORDS\` | On a pull request, makes the change or answers the question |
 | \`/agent-fix rerun [guidance]\` | Tries again; on our pull request, reads the reviews and adds a commit |
+| \`/agent-fix apply\` | Puts our fix straight on the red branch, and closes our pull request |
+| \`/agent-fix update\` | Brings our pull request up to date with its target, and proves it again |
 | \`/agent-fix verify\` | Proves or refuses this pull request, whoever wrote it |
+| \`/agent-fix ci\` | Says which of this repository's CI jobs can be replayed |
 | \`/agent-fix stop\` | Cancels the runs here, queued ones too |
 | \`/agent-fix status\` | Says what is running here |
 
-The \`agent-fix\` label on an issue starts a repair too. Only people with write access are heard.`;
+The \`agent-fix\` label on an issue or a pull request starts a repair too. Only people with write access are heard.`;
 
 async function runsOn({ state, delivery }: Intake, number: number, pull: Pull | null): Promise<OpenRun[]> {
   const runs = await state.runs.list(delivery.installationId, delivery.repositoryId);
@@ -63,9 +69,9 @@ async function verify(intake: Intake, number: number, pull: Pull | null, request
   return admit(intake, { subject, thread: number, request: { ...request, guidance: '' } });
 }
 
-async function revise(intake: Intake, pull: Pull, caseId: string, request: Request): Promise<void> {
+async function revise(intake: Intake, pull: Pull, caseId: string, request: Request, update?: true): Promise<void> {
   const subject = await subjectOfCase(intake, caseId);
-  if (subject) return admit(intake, { subject, thread: pull.number, request: { ...request, rerun: true } });
+  if (subject) return admit(intake, { subject, thread: pull.number, request: { ...request, rerun: true }, update });
   return reply(
     intake,
     pull.number,
@@ -73,16 +79,17 @@ async function revise(intake: Intake, pull: Pull, caseId: string, request: Reque
   );
 }
 
-/** Someone else's pull request, a fork's too: each cause of its red CI, or else whatever its tests show. */
+/** Someone else's pull request, a fork's too: each cause of its red CI, or else what the request describes, or whatever its tests show. */
 async function repairPull(intake: Intake, pull: Pull, request: Request): Promise<void> {
   const { number, branch, commit, fork } = pull;
   const failures: Failure[] = [];
   for (const run of await listCommitRuns(intake.github, commit)) {
     if (mayBeRed(run.conclusion)) failures.push(...(await findCauses(intake, redRunOf(run), commit)));
   }
+  const report = (failures.length === 0 && request.guidance) || undefined;
   if (failures.length === 0) failures.push(UNKNOWN_FAILURE);
   for (const failure of failures) {
-    const subject = { kind: 'failure', branch, commit, pullNumber: number, fork, failure } as const;
+    const subject = { kind: 'failure', branch, commit, pullNumber: number, fork, failure, report } as const;
     if (isSignatureCheck(failure.name)) await explainSignatureCheck(intake, pull, failure.name);
     else await admit(intake, { subject, thread: number, request });
   }
@@ -92,14 +99,23 @@ export async function takeCommand(intake: Intake, command: TriggerOf<'command'>)
   const { name, number, guidance, text } = command;
   if (command.commentId && !intake.settings.dryRun) await acknowledge(intake.github, command.commentId);
   if (name === 'help') return reply(intake, number, HELP);
+  if (name === 'ci') {
+    const { installationId, repositoryId, repository, id: key } = intake.delivery;
+    return enqueueReadiness(intake.state, { installationId, repositoryId, repository, thread: number, key });
+  }
   const pull = command.onPull ? await getPull(intake.github, number) : null;
-  const request = { by: command.actor, rerun: name === 'rerun', guidance };
+  const request = { by: command.actor, rerun: name === 'rerun', guidance, reviewThread: command.reviewThread };
   if (name === 'stop') return stop(intake, number, pull);
   if (name === 'status') return tellStatus(intake, number, pull);
   if (name === 'verify') return verify(intake, number, pull, request);
+  if (name === 'apply') return takeApply(intake, { actor: command.actor, number, pull });
+  const caseId = pull && caseIdOfPull(pull);
+  if (name === 'update') {
+    if (pull && caseId) return revise(intake, pull, caseId, request, true);
+    return reply(intake, number, '`/agent-fix update` works on a pull request that agent-fix opened.');
+  }
   if (!pull)
     return admit(intake, { subject: { kind: 'issue', number, text, labelled: false }, thread: number, request });
-  const caseId = caseIdOfPull(pull);
   return caseId ? revise(intake, pull, caseId, request) : repairPull(intake, pull, request);
 }
 
@@ -117,6 +133,7 @@ export async function takeReview(intake: Intake, { number, actor, guidance }: Tr
 
 export async function takeButton(intake: Intake, { action, caseId, actor }: TriggerOf<'button'>): Promise<void> {
   const { state, delivery } = intake;
+  if (action === 'apply') return takeApply(intake, { actor, caseId });
   if (action === 'stop') {
     const runs = await state.runs.list(delivery.installationId, delivery.repositoryId);
     const concerned = runs.filter((run) => run.caseId === caseId);

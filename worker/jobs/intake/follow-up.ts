@@ -32,7 +32,7 @@ export async function isOriginalFailure(
 /** CI failed on our own pull request. Each of its commits gets one try, counted against the original cause. */
 export async function followUp(intake: Intake, { caseId, pull, config, commit, failure }: OwnFailure): Promise<void> {
   const { state, delivery } = intake;
-  if (failure.triage?.kind === 'infrastructure' && failure.run) {
+  if (failure.triage?.runnerFault && failure.run) {
     if (!config.dryRun) await rerunOnce(intake, delivery.id, failure.run);
     return;
   }

@@ -1,3 +1,4 @@
+import { UsageError } from '../../../src/domain/errors.ts';
 import type { GitHub } from '../../../src/github/app.ts';
 import { stickyComment, type Thread } from '../../../src/github/comments.ts';
 import { withLock } from '../../../src/queue/lock.ts';
@@ -13,6 +14,17 @@ export interface Intake extends WorkerContext {
 
 export function cloneOf({ github, services, settings }: Intake): Promise<Clone> {
   return openClone(github, { cacheFolder: services.cacheFolder, gitEnv: settings.gitEnv });
+}
+
+/** Settings with a mistake in them may have been meant to say so. */
+export async function isDryRun(intake: Intake): Promise<boolean> {
+  if (intake.settings.dryRun) return true;
+  try {
+    return (await (await cloneOf(intake)).config()).dryRun;
+  } catch (error) {
+    if (error instanceof UsageError) return true;
+    throw error;
+  }
 }
 
 /** Comments once for each `topic`; by default, once for this delivery. */

@@ -6,6 +6,7 @@ import { takeButton, takeCommand, takeLabel, takeReview } from './commands.ts';
 import { noteRepository, takeInstall, takeUninstall } from './installations.ts';
 import type { Intake } from './intake.ts';
 import { takeRedCheck, takeRedRun } from './red-ci.ts';
+import { takeGreenRun } from './upkeep.ts';
 
 /** Authorises first, so that a stranger's trigger can never stand in for a maintainer's as its duplicate. */
 export async function takeDelivery(context: WorkerContext, delivery: Delivery): Promise<void> {
@@ -28,6 +29,8 @@ export async function takeDelivery(context: WorkerContext, delivery: Delivery): 
       return takeButton(intake, trigger);
     case 'red-run':
       return takeRedRun(intake, trigger);
+    case 'green-run':
+      return takeGreenRun(intake, trigger);
     case 'red-check':
       return takeRedCheck(intake, trigger);
     case 'withdrawn':

@@ -12,7 +12,7 @@ export default defineConfig({
     ],
     // Tests spend much of their time waiting for other processes, so even two cores can keep three workers busy.
     maxWorkers: Math.max(3, availableParallelism()),
-    setupFiles: ['test/support/loopback-only.ts'],
+    setupFiles: ['test/support/loopback-only.ts', 'test/support/github-contract.ts'],
     // Tests start real sandboxes, compilers and debuggers; the limit only catches a hang.
     testTimeout: 240_000,
     hookTimeout: 240_000,

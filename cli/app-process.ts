@@ -3,6 +3,7 @@ import { UsageError } from '../src/domain/errors.ts';
 import type { AppCredentials } from '../src/github/app.ts';
 import { withinMs } from '../src/queue/connection.ts';
 import { startPrivateRedis } from '../src/queue/private-redis.ts';
+import { watchWrites } from '../src/queue/redis-faults.ts';
 import { openState, type State } from '../src/queue/state.ts';
 import { createLog } from '../src/server/log.ts';
 import { createMetrics, type Metrics } from '../src/server/metrics.ts';
@@ -51,11 +52,14 @@ export async function runAppProcess(given: GivenCredentials, start: (app: AppPro
   const stopping = stopSignal();
   try {
     const sharedUrl = readRedisUrl();
-    const redis = sharedUrl ? { url: sharedUrl, stop: () => undefined } : await startPrivateRedis(dataFolder());
+    const redis = sharedUrl
+      ? { url: sharedUrl, stop: () => undefined }
+      : await startPrivateRedis(dataFolder(), (fault) => log.error(fault));
     stops.push(() => redis.stop());
     const state = openState(redis.url, log);
     stops.push(state.close);
     await requireRedis(state);
+    stops.push(watchWrites(state.redis, log));
     await start({ credentials, state, metrics: createMetrics(state.queues), log, onStop: (stop) => stops.push(stop) });
     log.info({ signal: await stopping }, 'Stopping');
   } finally {

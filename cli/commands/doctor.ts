@@ -5,9 +5,13 @@ import type { Command } from 'commander';
 import { Redis } from 'ioredis';
 import semver from 'semver';
 import { messageOf, UsageError } from '../../src/domain/errors.ts';
+import { createGitHubApp } from '../../src/github/app.ts';
+import { tlsOptions } from '../../src/queue/connection.ts';
+import { describeFullDisk, describeRefusedWrites } from '../../src/queue/redis-faults.ts';
+import { checkDeliveries, checkInstallations, checkRegistration } from '../../src/setup/app-health.ts';
 import { tryOutModel } from '../../worker/agent/models/try-out.ts';
 import { finish, type OutputOptions } from '../output.ts';
-import { readRedisUrl } from '../settings/app.ts';
+import { readApiUrl, readRedisUrl } from '../settings/app.ts';
 import { findCredentials } from '../settings/credentials.ts';
 import { openModels } from '../settings/models.ts';
 import { dataFolder } from '../settings/read.ts';
@@ -44,7 +48,7 @@ export function define(command: Command): void {
       await check('Redis', 'failed', checkRedis),
       ...(await checkSandbox()),
       await check('Model', 'warning', checkModel),
-      await check('GitHub App', 'warning', checkApp),
+      ...(await checkGitHub()),
     ];
     const ok = checks.every(({ status }) => status !== 'failed');
     finish(options, { json: { ok, checks }, text: checks.map(describe).join('\n'), ok });
@@ -84,24 +88,31 @@ async function checkDataFolder(): Promise<string> {
   try {
     await mkdir(folder, { recursive: true, mode: 0o700 });
     await access(folder, constants.W_OK);
-    return folder;
   } catch (error) {
     throw new UsageError(messageOf(error), 'Set AGENT_FIX_DATA_DIR to a folder that this user may write.');
   }
+  const full = await describeFullDisk(folder);
+  if (full) throw new UsageError(full, 'Free some space.');
+  return folder;
 }
 
 async function checkRedis(): Promise<string> {
   const url = readRedisUrl();
   if (!url) return `${await versionOf('redis-server')}, started privately when needed`;
-  const redis = new Redis(url, { retryStrategy: () => null, commandTimeout: 5000 }).on('error', () => {});
+  const redis = new Redis(url, { ...tlsOptions(url), retryStrategy: () => null, commandTimeout: 5000 }).on(
+    'error',
+    () => {},
+  );
   try {
-    await redis.ping();
+    await redis.ping().catch((error: unknown) => {
+      throw new UsageError(
+        `No answer at REDIS_URL: ${messageOf(error)}`,
+        'Start it, or unset REDIS_URL for a private one.',
+      );
+    });
+    const fault = describeRefusedWrites(await redis.info().catch(() => ''));
+    if (fault) throw new Error(fault);
     return 'answers at REDIS_URL';
-  } catch (error) {
-    throw new UsageError(
-      `No answer at REDIS_URL: ${messageOf(error)}`,
-      'Start it, or unset REDIS_URL for a private one.',
-    );
   } finally {
     redis.disconnect();
   }
@@ -139,7 +150,22 @@ async function checkModel(): Promise<string> {
   throw new UsageError('None is configured.', 'Set OPENAI_API_KEY, or OPENAI_BASE_URL and AGENT_FIX_MODEL.');
 }
 
-async function checkApp(): Promise<string> {
-  if (await findCredentials()) return 'credentials are set (not tried)';
-  throw new UsageError('No credentials are set. Local commands need none.', 'Run: agent-fix setup');
+async function checkGitHub(): Promise<Finding[]> {
+  const name = 'GitHub App';
+  try {
+    const credentials = await findCredentials();
+    if (!credentials) {
+      return [
+        { name, status: 'warning', detail: 'No credentials are set. Local commands need none.\nRun: agent-fix setup' },
+      ];
+    }
+    const app = createGitHubApp({ ...credentials, apiUrl: readApiUrl() });
+    return [
+      { name, status: 'ok', detail: await checkRegistration(app) },
+      await check('Installed', 'warning', () => checkInstallations(app)),
+      await check('Webhooks', 'warning', () => checkDeliveries(app)),
+    ];
+  } catch (error) {
+    return [{ name, status: 'failed', detail: messageOf(error) }];
+  }
 }

@@ -6,6 +6,8 @@ import { headCommitJson } from './json/commits.ts';
 import { isPullRequest, type PullRequest, type Repository, timestamp, type World } from './world.ts';
 
 const LISTED_COMMITS = 20;
+/** Passes after each push to a fork, as nobody answers one in the same second. */
+const READING_MS = 2 * 60_000;
 
 export function identityOf(world: World, login: string): Identity {
   return { name: login, email: noReplyAddress(login), date: timestamp(world.now()) };
@@ -63,6 +65,8 @@ function announcePush(actor: Actor, ref: string, before: string, after: string):
 /** All that follows when a ref has moved: the `push` webhook, and the pull requests from or into that branch. */
 export function refMoved(actor: Actor, ref: string, before: string, after: string): void {
   if (before === after) return;
+  actor.repository.pushedAt = timestamp(actor.world.now());
+  if (actor.repository.fork) actor.world.advanceClock(READING_MS);
   announcePush(actor, ref, before, after);
   for (const repository of actor.world.repositories) {
     for (const pull of repository.issues.filter(isPullRequest).filter(({ state }) => state === 'open')) {

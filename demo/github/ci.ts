@@ -87,8 +87,9 @@ export function addStatus(actor: Actor, given: NewStatus): Status {
   const branches = [...git.refs()].filter(
     ([ref, tip]) => ref.startsWith('refs/heads/') && git.isAncestor(status.sha, tip),
   );
+  const { url: _, node_id: __, ...statusEvent } = statusJson(world, repository, status);
   announce(actor, 'status', {
-    ...statusJson(status),
+    ...statusEvent,
     sha: status.sha,
     name: repository.fullName,
     commit: commitJson(world, repository, git.commit(status.sha)),

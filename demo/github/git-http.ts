@@ -60,6 +60,7 @@ async function serve(
       CONTENT_LENGTH: String(body.length),
       HTTP_CONTENT_ENCODING: headers['content-encoding'] ?? '',
       MAY_WRITE_WORKFLOWS: grants(token?.permissions ?? {}, 'workflows=write'),
+      TIMES_OUT: action === '/git-receive-pack' && repository.slowPushes-- > 0,
       SIGNATURES_REQUIRED: requiresSignatures(repository),
     },
     body,

@@ -69,7 +69,18 @@ export interface By {
 }
 
 export type RepositorySettings = Partial<
-  Pick<Repository, 'defaultBranch' | 'private' | 'archived' | 'allowsDrafts' | 'requiresSignOff' | 'rules' | 'roles'>
+  Pick<
+    Repository,
+    | 'defaultBranch'
+    | 'private'
+    | 'archived'
+    | 'allowsDrafts'
+    | 'requiresSignOff'
+    | 'rules'
+    | 'protectedBranches'
+    | 'slowPushes'
+    | 'roles'
+  >
 >;
 
 export function addRepository(world: World, fullName: string, settings: RepositorySettings): Repository {
@@ -87,6 +98,8 @@ export function addRepository(world: World, fullName: string, settings: Reposito
     allowsDrafts: true,
     requiresSignOff: false,
     rules: [],
+    protectedBranches: [],
+    slowPushes: 0,
     ...settings,
     defaultBranch,
     roles: { maintainer: 'admin', ...settings.roles },

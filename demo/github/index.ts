@@ -54,6 +54,8 @@ export interface GitHub extends Faults, Omit<Courier, 'send'>, Pick<Uploads, 'up
   env: Record<'APP_ID' | 'PRIVATE_KEY' | 'WEBHOOK_SECRET' | 'GITHUB_API_URL' | 'AGENT_FIX_PACE_WRITES', string>;
   /** Every request so far, oldest first. */
   requests: RecordedRequest[];
+  /** What it serves, such as `GET /app/installations/{id}`. */
+  routes: string[];
   /** A private repository, `owner/name`, with the App installed. Each owner has one installation. */
   createRepository(fullName: string, options?: NewRepository): HostedRepository;
   /** An installation token, without going through the App's JWT. */
@@ -116,6 +118,9 @@ export async function startGitHub(overrides: Partial<App> = {}): Promise<GitHub>
     tokens: new Map(),
     nextId: () => ++lastId,
     now,
+    advanceClock(milliseconds): void {
+      clockOffset += milliseconds;
+    },
     deliver: send,
   };
   const oauth = newOAuth();
@@ -153,6 +158,7 @@ export async function startGitHub(overrides: Partial<App> = {}): Promise<GitHub>
     },
     requests,
     upload,
+    routes: areas.flat().map(({ spec }) => spec),
     now,
     createRepository: (fullName, options = {}) => createRepository(world, courier, fullName, options),
     tokenFor({ state }): string {
@@ -170,9 +176,7 @@ export async function startGitHub(overrides: Partial<App> = {}): Promise<GitHub>
       (name.includes('/') ? removeFromInstallation : uninstall)(world, name);
       return courier.settled();
     },
-    advanceClock(milliseconds): void {
-      clockOffset += milliseconds;
-    },
+    advanceClock: world.advanceClock,
     async stop(): Promise<void> {
       app.webhookUrl = null;
       server.close();

@@ -14,7 +14,11 @@ export class Refusal extends Error {
 
   constructor(status: number, message: string, { errors, headers }: { errors?: unknown[] } & Partial<Reply> = {}) {
     super(message);
-    this.reply = { status, headers, json: { message, errors, status: String(status) } };
+    this.reply = {
+      status,
+      headers,
+      json: { message, errors, documentation_url: 'https://docs.github.com/rest', status: String(status) },
+    };
   }
 }
 

@@ -20,6 +20,8 @@ export interface TokenCall extends Call {
 export type RepositoryCall = TokenCall & Actor;
 
 export interface Route {
+  /** Such as `GET /app/installations/{id}`. */
+  spec: string;
   method: string;
   pattern: RegExp;
   handle(call: Call): Reply;
@@ -29,7 +31,7 @@ export interface Route {
 export function openRoute(spec: string, handle: (call: Call) => Reply): Route {
   const [method = '', template = ''] = spec.split(' ');
   const source = template.replace(/\{(\+?)(\w+)\}/g, (_, several, name) => `(?<${name}>${several ? '.*' : '[^/]+'})`);
-  return { method, pattern: new RegExp(`^${source}$`), handle };
+  return { spec, method, pattern: new RegExp(`^${source}$`), handle };
 }
 
 export function appRoute(spec: string, handle: (call: Call) => Reply): Route {

@@ -1,3 +1,4 @@
+import { channel } from 'node:diagnostics_channel';
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
@@ -17,6 +18,9 @@ interface ServerParts {
 }
 
 const API_PREFIX = /^\/api(\/v3|(?=\/graphql$))/;
+
+/** Hears of each REST request that a route has answered, with the reply. */
+const exchanges = channel('agent-fix:github-stand-in');
 
 function parseBody(request: IncomingMessage, bytes: Buffer): unknown {
   if (bytes.length === 0) return undefined;
@@ -59,6 +63,7 @@ async function answer({ world, routes, requests, intercept }: ServerParts, reque
     if (isGit) return serveGit(world, request, url, bytes);
     const served = dispatch(routes, method, path, { world, url, headers, body });
     if (!served) record.unserved = true;
+    else if (url.pathname.startsWith('/api/v3/')) exchanges.publish({ ...record, path, reply: served });
     return served ?? new Refusal(404, `Not Found: the stand-in does not serve ${method} ${path}`).reply;
   });
   record.status = reply.status;

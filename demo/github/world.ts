@@ -144,6 +144,11 @@ export interface Repository {
   requiresSignOff: boolean;
   /** Rules for every branch, as GitHub lists them. Only `required_signatures` is enforced. */
   rules: { type: string; parameters?: unknown }[];
+  /** Under classic protection, which may require signatures without saying so to an App. */
+  protectedBranches: string[];
+  /** For so many more pushes, GitHub's look at their workflow files takes too long. */
+  slowPushes: number;
+  pushedAt?: string;
   installation: Installation | null;
   roles: Record<string, Role>;
   git: BareRepository;
@@ -167,6 +172,7 @@ export interface World {
   tokens: Map<string, Token>;
   nextId(): number;
   now(): number;
+  advanceClock(milliseconds: number): void;
   /** Queues a webhook, if the App subscribes to the event. */
   deliver(event: string, payload: Record<string, unknown>): void;
 }

@@ -1,4 +1,5 @@
-import { Redis } from 'ioredis';
+import { isIP } from 'node:net';
+import { Redis, type RedisOptions } from 'ioredis';
 import type { Logger } from 'pino';
 
 /** Starts every key that agent-fix keeps in Redis. */
@@ -11,9 +12,19 @@ export function keyOf(...parts: (string | number)[]): string {
   return [PREFIX, ...parts].join(':');
 }
 
+/** A hosted Redis may route by the server's name in the TLS greeting, which ioredis does not send by itself. */
+export function tlsOptions(url: string): Pick<RedisOptions, 'tls'> {
+  const { protocol, hostname = '' } = URL.parse(url) ?? {};
+  return protocol === 'rediss:' && !isIP(hostname.replace(/^\[|]$/g, '')) ? { tls: { servername: hostname } } : {};
+}
+
 /** Commands on this connection wait for Redis to come back, however long that takes. */
 export function connectRedis(url: string, log: Logger): Redis {
-  const redis = new Redis(url, { maxRetriesPerRequest: null, retryStrategy: (tries) => Math.min(tries * 100, 2000) });
+  const redis = new Redis(url, {
+    ...tlsOptions(url),
+    maxRetriesPerRequest: null,
+    retryStrategy: (tries) => Math.min(tries * 100, 2000),
+  });
   let reported = false;
   redis.on('ready', () => {
     reported = false;

@@ -7,7 +7,8 @@ import { tmpdir, userInfo } from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Redis } from 'ioredis';
-import { UsageError } from '../domain/errors.ts';
+import { messageOf, UsageError } from '../domain/errors.ts';
+import { describeFullDisk } from './redis-faults.ts';
 
 export interface PrivateRedis {
   /** What `new Redis(url)` takes: the path of a Unix socket. */
@@ -88,7 +89,16 @@ async function launch(folder: string, socket: string): Promise<void> {
   }
 }
 
+async function fullDisk(folder: string): Promise<UsageError | null> {
+  const cause = await describeFullDisk(folder);
+  return cause === null
+    ? null
+    : new UsageError(`${cause} Redis cannot run on it.`, 'Free some space. No stored job is lost.');
+}
+
 async function startFailure(folder: string): Promise<UsageError> {
+  const full = await fullDisk(folder);
+  if (full) return full;
   const log = await readFile(path.join(folder, LOG), 'utf8').catch(() => '');
   return new UsageError(
     `The private Redis in ${folder} did not start:\n${log.trim().split('\n').slice(-3).join('\n')}`,
@@ -142,9 +152,12 @@ async function release(holder: Redis, socket: string): Promise<void> {
 
 /**
  * Runs a Redis that only this user can reach, with its data in `<dataFolder>/redis`. A server that is already there,
- * left by a killed process or shared with a live one, is adopted. One that dies is started again.
+ * left by a killed process or shared with a live one, is adopted. One that dies is started again, and `report` is told why.
  */
-export async function startPrivateRedis(dataFolder: string): Promise<PrivateRedis> {
+export async function startPrivateRedis(
+  dataFolder: string,
+  report: (fault: string) => void = () => undefined,
+): Promise<PrivateRedis> {
   const folder = path.resolve(dataFolder, 'redis');
   await mkdir(folder, { recursive: true, mode: 0o700 });
   await chmod(folder, 0o700);
@@ -160,8 +173,15 @@ export async function startPrivateRedis(dataFolder: string): Promise<PrivateRedi
   }
 
   async function holdAgain(): Promise<Redis | null> {
+    let reported = (await fullDisk(folder))?.message ?? 'The private Redis has stopped, and is started again.';
+    report(reported);
     while (!stopping) {
-      const holder = await holdAndWatch().catch(() => sleep(1000, null));
+      const holder = await holdAndWatch().catch(async (error: unknown) => {
+        const fault = messageOf((await fullDisk(folder)) ?? error);
+        if (fault !== reported) report(fault);
+        reported = fault;
+        return sleep(1000, null);
+      });
       if (holder) return holder;
     }
     return null;

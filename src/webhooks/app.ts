@@ -42,13 +42,33 @@ const installationSchema = z.object({ installation: z.object({ id: z.number() })
 const repositorySchema = z.object({ repository: z.object({ id: z.number(), full_name: z.string() }) });
 const WHOLE_INSTALLATION = { id: 0, full_name: '' };
 
+const time = z.string().transform(Date.parse).pipe(z.number());
+const commit = z.string().optional();
+const writtenSchema = z.union([
+  z
+    .object({ review: z.object({ submitted_at: time, commit_id: commit }) })
+    .transform(({ review }) => ({ at: review.submitted_at, commit: review.commit_id })),
+  // GitHub moves a review comment's `commit_id` along with the head.
+  z.object({ comment: z.object({ created_at: time }) }).transform(({ comment }) => ({ at: comment.created_at })),
+]);
+
 function readDelivery(id: string, payload: unknown, read: Reader): Delivery | null {
   const trigger = read(payload);
   if (!trigger) return null;
   const installationId = installationSchema.parse(payload).installation.id;
   const { id: repositoryId, full_name: repository } =
     'repositories' in trigger ? WHOLE_INSTALLATION : repositorySchema.parse(payload).repository;
-  return { version: JOB_VERSION, id, receivedAt: Date.now(), installationId, repositoryId, repository, trigger };
+  const written = writtenSchema.safeParse(payload).data;
+  return {
+    version: JOB_VERSION,
+    id,
+    receivedAt: Date.now(),
+    installationId,
+    repositoryId,
+    repository,
+    trigger,
+    written,
+  };
 }
 
 /** Handlers only enqueue. They call nobody, and GitHub hears 2xx exactly when `store` has succeeded. */

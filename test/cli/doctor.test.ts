@@ -1,14 +1,23 @@
-import { spawnSync } from 'node:child_process';
-import { expect, test } from 'vitest';
+import { execFile } from 'node:child_process';
+import { expect, onTestFinished, test } from 'vitest';
+import { startGitHub } from '../../demo/github/index.ts';
 import { saveCredentials } from '../../src/setup/saved-credentials.ts';
 import { temporaryFolder } from '../support/folders.ts';
 
-test('doctor finds the credentials that set-up saved', async () => {
+test('doctor tries the credentials that set-up saved', async () => {
+  const github = await startGitHub();
+  onTestFinished(github.stop);
+  github.createRepository('acme/sums');
   const folder = temporaryFolder();
-  await saveCredentials(folder, { appId: 1, privateKey: 'made-up', webhookSecret: 'made-up' });
-  const { stdout } = spawnSync(process.execPath, ['--import', 'tsx', 'cli/main.ts', 'doctor', '--json'], {
-    env: { PATH: process.env.PATH, AGENT_FIX_DATA_DIR: folder, AGENT_FIX_SANDBOX: 'bubblewrap' },
-    encoding: 'utf8',
-  });
-  expect(JSON.parse(stdout).checks).toContainEqual(expect.objectContaining({ name: 'GitHub App', status: 'ok' }));
+  const { id: appId, privateKey, webhookSecret } = github.app;
+  await saveCredentials(folder, { appId, privateKey, webhookSecret });
+  const settings = { AGENT_FIX_DATA_DIR: folder, AGENT_FIX_SANDBOX: 'bubblewrap', GITHUB_API_URL: github.apiUrl };
+  const env = { PATH: process.env.PATH, HOME: process.env.HOME, ...settings };
+  const stdout = await new Promise((resolve) =>
+    execFile(process.execPath, ['--import', 'tsx', 'cli/main.ts', 'doctor', '--json'], { env }, (_, out) =>
+      resolve(out),
+    ),
+  );
+  const passed = JSON.parse(stdout).checks.filter(({ status }) => status === 'ok');
+  expect(passed.map(({ name }) => name)).toEqual(expect.arrayContaining(['GitHub App', 'Installed', 'Webhooks']));
 });

@@ -3,6 +3,7 @@ import { generateKeyPairSync } from 'node:crypto';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { createRequire } from 'node:module';
 import { promisify } from 'node:util';
 import { createAppAuth } from '@octokit/auth-app';
 import { Octokit } from '@octokit/rest';
@@ -11,8 +12,10 @@ import Ajv from 'ajv/dist/2020.js';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { startGitHub } from '../../demo/github/index.ts';
 import { commitFiles, git, temporaryFolder } from '../support/folders.ts';
+import { faultsOf } from '../support/github-openapi.ts';
 
 const log = { debug() {}, info() {}, warn() {}, error() {} };
+const OUTSIDE_REST = / \/(graphql|downloads|login|settings|organizations|user-attachments|\{owner\})(\/|$)/;
 let github;
 let receiver;
 let owners = 0;
@@ -76,9 +79,15 @@ test("every webhook is signed, and valid by GitHub's published schemas", async (
   await repository.deleteBranch('fix');
   await github.uninstall(`${at.owner}/widgets`);
   await github.uninstall(at.owner);
+  await github.install(`${at.owner}/widgets`);
+  github.createRepository(`${at.owner}/more`);
+  await github.install(`${at.owner}/more`);
 
   const { components } = JSON.parse(
-    readFileSync('node_modules/@octokit/openapi-webhooks/generated/api.github.com.json', 'utf8'),
+    readFileSync(
+      createRequire(import.meta.url).resolve('@octokit/openapi-webhooks/generated/api.github.com.json'),
+      'utf8',
+    ),
   );
   const ajv = new Ajv({
     strict: false,
@@ -202,4 +211,80 @@ test('a missed delivery is listed, and comes again under its GUID', async () => 
   await asApp().apps.redeliverWebhookDelivery({ delivery_id: missed.id });
   await github.settled();
   expect(github.deliveries.at(-1)).toMatchObject({ guid: missed.guid, redelivery: true, statusCode: 200 });
+});
+
+// test/support/github-contract.ts checks the replies, so this reaches the routes that no other test may call.
+test("every route is one of GitHub's, and each that reads has something to give", async () => {
+  const { at, repository, octokit } = setUp({ rules: [{ type: 'required_signatures' }] });
+  const sha = await repository.push({ branch: 'fix', files: { 'a.txt': 'b\n' } });
+  const pull = await repository.openPullRequest({ head: 'fix' });
+  await repository.label(1, 'bug');
+  const comment = await repository.comment(1, 'Thanks');
+  const review = await repository.review(1, {
+    state: 'commented',
+    comments: [{ path: 'a.txt', line: 1, body: 'Why?' }],
+  });
+  const run = await repository.runWorkflow({
+    pullRequest: 1,
+    jobs: [{ name: 'test', timedOut: true }],
+    artifacts: { dist: Buffer.from('PK') },
+  });
+  await repository.addStatus({ sha, context: 'ci', state: 'failure' });
+  await octokit.repos.createCommitComment({ ...at, commit_sha: sha, body: 'Red' });
+  // By the segment before the parameter.
+  const samples = {
+    repos: at.owner,
+    [at.owner]: at.repo,
+    installations: repository.state.installation.id,
+    'issues/comments': comment.id,
+    'pulls/comments': pull.reviewComments[0].id,
+    reviews: review.id,
+    runs: run.id,
+    jobs: run.jobs[0].id,
+    'check-runs': run.jobs[0].id,
+    artifacts: run.artifacts[0].id,
+    workflows: 'ci.yml',
+    commits: sha,
+    trees: sha,
+    blobs: repository.state.git.entry(sha, 'a.txt').sha,
+    ref: 'heads/fix',
+    'matching-refs': 'heads',
+    branches: 'fix',
+    compare: 'main...fix',
+    contents: 'a.txt',
+    labels: 'bug',
+  };
+  const fill = (before, segment) => {
+    const value = samples[before.slice(-2).join('/')] ?? samples[before.at(-1)] ?? 1;
+    return [...before, segment.startsWith('{') ? value : segment];
+  };
+  const faults = [];
+  for (const route of github.routes.filter((spec) => !OUTSIDE_REST.test(spec))) {
+    const [method, template] = route.replace('contents{', 'contents/{').split(' ');
+    const path = template.split('/').reduce(fill, []).join('/');
+    faults.push(
+      ...faultsOf({ method, path, query: {}, body: undefined, reply: { status: 500 } }).filter((fault) =>
+        fault.startsWith('GitHub has no'),
+      ),
+    );
+    if (method !== 'GET' || /^\/user(\/|$)/.test(path)) continue;
+    const { status } = await (/^\/app\b|installation$/.test(path) ? asApp() : octokit)
+      .request(path)
+      .catch((error) => error);
+    if (status !== 200) faults.push(`${route} answers ${status}`);
+  }
+  expect(faults).toEqual([]);
+});
+
+test.each([
+  [{ path: '/repos/a/b/pull' }, 'GitHub has no GET'],
+  [{ query: { state: 'merged' } }, '?state must be equal to one of'],
+  [{ query: { branch: 'fix' } }, 'has no parameter branch'],
+  [{ method: 'POST', body: { title: 'Fix', head: 'fix' } }, "must have required property 'base'"],
+  [{ method: 'POST', body: { head: 'fix', base: 'main', labels: [] } }, 'takes no labels'],
+  [{ reply: { status: 200, json: [{ number: '1' }] } }, 'reply/N/number must be integer'],
+  [{ reply: { status: 202 } }, 'never answers 202'],
+])('the contract check finds fault with %j', (difference, fault) => {
+  const exchange = { method: 'GET', path: '/repos/a/b/pulls', query: {}, reply: { status: 500 }, ...difference };
+  expect(faultsOf(exchange)).toContainEqual(expect.stringContaining(fault));
 });

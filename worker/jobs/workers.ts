@@ -41,7 +41,7 @@ function backoffMs(attemptsMade: number): number {
 async function identified<Ref extends RepositoryRef>({ app, state }: WorkerContext, job: Ref): Promise<Ref> {
   if (job.repositoryId || !job.repository) return job;
   await migrateState(state, app.findRepository);
-  return { ...job, ...(await app.findRepository(job.repository)) };
+  return { ...job, repositoryId: (await app.findRepository(job.repository))?.repositoryId ?? 0 };
 }
 
 /** No job may look for a record before it has been moved. After a fault, the next job tries again. */

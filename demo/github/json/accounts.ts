@@ -14,6 +14,10 @@ export function links(base: string, names: string): Json {
   return Object.fromEntries(names.split(/\s+/).map((name) => [`${name}_url`, `${base}/${name}`]));
 }
 
+export function each(names: string, value: unknown): Json {
+  return Object.fromEntries(names.split(' ').map((name) => [name, value]));
+}
+
 export function identifiers(kind: string, id: number): { id: number; node_id: string } {
   return { id, node_id: `${kind}_${id}` };
 }
@@ -43,6 +47,15 @@ export function userJson(world: World, login: string): Json {
   };
 }
 
+export function profileJson(world: World, login: string): Json {
+  return {
+    ...userJson(world, login),
+    ...each('bio blog company email hireable location name', null),
+    ...each('followers following public_gists public_repos', 0),
+    ...each('created_at updated_at', LONG_AGO),
+  };
+}
+
 export function appJson(world: World, slug = world.app.slug): Json {
   const own = slug === world.app.slug;
   return {
@@ -63,7 +76,8 @@ export function appJson(world: World, slug = world.app.slug): Json {
 export function installationJson(world: World, { id, account }: Installation): Json {
   return {
     id,
-    account: userJson(world, account),
+    // The description asks that an account be a user and an enterprise at once.
+    account: { ...userJson(world, account), ...each('name slug', account), ...each('created_at updated_at', LONG_AGO) },
     app_id: world.app.id,
     app_slug: world.app.slug,
     target_id: idOfName(account),
@@ -92,15 +106,15 @@ export function shortRepositoryJson({ id, name, fullName, private: hidden }: Rep
 
 export function repositoryJson(world: World, repository: Repository): Json {
   const { api, web } = addresses(world, repository);
-  const each = (names: string, value: unknown): Json =>
-    Object.fromEntries(names.split(' ').map((name) => [name, value]));
   return {
     ...shortRepositoryJson(repository),
     ...links(api, REPOSITORY_LINKS),
     ...each('forks forks_count open_issues open_issues_count size stargazers_count watchers watchers_count', 0),
+    ...each('network_count subscribers_count', 0),
     ...each('has_downloads has_projects has_wiki has_pages has_discussions disabled', false),
     ...each('description homepage language license mirror_url', null),
-    ...each('created_at updated_at pushed_at', LONG_AGO),
+    ...each('created_at updated_at', LONG_AGO),
+    pushed_at: repository.pushedAt ?? LONG_AGO,
     ...each('clone_url git_url ssh_url', `${web}.git`),
     ...each('html_url svn_url', web),
     url: api,

@@ -10,6 +10,7 @@ import {
 import {
   addresses,
   appJson,
+  each,
   identifiers,
   idOfName,
   type Json,
@@ -63,6 +64,7 @@ export function workflowRunJson(world: World, repository: Repository, run: Workf
     url,
     html_url: `${web}/actions/runs/${run.id}`,
     name: run.name,
+    display_title: run.name,
     path: run.path,
     workflow_id: idOfName(run.path),
     event: run.event,
@@ -100,6 +102,9 @@ export function jobJson(world: World, repository: Repository, run: WorkflowRun, 
     conclusion: job.conclusion,
     steps: job.steps.map((step, index) => ({ ...step, ...times, number: index + 1 })),
     labels: ['ubuntu-latest'],
+    ...each('runner_id runner_name runner_group_id runner_group_name', null),
+    created_at: run.createdAt,
+    run_url: `${api}/actions/runs/${run.id}`,
     run_id: run.id,
     run_attempt: job.attempt,
     workflow_name: run.name,
@@ -163,6 +168,16 @@ export function checkRunJson(world: World, repository: Repository, check: CheckR
   };
 }
 
-export function statusJson({ id, context, state, description, targetUrl, createdAt }: Status): Json {
-  return { id, context, state, description, target_url: targetUrl, created_at: createdAt, updated_at: createdAt };
+export function statusJson(world: World, repository: Repository, status: Status): Json {
+  const { id, sha, context, state, description, targetUrl, createdAt } = status;
+  return {
+    ...identifiers('SC', id),
+    ...each('created_at updated_at', createdAt),
+    url: `${addresses(world, repository).api}/statuses/${sha}`,
+    avatar_url: null,
+    context,
+    state,
+    description,
+    target_url: targetUrl,
+  };
 }

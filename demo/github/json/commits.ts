@@ -1,6 +1,6 @@
 import type { Commit } from '../bare-repository.ts';
 import type { Repository, World } from '../world.ts';
-import { addresses, type Json, userJson } from './accounts.ts';
+import { addresses, type Json, links, userJson } from './accounts.ts';
 
 const FILE_STATUS: Record<string, string> = { A: 'added', D: 'removed', M: 'modified' };
 
@@ -62,12 +62,17 @@ export function headCommitJson(world: World, repository: Repository, commit: Com
   };
 }
 
-export function filesJson({ git }: Repository, range: string): Json[] {
+export function filesJson(world: World, repository: Repository, range: string): Json[] {
+  const { git } = repository;
+  const head = range.split(/\.{2,3}/).at(-1) ?? range;
   return git.changedFiles(range).map(({ status, path }) => {
     const diff = git.run(['diff', range, '--', path]);
     const patch = diff.includes('\n@@') ? diff.slice(diff.indexOf('\n@@') + 1) : undefined;
     const count = (sign: string): number => patch?.split('\n').filter((line) => line.startsWith(sign)).length ?? 0;
     return {
+      ...links(addresses(world, repository).api, 'blob raw contents'),
+      sha: git.entry(head, path)?.sha ?? null,
+      changes: count('+') + count('-'),
       filename: path,
       status: FILE_STATUS[status] ?? 'changed',
       additions: count('+'),

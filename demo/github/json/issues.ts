@@ -8,7 +8,17 @@ import {
   type ReviewComment,
   type World,
 } from '../world.ts';
-import { addresses, appJson, identifiers, idOfName, type Json, links, repositoryJson, userJson } from './accounts.ts';
+import {
+  addresses,
+  appJson,
+  each,
+  identifiers,
+  idOfName,
+  type Json,
+  links,
+  repositoryJson,
+  userJson,
+} from './accounts.ts';
 
 export const REACTIONS = ['+1', '-1', 'laugh', 'confused', 'heart', 'hooray', 'eyes', 'rocket'] as const;
 
@@ -36,7 +46,15 @@ function webAddress(world: World, repository: Repository, issue: Issue): string 
 
 export function labelJson(world: World, repository: Repository, name: string): Json {
   const url = `${addresses(world, repository).api}/labels/${encodeURIComponent(name)}`;
-  return { ...identifiers('LA', idOfName(name)), url, name, color: 'ededed', default: false, description: null };
+  return {
+    ...identifiers('LA', idOfName(name)),
+    url,
+    name,
+    color: 'ededed',
+    default: false,
+    description: '',
+    ...each('archived_at archived_by', null),
+  };
 }
 
 export function issueJson(world: World, repository: Repository, issue: Issue): Json {
@@ -46,7 +64,12 @@ export function issueJson(world: World, repository: Repository, issue: Issue): J
   const closedAt = issue.state === 'closed' ? issue.updatedAt : null;
   const pull = isPullRequest(issue) && {
     draft: issue.draft,
-    pull_request: { url: `${api}/pulls/${issue.number}`, html_url: web, merged_at: issue.merged ? closedAt : null },
+    pull_request: {
+      url: `${api}/pulls/${issue.number}`,
+      html_url: web,
+      ...links(web, 'diff patch'),
+      merged_at: issue.merged ? closedAt : null,
+    },
   };
   return {
     ...identifiers('I', issue.id),
@@ -87,6 +110,7 @@ export function commitCommentJson(world: World, repository: Repository, comment:
     ...authored(world, repository, comment, `${api}/comments/${comment.id}`),
     html_url: `${web}/commit/${comment.sha}#commitcomment-${comment.id}`,
     commit_id: comment.sha,
+    ...each('position line path', null),
   };
 }
 

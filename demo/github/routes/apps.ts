@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { covers, credentialOf, grants, issueToken } from '../auth.ts';
-import { appJson, installationJson, type Json, repositoryJson, userJson } from '../json/accounts.ts';
+import { appJson, installationJson, type Json, profileJson, repositoryJson } from '../json/accounts.ts';
 import { created, found, link, NO_CONTENT, ok, page, pageSize, parseRequest, Refusal, type Reply } from '../reply.ts';
 import { appRoute, type Call, openRoute, type Route, repositoryNamed, tokenRoute } from '../router.ts';
 import type { Courier, Delivery } from '../webhooks.ts';
@@ -91,7 +91,11 @@ export function appRoutes(courier: Courier): Route[] {
     appRoute('GET /app/hook/config', ({ world }) => ok({ url: world.app.webhookUrl, content_type: 'json' })),
     appRoute('GET /app/hook/deliveries', ({ url }) => listDeliveries(courier.deliveries, url)),
     appRoute('GET /app/hook/deliveries/{id}', (call) =>
-      ok({ ...deliveryJson(deliveryOf(call)), request: { payload: deliveryOf(call).payload } }),
+      ok({
+        ...deliveryJson(deliveryOf(call)),
+        request: { headers: {}, payload: deliveryOf(call).payload },
+        response: { headers: {}, payload: '' },
+      }),
     ),
     appRoute('POST /app/hook/deliveries/{id}/attempts', (call) => {
       void courier.redeliver(deliveryOf(call));
@@ -105,6 +109,6 @@ export function appRoutes(courier: Courier): Route[] {
       const covered = world.repositories.filter((repository) => covers(token, repository));
       return page(url, covered, (repository) => repositoryJson(world, repository), 'repositories');
     }),
-    openRoute('GET /users/{login}', ({ world, param }) => ok(userJson(world, param('login')))),
+    openRoute('GET /users/{login}', ({ world, param }) => ok(profileJson(world, param('login')))),
   ];
 }

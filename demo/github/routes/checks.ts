@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { addCheckRun, announceCheckRun } from '../ci.ts';
+import { each, repositoryJson } from '../json/accounts.ts';
 import { checkRunJson, statusJson } from '../json/ci.ts';
 import { created, found, ok, page, parseRequest, Refusal, type Reply } from '../reply.ts';
 import { type RepositoryCall, type Route, repositoryRoute } from '../router.ts';
@@ -108,15 +109,30 @@ export function checkRoutes(): Route[] {
       ok(checkRunJson(call.world, call.repository, checkRunOf(call))),
     ),
     repositoryRoute('GET /check-runs/{id}/annotations', 'checks=read', (call) =>
-      page(call.url, checkRunOf(call).annotations, (annotation) => annotation),
+      page(call.url, checkRunOf(call).annotations, (annotation) => ({
+        ...each('start_column end_column title raw_details', null),
+        blob_href: call.url.href,
+        ...annotation,
+      })),
     ),
     repositoryRoute('GET /commits/{ref}/check-runs', 'checks=read', listCheckRuns),
     repositoryRoute('GET /commits/{ref}/statuses', 'statuses=read', (call) =>
-      page(call.url, statusesOf(call).reverse(), statusJson),
+      page(call.url, statusesOf(call).reverse(), (status) => ({
+        ...statusJson(call.world, call.repository, status),
+        creator: null,
+      })),
     ),
     repositoryRoute('GET /commits/{ref}/status', 'statuses=read', (call) => {
       const statuses = newestOfEach(statusesOf(call), (status) => status.context);
-      return ok({ state: combinedState(statuses), total_count: statuses.length, statuses: statuses.map(statusJson) });
+      const { world, repository, url } = call;
+      return ok({
+        ...each('url commit_url', url.href),
+        sha: commitNamed(repository, call.param('ref')),
+        repository: repositoryJson(world, repository),
+        state: combinedState(statuses),
+        total_count: statuses.length,
+        statuses: statuses.map((status) => statusJson(world, repository, status)),
+      });
     }),
   ];
 }

@@ -78,8 +78,8 @@ function createCommit({ world, repository, user, body }: RepositoryCall): Reply 
   return created(gitCommitJson(world, repository, git.commit(sha)));
 }
 
-function refJson(ref: string, sha: string): Json {
-  return { ref, object: { type: 'commit', sha } };
+function refJson({ href: url }: URL, ref: string, sha: string): Json {
+  return { ref, url, node_id: `REF_${ref}`, object: { type: 'commit', sha, url } };
 }
 
 function pointRef(call: RepositoryCall, ref: string, sha: string): Json {
@@ -90,7 +90,7 @@ function pointRef(call: RepositoryCall, ref: string, sha: string): Json {
     throw new Refusal(422, 'Repository rule violations found\n\nCommits must have verified signatures.\n\n');
   }
   moveRef(call, ref, sha);
-  return refJson(ref, sha);
+  return refJson(call.url, ref, sha);
 }
 
 function createRef(call: RepositoryCall): Reply {
@@ -124,14 +124,21 @@ function updateRef(call: RepositoryCall): Reply {
 
 export function gitDataRoutes(): Route[] {
   return [
-    repositoryRoute('POST /git/blobs', 'contents=write', ({ repository, body }) => {
+    repositoryRoute('POST /git/blobs', 'contents=write', ({ repository, url, body }) => {
       const { content, encoding } = parseRequest(blobSchema, body);
-      return created({ sha: repository.git.writeBlob(Buffer.from(content, encoding)) });
+      return created({ url: url.href, sha: repository.git.writeBlob(Buffer.from(content, encoding)) });
     }),
-    repositoryRoute('GET /git/blobs/{sha}', 'contents=read', ({ repository: { git }, param }) => {
+    repositoryRoute('GET /git/blobs/{sha}', 'contents=read', ({ repository: { git }, url, param }) => {
       const sha = found(git.resolve(param('sha'), 'blob'));
       const bytes = git.bytes(['cat-file', 'blob', sha]);
-      return ok({ sha, size: bytes.length, encoding: 'base64', content: bytes.toString('base64') });
+      return ok({
+        sha,
+        url: url.href,
+        node_id: `B_${sha}`,
+        size: bytes.length,
+        encoding: 'base64',
+        content: bytes.toString('base64'),
+      });
     }),
     repositoryRoute('POST /git/trees', 'contents=write', createTree),
     repositoryRoute('GET /git/trees/{+sha}', 'contents=read', ({ repository: { git }, url, param }) => {
@@ -146,12 +153,12 @@ export function gitDataRoutes(): Route[] {
     repositoryRoute('GET /git/commits/{sha}', 'contents=read', ({ world, repository, param }) =>
       ok(gitCommitJson(world, repository, repository.git.commit(found(repository.git.resolve(param('sha')))))),
     ),
-    repositoryRoute('GET /git/ref/{+ref}', 'contents=read', ({ repository, param }) =>
-      ok(refJson(`refs/${param('ref')}`, found(repository.git.refs().get(`refs/${param('ref')}`)))),
+    repositoryRoute('GET /git/ref/{+ref}', 'contents=read', ({ repository, url, param }) =>
+      ok(refJson(url, `refs/${param('ref')}`, found(repository.git.refs().get(`refs/${param('ref')}`)))),
     ),
-    repositoryRoute('GET /git/matching-refs/{+prefix}', 'contents=read', ({ repository, param }) => {
+    repositoryRoute('GET /git/matching-refs/{+prefix}', 'contents=read', ({ repository, url, param }) => {
       const matching = [...repository.git.refs()].filter(([ref]) => ref.startsWith(`refs/${param('prefix')}`));
-      return ok(matching.map(([ref, sha]) => refJson(ref, sha)));
+      return ok(matching.map(([ref, sha]) => refJson(url, ref, sha)));
     }),
     repositoryRoute('POST /git/refs', 'contents=write', createRef),
     repositoryRoute('PATCH /git/refs/{+ref}', 'contents=write', updateRef),

@@ -11,11 +11,11 @@ import {
   removeLabel,
   setState,
 } from '../issues.ts';
-import { userJson } from '../json/accounts.ts';
+import { each, identifiers, userJson } from '../json/accounts.ts';
 import { commentJson, issueJson, labelJson, REACTIONS } from '../json/issues.ts';
 import { created, NO_CONTENT, ok, page, parseRequest, type Reply } from '../reply.ts';
 import { type RepositoryCall, type Route, repositoryRoute } from '../router.ts';
-import type { Comment, Issue } from '../world.ts';
+import { type Comment, type Issue, timestamp } from '../world.ts';
 import { bodySchema } from './repositories.ts';
 
 const READ = 'issues=read; pull_requests=read';
@@ -43,7 +43,15 @@ export function react({ world, user, body }: RepositoryCall, subject: Comment): 
   const { content } = parseRequest(z.object({ content: z.enum(REACTIONS) }), body);
   const known = subject.reactions.includes(content);
   if (!known) subject.reactions.push(content);
-  return { status: known ? 200 : 201, json: { id: world.nextId(), content, user: userJson(world, user) } };
+  return {
+    status: known ? 200 : 201,
+    json: {
+      ...identifiers('RE', world.nextId()),
+      created_at: timestamp(world.now()),
+      content,
+      user: userJson(world, user),
+    },
+  };
 }
 
 function issueRoute(spec: string, needed: string, handle: (call: RepositoryCall, issue: Issue) => Reply): Route {
@@ -108,10 +116,12 @@ export function issueRoutes(): Route[] {
     }),
     issueRoute('GET /issues/{number}/events', READ, ({ world, url }, issue) =>
       page(url, issue.events, ({ id, event, actor, label, createdAt }) => ({
-        id,
+        ...identifiers('IE', id),
+        ...each('commit_id commit_url performed_via_github_app', null),
+        url: url.href,
         event,
         actor: userJson(world, actor),
-        label: label && { name: label },
+        label: label && { name: label, color: 'ededed' },
         created_at: createdAt,
       })),
     ),

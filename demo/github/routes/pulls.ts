@@ -106,8 +106,8 @@ export function pullRoutes(): Route[] {
       applyEdit(call, pull);
       return ok(pullJson(call.world, call.repository, pull));
     }),
-    pullRoute('GET /pulls/{number}/files', READ, ({ repository, url }, pull) =>
-      page(url, filesJson(repository, rangeOf(pull)), (file) => file),
+    pullRoute('GET /pulls/{number}/files', READ, ({ world, repository, url }, pull) =>
+      page(url, filesJson(world, repository, rangeOf(pull)), (file) => file),
     ),
     pullRoute('GET /pulls/{number}/commits', READ, ({ world, repository, url }, { base, head }) =>
       page(url, repository.git.log('--reverse', `${base.sha}..${head.sha}`), (commit) =>

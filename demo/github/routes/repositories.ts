@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { TreeEntry } from '../bare-repository.ts';
 import { checkCommentBody } from '../issues.ts';
-import { type Json, repositoryJson, userJson } from '../json/accounts.ts';
+import { each, type Json, links, repositoryJson, userJson } from '../json/accounts.ts';
 import { commitJson, filesJson } from '../json/commits.ts';
 import { commitCommentJson } from '../json/issues.ts';
 import { created, found, ok, page, parseRequest, Refusal, type Reply } from '../reply.ts';
@@ -29,27 +29,28 @@ function getPermission({ world, repository, param }: RepositoryCall): Reply {
   return ok({
     permission: role ? PERMISSION_OF_ROLE[role] : 'none',
     role_name: role ?? '',
-    user: userJson(world, param('login')),
+    user: { ...userJson(world, param('login')), role_name: role ?? '' },
   });
 }
 
-function entryJson({ path, type, sha }: TreeEntry): Json {
-  return { type: type === 'tree' ? 'dir' : 'file', name: path.split('/').at(-1), path, sha };
+function entryJson({ href }: URL, { path, type, sha }: TreeEntry): Json {
+  const addresses = { ...links(href, 'git html download'), url: href, _links: each('git html self', href) };
+  return { ...addresses, size: 0, type: type === 'tree' ? 'dir' : 'file', name: path.split('/').at(-1), path, sha };
 }
 
 function getContents({ repository: { git, defaultBranch }, url, headers, param }: RepositoryCall): Reply {
   const commit = found(git.resolve(url.searchParams.get('ref') ?? defaultBranch));
   const path = param('path').replace(/^\/|\/$/g, '');
-  if (path === '') return ok(git.listTree(commit).map(entryJson));
+  if (path === '') return ok(git.listTree(commit).map((one) => entryJson(url, one)));
   const entry = found(git.entry(commit, path));
-  if (entry.type === 'tree') return ok(git.listTree(commit, '--', `${path}/`).map(entryJson));
+  if (entry.type === 'tree') return ok(git.listTree(commit, '--', `${path}/`).map((one) => entryJson(url, one)));
   const bytes = git.bytes(['cat-file', 'blob', entry.sha]);
   if (headers.accept?.includes('.raw')) return { status: 200, raw: bytes };
   const inline =
     bytes.length > INLINE_LIMIT
       ? { encoding: 'none', content: '' }
       : { encoding: 'base64', content: bytes.toString('base64') };
-  return ok({ ...entryJson(entry), size: bytes.length, ...inline });
+  return ok({ ...entryJson(url, entry), size: bytes.length, ...inline });
 }
 
 function comparisonStatus(ahead: number, behind: number): string {
@@ -57,7 +58,7 @@ function comparisonStatus(ahead: number, behind: number): string {
   return behind > 0 ? 'behind' : 'identical';
 }
 
-function compare({ world, repository, headers, param }: RepositoryCall): Reply {
+function compare({ world, repository, url, headers, param }: RepositoryCall): Reply {
   const { git } = repository;
   const [base = '', head = ''] = param('range')
     .split('...')
@@ -66,6 +67,8 @@ function compare({ world, repository, headers, param }: RepositoryCall): Reply {
   const commits = git.log('--reverse', `${base}..${head}`);
   const behind = git.log(`${head}..${base}`).length;
   return ok({
+    ...links(url.href, 'html permalink diff patch'),
+    url: url.href,
     status: comparisonStatus(commits.length, behind),
     ahead_by: commits.length,
     behind_by: behind,
@@ -73,7 +76,7 @@ function compare({ world, repository, headers, param }: RepositoryCall): Reply {
     base_commit: commitJson(world, repository, git.commit(base)),
     merge_base_commit: commitJson(world, repository, git.commit(found(git.attempt(['merge-base', base, head])))),
     commits: commits.map((commit) => commitJson(world, repository, commit)),
-    files: filesJson(repository, `${base}...${head}`),
+    files: filesJson(world, repository, `${base}...${head}`),
   });
 }
 
@@ -86,12 +89,15 @@ export function repositoryRoutes(): Route[] {
     ),
     repositoryRoute('GET /contents{+path}', 'contents=read', getContents),
     repositoryRoute('GET /compare/{+range}', 'contents=read', compare),
-    repositoryRoute('GET /branches/{+branch}', 'contents=read', ({ world, repository, param }) => {
+    repositoryRoute('GET /branches/{+branch}', 'contents=read', ({ world, repository, url, param }) => {
       const commit = repository.git.commit(found(repository.git.branch(param('branch'))));
       return ok({
+        _links: each('html self', url.href),
+        protection: {},
+        protection_url: `${url.href}/protection`,
         name: param('branch'),
         commit: commitJson(world, repository, commit),
-        protected: repository.rules.length > 0,
+        protected: repository.rules.length > 0 || repository.protectedBranches.includes(param('branch')),
       });
     }),
     repositoryRoute('GET /commits', 'contents=read', ({ world, repository, url }) => {
@@ -100,15 +106,19 @@ export function repositoryRoutes(): Route[] {
     }),
     repositoryRoute('GET /commits/{ref}', 'contents=read', ({ world, repository, param }) => {
       const commit = repository.git.commit(commitNamed(repository, param('ref')));
-      const files = commit.parents[0] ? filesJson(repository, `${commit.parents[0]}..${commit.sha}`) : [];
+      const files = commit.parents[0] ? filesJson(world, repository, `${commit.parents[0]}..${commit.sha}`) : [];
       return ok({ ...commitJson(world, repository, commit), files });
     }),
-    repositoryRoute('GET /commits/{ref}/branches-where-head', 'contents=read', ({ repository, param }) => {
+    repositoryRoute('GET /commits/{ref}/branches-where-head', 'contents=read', ({ repository, url, param }) => {
       const branches = [...repository.git.refs()].filter(
         ([ref, sha]) => ref.startsWith('refs/heads/') && sha === param('ref'),
       );
       return ok(
-        branches.map(([ref, sha]) => ({ name: ref.replace('refs/heads/', ''), commit: { sha }, protected: false })),
+        branches.map(([ref, sha]) => ({
+          name: ref.replace('refs/heads/', ''),
+          commit: { sha, url: url.href },
+          protected: false,
+        })),
       );
     }),
     repositoryRoute('GET /commits/{ref}/comments', 'metadata=read', ({ world, repository, url, param }) => {

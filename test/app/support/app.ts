@@ -111,7 +111,7 @@ export async function startApp({ env: settings, worker = true, pipeline, service
     repository({ script, verdictOf, owner = `owner${repositories.size}`, config, files, ...options } = {}) {
       const name = `${owner}/sums${repositories.size}`;
       const all = { ...FILES, ...files, ...(config && { '.github/agent-fix.yml': config }) };
-      const repo = github.createRepository(name, { files: all, ...options });
+      const repo = github.createRepository(name, { files: options.importFrom ? undefined : all, ...options });
       const from = logged.length;
       onTestFailed(() => console.error(logged.slice(from).join('')));
       repositories.set(repo.state.id, repo);

@@ -1,16 +1,11 @@
 import { z } from 'zod';
 import { parseYaml } from '../../../src/config/yaml-document.ts';
-import { UsageError } from '../../../src/domain/errors.ts';
 import type { Repository } from '../../code/git/repository.ts';
 import { MAX_FILE_BYTES, readBytes } from '../../replay/workflow/read-bytes.ts';
+import { nullIfUnusable } from '../../replay/workflow/unusable.ts';
 
 const names = z.union([z.coerce.string().array(), z.string().transform((name) => [name])]);
 const filtersSchema = z.object({
-  branches: names.optional(),
-  'branches-ignore': names.optional(),
-  tags: names.optional(),
-  'tags-ignore': names.optional(),
-  types: names.optional(),
   workflows: names.optional(),
 });
 const jobSchema = z.looseObject({ needs: names.default([]), uses: z.string().optional() });
@@ -29,11 +24,6 @@ export type OutlinedJob = z.infer<typeof jobSchema>;
 export type Outline = z.infer<typeof outlineSchema>;
 /** Null for a file that is missing or is no workflow. */
 export type ReadOutline = (path: string) => Promise<Outline | null>;
-
-export function nullIfUnusable(error: unknown): null {
-  if (error instanceof UsageError) return null;
-  throw error;
-}
 
 export function outlinesOf(repository: Repository, commit: string): ReadOutline {
   async function read(path: string): Promise<Outline | null> {

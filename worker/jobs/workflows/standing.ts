@@ -2,12 +2,12 @@ import type { Repository } from '../../code/git/repository.ts';
 import { expand } from '../../replay/workflow/expressions.ts';
 import { findJob } from '../../replay/workflow/find-job.ts';
 import { type Leg, scopeOf, startWorkflow } from '../../replay/workflow/legs.ts';
+import { nullIfUnusable } from '../../replay/workflow/unusable.ts';
 import { WorkflowFiles } from '../../replay/workflow/workflow-files.ts';
 import {
   calledPath,
   dependentsOf,
   jobsOf,
-  nullIfUnusable,
   outlinesOf,
   type PlacedJob,
   type ReadOutline,

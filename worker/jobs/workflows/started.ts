@@ -1,0 +1,82 @@
+import { codeSpan } from '../../../src/domain/markdown.ts';
+import type { Repository } from '../../code/git/repository.ts';
+import { workflowsStartedBy } from '../../replay/workflow/job-facts.ts';
+import { WorkflowFiles } from '../../replay/workflow/workflow-files.ts';
+import type { Clone } from '../clone.ts';
+import { jobsOf, type Outline, outlinesOf, withCalledJobs } from './outline.ts';
+import { holdsSecrets } from './privileges.ts';
+
+/** A push of `branch`, which builds on `parent`, with its pull request into `base`. */
+export interface Proposal {
+  branch: string;
+  base: string;
+  parent: string;
+}
+
+/** These services keep their secrets in settings that we cannot read. */
+const OTHER_CI =
+  /^(\.circleci\/config\.yml|\.buildkite\/.*|\.travis\.yml|\.?appveyor\.yml|azure-pipelines\.ya?ml|\.cirrus\.yml|\.drone\.yml|\.semaphore\/.*|cloudbuild\.ya?ml|Jenkinsfile)$/;
+
+/** A push runs its own commit's workflows, a pull request its base's too, and `workflow_run` the default branch's. */
+async function commitsThatDecide(clone: Clone, { base, parent }: Proposal): Promise<string[]> {
+  return [...new Set([parent, await clone.fetch(`refs/heads/${base}`), await clone.defaultCommit()])];
+}
+
+async function otherCiFiles(repository: Repository, commit: string): Promise<string[]> {
+  return (await repository.listFiles(commit)).filter((file) => OTHER_CI.test(file));
+}
+
+/** One that cannot be read here may still be one that GitHub runs. */
+async function mayUseSecrets(repository: Repository, commit: string, path: string): Promise<boolean> {
+  const read = outlinesOf(repository, commit);
+  const workflow = await read(path);
+  if (!workflow) return /\bsecrets\b/i.test((await repository.readFile(commit, path)) ?? '');
+  return (await withCalledJobs(read, jobsOf(workflow))).some(holdsSecrets);
+}
+
+/** Names in `workflow_run` may be patterns, so any that is not plain counts as a match. */
+function follows({ on }: Outline, started: readonly string[]): boolean {
+  return on.workflow_run?.workflows?.some((name) => started.includes(name) || /[*?+[!]/.test(name)) ?? false;
+}
+
+async function startedAt(repository: Repository, commit: string, { base, branch }: Proposal): Promise<string[]> {
+  const read = outlinesOf(repository, commit);
+  const paths = await new WorkflowFiles(repository, commit).workflowPaths();
+  const outlines = new Map(await Promise.all(paths.map(async (path) => [path, await read(path)] as const)));
+  const started = new Set(await workflowsStartedBy(repository, commit, { base, head: branch }));
+  for (const [path, outline] of outlines) if (!outline || 'create' in outline.on) started.add(path);
+  for (const path of started) {
+    const names = [path, outlines.get(path)?.name ?? path];
+    for (const [other, outline] of outlines) if (outline && follows(outline, names)) started.add(other);
+  }
+  return [...started];
+}
+
+/** The CI files with secrets that the proposal may start. Path filters and conditions are not trusted to stop one. */
+export async function secretCiStartedBy(clone: Clone, proposal: Proposal): Promise<string[]> {
+  const { repository } = clone;
+  const found = new Set(await otherCiFiles(repository, proposal.parent));
+  for (const commit of await commitsThatDecide(clone, proposal)) {
+    for (const path of await startedAt(repository, commit, proposal)) {
+      if (await mayUseSecrets(repository, commit, path)) found.add(path);
+    }
+  }
+  return [...found];
+}
+
+/** One sentence on whether the repository's own CI will judge a pull request whose files are `tree`. */
+export async function describeComingCi(clone: Clone, proposal: Proposal, tree: string): Promise<string> {
+  const { repository } = clone;
+  const { base, branch: head, parent } = proposal;
+  const baseCommit = await clone.fetch(`refs/heads/${base}`);
+  const changes = await repository.changes(await clone.read('merge-base', baseCommit, parent), tree);
+  const changedFiles = changes.map(({ path }) => path);
+  const started = [
+    ...(await workflowsStartedBy(repository, parent, { base, head, changedFiles })),
+    ...(await workflowsStartedBy(repository, baseCommit, { base, head, changedFiles })),
+    ...(await otherCiFiles(repository, parent)),
+  ];
+  return started.length > 0
+    ? "The repository's own CI on it is pending."
+    : `No workflow runs for this change in a pull request into ${codeSpan(base)}, so expect no check from GitHub Actions there.`;
+}

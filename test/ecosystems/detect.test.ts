@@ -1,7 +1,6 @@
 import { expect, it } from 'vitest';
 import { DEFAULT_CONFIG } from '../../src/domain/config.ts';
 import { Project } from '../../worker/languages/parts/project.ts';
-import { chooseVersion } from '../../worker/languages/parts/versions.ts';
 import { blueprintOfManifests } from '../../worker/replay/environment/blueprint.ts';
 import { repositoryOf } from '../support/environment.ts';
 import { makeProject } from '../support/folders.ts';
@@ -117,19 +116,6 @@ it('plans a service only when the tests evidently use it', async () => {
   const files = { 'package.json': pkg({ dependencies: { ioredis: '*' } }) };
   expect((await planOf(files)).services).toEqual([]);
   expect((await planOf({ ...files, 'test/a.js': 'new Redis()' })).services).toMatchObject([{ image: 'redis' }]);
-});
-
-it.each([
-  ['>=3.9,!=3.9.1', '3.11.7', true],
-  ['3.12', '3.12.1', true],
-  ['3.x', '3.11.7', true],
-  ['3.14', '3.12.1', false],
-  ['3.10', '3.11.7', false],
-  ['3.9.2', '3.9.18', false],
-  ['latest', '3.11.7', false],
-])('gives %s the version %s', (wanted, version, fits) => {
-  const installed = ['3.11.7', '3.12.1', '3.9.18'].map((number) => ({ version: number, location: '' }));
-  expect(chooseVersion(installed, wanted)).toMatchObject({ version, fits });
 });
 
 it.each([

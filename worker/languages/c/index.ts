@@ -1,3 +1,4 @@
+import { toolchains } from './toolchains.ts';
 import type { Language } from '../parts/language.ts';
 import { ctest } from './ctest.ts';
 import { ecosystem } from './ecosystem.ts';
@@ -8,7 +9,7 @@ import { grammars } from './syntax.ts';
 export const c: Language = {
   name: 'c',
   title: 'C and C++',
-  ecosystem,
+  toolchains, ecosystem,
   runners: [ctest],
   shimmed: ['ctest'],
   debugger: gdb,

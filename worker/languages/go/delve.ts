@@ -1,5 +1,7 @@
+import { clip } from '../../../src/domain/text.ts';
 import { DapDebuggee, type Dialect } from '../parts/dap/debuggee.ts';
 import { CannotDebug, type Debugger } from '../parts/debugger.ts';
+import { guestFile } from '../parts/guest.ts';
 
 /** Every failed assertion, of whichever library, ends here. It calls itself for each parent test, up to the root. */
 const TEST_FAILURE = { name: 'testing.(*common).Fail', condition: 'c.parent == nil' };
@@ -35,10 +37,13 @@ export const delve: Debugger = {
   commands: /\b(go (test|run)|gotestsum)\b/,
 
   async prepare({ workspace: { sandbox, env }, timeoutMs }) {
-    if ((await sandbox.run({ argv: ['dlv', 'version'], env, timeoutMs })).exitCode === 0) return [];
-    throw new CannotDebug(
-      "Go's debugger, Delve, is missing. Put `dlv` on the worker's PATH or in the sandbox's image.",
-    );
+    const { exitCode, output } = await sandbox.run({
+      argv: [guestFile('parts', 'ask.sh'), 'toolchain', 'dlv', 'latest'],
+      env,
+      timeoutMs,
+    });
+    if (exitCode === 0) return [];
+    throw new CannotDebug(`Go's debugger, Delve, could not be fetched.\n${clip(output, 600)}`);
   },
 
   attach: async (connection) => new DapDebuggee(connection, dialect),

@@ -1,14 +1,10 @@
-import { HOME } from '../../../sandbox/sandbox.ts';
 import type { Step } from '../../../src/domain/plan.ts';
 import { checkCommands, type Ecosystem, programPattern, type Recipe, type Setup } from '../parts/ecosystem.ts';
 import type { Project } from '../parts/project.ts';
-import { chooseVersion, parseInstalled } from '../parts/versions.ts';
 
 const DOWNLOAD = 'go mod download';
 /** A go.sum that set-up left behind would be kept out of the patch that adds one. */
 const DOWNLOAD_UNLOCKED = `${DOWNLOAD} && rm -f go.sum`;
-/** Toolchains have been published as modules since Go 1.21. */
-const FIRST_DOWNLOADABLE_MINOR = 21;
 
 async function detect(project: Project): Promise<Recipe | null> {
   if (!project.has('go.mod') && !project.has('go.work')) return null;
@@ -22,28 +18,6 @@ async function detect(project: Project): Promise<Recipe | null> {
     build: [],
     test: project.has('go.mod') ? 'go test ./...' : "go test $(go list -m -f '{{.Dir}}/...')",
   };
-}
-
-/** Has the go command fetch a toolchain from the module proxy, and returns its root. */
-async function download(setup: Setup, wanted: string): Promise<string | null> {
-  const [, minor, patch] = /1\.(\d+)(?:\.(\d+))?/.exec(wanted) ?? [];
-  if (!(Number(minor) >= FIRST_DOWNLOADABLE_MINOR)) return null;
-  const newest = `$(go list -m -f '{{.Version}}' go@1.${minor} || echo 1.${minor}.0)`;
-  const result = await setup.run(`GOTOOLCHAIN=go${patch ? `1.${minor}.${patch}` : newest} go env GOROOT`, {
-    cwd: HOME,
-  });
-  return result.exitCode === 0 ? result.stdout.trim() : null;
-}
-
-async function provide(setup: Setup): Promise<void> {
-  setup.addPath(`${HOME}/go/bin`);
-  const wanted = setup.plan.toolchains.go;
-  if (!wanted) return;
-  const local = chooseVersion(parseInstalled(await setup.ask(`printf 'go\\t'; go env GOVERSION`, HOME)), wanted);
-  if (!local || local.fits) return;
-  const root = await download(setup, wanted);
-  if (root) setup.addPath(`${root}/bin`);
-  else setup.differ(`Go ${local.version} was used in place of ${wanted}.`);
 }
 
 /** go.mod also lists modules that only tools or some tests import. */
@@ -74,7 +48,6 @@ export const ecosystem: Ecosystem = {
   fingerprint: 'go',
   seed: 'seed-go.sh',
   detect,
-  provide,
   recover,
   warm,
 };

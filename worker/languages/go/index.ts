@@ -1,3 +1,4 @@
+import { toolchains, image } from './toolchains.ts';
 import type { Language } from '../parts/language.ts';
 import { delve } from './delve.ts';
 import { ecosystem } from './ecosystem.ts';
@@ -8,7 +9,7 @@ import { grammars } from './syntax.ts';
 export const go: Language = {
   name: 'go',
   title: 'Go',
-  ecosystem,
+  toolchains, image, ecosystem,
   runners: [goTest],
   shimmed: ['go'],
   debugger: delve,

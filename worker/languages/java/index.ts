@@ -1,3 +1,4 @@
+import { toolchains, image } from './toolchains.ts';
 import type { Language } from '../parts/language.ts';
 import { ecosystem } from './ecosystem.ts';
 import { gradle, maven } from './junit.ts';
@@ -7,7 +8,7 @@ import { grammars } from './syntax.ts';
 export const java: Language = {
   name: 'java',
   title: 'Java',
-  ecosystem,
+  toolchains, image, ecosystem,
   runners: [maven, gradle],
   shimmed: [],
   debugger: { lacking: 'The JDK has no debug adapter that runs without an editor.' },

@@ -1,15 +1,13 @@
 import path from 'node:path';
 import { CHECKOUT } from '../../../sandbox/sandbox.ts';
 import type { Step } from '../../../src/domain/plan.ts';
-import { shellQuote } from '../../../src/domain/text.ts';
-import { calls, type Ecosystem, programPattern, type Recipe, type Setup, standIn, TOOLS } from '../parts/ecosystem.ts';
+import { calls, type Ecosystem, programPattern, type Recipe, type Setup } from '../parts/ecosystem.ts';
 import type { Project } from '../parts/project.ts';
-import { installedOnPath, pickVersion } from '../parts/versions.ts';
 import { managerOf, type PackageJson, readPackage } from './manifest.ts';
 import { isInstallCall, recoverInstall } from './recover.ts';
 import { preparesBuild, testCommand, testsNeedBuild } from './scripts.ts';
 
-const LOCKFILES = ['package-lock.json', 'npm-shrinkwrap.json', 'yarn.lock', 'pnpm-lock.yaml'];
+const LOCKFILES = ['package-lock.json', 'npm-shrinkwrap.json', 'yarn.lock', 'pnpm-lock.yaml', 'bun.lock', 'bun.lockb'];
 const MARKERS = /(^|\/)package\.json$/;
 
 function isWorkspaceRoot(project: Project, manifest: PackageJson): boolean {
@@ -33,6 +31,9 @@ function withoutManifest(project: Project): Recipe | null {
 }
 
 async function detect(project: Project, command?: string): Promise<Recipe | null> {
+  if (['deno.json', 'deno.jsonc'].some((file) => project.has(file)) && !project.has('package.json')) {
+    return { toolchains: { deno: 'latest' }, install: ['deno install'], build: [], test: 'deno test --allow-all' };
+  }
   if (!project.has('package.json')) return withoutManifest(project);
   if (await isWorkspaceMember(project)) return null;
   const manifest = await readPackage(project);
@@ -45,13 +46,14 @@ async function detect(project: Project, command?: string): Promise<Recipe | null
     ['preinstall', 'install', 'postinstall'].some((name) => name in scripts);
   const version = (await project.pinnedVersion(['.nvmrc', '.node-version'], 'nodejs')) ?? manifest.engines.node;
   const inMembers = program === 'pnpm' ? 'pnpm --recursive test' : 'npm test --workspaces --if-present';
+  const ofMembers = isRoot ? inMembers : null;
   return {
     toolchains: version ? { node: version } : {},
     install: needsInstall ? [install] : [],
     build: (await testsNeedBuild(project, manifest, command))
       ? [`${program} run ${scripts.build ? 'build' : 'prepare'}`]
       : [],
-    test: testCommand(manifest, program) ?? (isRoot ? inMembers : null),
+    test: testCommand(manifest, program) ?? (program === 'bun' ? 'bun test' : ofMembers),
   };
 }
 
@@ -60,41 +62,31 @@ async function rebuild(project: Project, { run }: Step): Promise<string | null> 
   return preparesBuild(await readPackage(project)) ? 'npm run prepare' : null;
 }
 
-async function provideNode(setup: Setup, wanted: string): Promise<void> {
-  const installed = await installedOnPath(setup, 'node');
-  const chosen = pickVersion(setup, 'Node.js', installed, wanted);
-  if (chosen && chosen.location !== installed[0]?.location) setup.addPath(path.posix.dirname(chosen.location));
-}
-
+/** The package manager that the steps call, at the version that the project's manifest or lockfile needs. */
 async function provideManager(setup: Setup, program: string): Promise<void> {
   const { plan, project } = setup;
   const cwd = plan.steps.find((step) => programPattern(program).test(step.run))?.cwd ?? '.';
-  const { spec } = await managerOf(
-    project.at(project.has(`${cwd}/package.json`) ? cwd : '.'),
-    program,
-    plan.toolchains[program],
-  );
-  await setup.require(`npm install --global --prefix ${TOOLS} --force --no-audit --no-fund ${shellQuote(spec)}`);
-  // Yarn 1 refuses a whole install when one package asks for another Node.js than the one at hand.
-  if (spec.startsWith('yarn@')) await setup.ask('echo "ignore-engines true" >>~/.yarnrc');
+  const { version } = await managerOf(project.at(project.has(`${cwd}/package.json`) ? cwd : '.'), program);
+  await setup.use(program, version);
 }
 
 async function provide(setup: Setup): Promise<void> {
-  const { plan } = setup;
-  if (plan.toolchains.node) await provideNode(setup, plan.toolchains.node);
-  // `npm install --global` needs a place that it can write to.
-  if (/\s(-g|--global)\b/.test(plan.steps.map((step) => step.run).join('\n'))) setup.setEnv('NPM_CONFIG_PREFIX', TOOLS);
-  for (const program of ['pnpm', 'yarn']) {
-    if (calls(plan, program) || program in plan.toolchains) await provideManager(setup, program);
+  const { plan, derivedIn } = setup;
+  // Corepack puts its own in place.
+  const managers = calls(plan, 'corepack') ? ['bun'] : ['pnpm', 'yarn', 'bun'];
+  for (const program of managers) {
+    if (calls(plan, program) && !(program in plan.toolchains)) await provideManager(setup, program);
   }
-  if (calls(plan, 'corepack')) await standIn(setup, 'javascript', 'corepack');
-  for (const folder of setup.derivedIn) setup.addPath(path.posix.join(CHECKOUT, folder, 'node_modules/.bin'));
+  if (calls(plan, 'deno') && !plan.toolchains.deno) await setup.use('deno', 'latest');
+  // Yarn 1 refuses a whole install when one package asks for another Node.js than the one at hand.
+  if (derivedIn.length > 0 && calls(plan, 'yarn')) await setup.ask('echo "ignore-engines true" >>~/.yarnrc');
+  for (const folder of derivedIn) setup.addPath(path.posix.join(CHECKOUT, folder, 'node_modules/.bin'));
 }
 
 export const ecosystem: Ecosystem = {
   name: 'node',
   manifests:
-    /(^|\/)(package(-lock)?\.json|npm-shrinkwrap\.json|yarn\.lock|pnpm-(lock|workspace)\.yaml|\.npmrc|\.yarnrc(\.yml)?|patches\/[^/]+\.patch)$/,
+    /(^|\/)(package(-lock)?\.json|npm-shrinkwrap\.json|yarn\.lock|pnpm-(lock|workspace)\.yaml|bun\.lockb?|deno\.(jsonc?|lock)|\.npmrc|\.yarnrc(\.yml)?|patches\/[^/]+\.patch)$/,
   markers: MARKERS,
   programs: programPattern(
     'node',
@@ -102,6 +94,8 @@ export const ecosystem: Ecosystem = {
     'npx',
     'pnpm',
     'yarn',
+    'bunx?',
+    'deno',
     'corepack',
     'jest',
     'vitest',
@@ -111,7 +105,7 @@ export const ecosystem: Ecosystem = {
     'eslint',
     'prettier',
   ),
-  provided: programPattern('pnpm', 'yarn', 'corepack', '-g', '--global'),
+  provided: programPattern('pnpm', 'yarn', 'corepack', 'bun', 'deno'),
   fingerprint: 'node',
   detect,
   rebuild,

@@ -1,3 +1,4 @@
+import { toolchains, image } from './toolchains.ts';
 import type { Language } from '../parts/language.ts';
 import { inspector } from './debugger/node.ts';
 import { ecosystem } from './ecosystem.ts';
@@ -13,7 +14,7 @@ import { grammars } from './syntax.ts';
 export const javascript: Language = {
   name: 'javascript',
   title: 'JavaScript and TypeScript',
-  ecosystem,
+  toolchains, image, ecosystem,
   runners: [nodeTest, jest, vitest, mocha, tape, ava],
   shimmed: ['node'],
   debugger: inspector,

@@ -23,9 +23,8 @@ export function readPackage(project: Project, file = 'package.json'): Promise<Pa
 }
 
 export interface Manager {
-  program: 'npm' | 'pnpm' | 'yarn';
-  /** The package that provides it, with a version. */
-  spec: string;
+  program: 'npm' | 'pnpm' | 'yarn' | 'bun';
+  version: string;
   /** Installs exactly what the lockfile says, where there is one. */
   install: string;
   /** Installs what package.json says, even against the lockfile. */
@@ -37,7 +36,7 @@ function npm(project: Project): Manager {
   const looseInstall = 'npm install --no-audit --no-fund';
   const locked = project.has('package-lock.json') || project.has('npm-shrinkwrap.json');
   const install = locked ? 'npm ci --no-audit --no-fund' : looseInstall;
-  return { program: 'npm', spec: 'npm', install, looseInstall, skipScripts: '--ignore-scripts' };
+  return { program: 'npm', version: 'latest', install, looseInstall, skipScripts: '--ignore-scripts' };
 }
 
 async function pnpm(project: Project, version?: string): Promise<Manager> {
@@ -45,7 +44,7 @@ async function pnpm(project: Project, version?: string): Promise<Manager> {
   const looseInstall = 'pnpm install --no-frozen-lockfile';
   return {
     program: 'pnpm',
-    spec: `pnpm@${version ?? { 5: '7', 6: '8' }[format] ?? '10'}`,
+    version: version ?? { 5: '7', 6: '8' }[format] ?? '10',
     install: format ? 'pnpm install --frozen-lockfile' : looseInstall,
     looseInstall,
     skipScripts: '--ignore-scripts',
@@ -59,7 +58,7 @@ async function yarn(project: Project, version?: string): Promise<Manager> {
     const install = 'yarn install --frozen-lockfile';
     return {
       program: 'yarn',
-      spec: `yarn@${version ?? '1'}`,
+      version: version ?? '1',
       install,
       looseInstall: 'yarn install',
       skipScripts: '--ignore-scripts',
@@ -68,23 +67,35 @@ async function yarn(project: Project, version?: string): Promise<Manager> {
   const looseInstall = 'yarn install --no-immutable';
   return {
     program: 'yarn',
-    spec: `@yarnpkg/cli-dist@${version ?? (Number(format) <= 6 ? '3' : '4')}`,
+    version: version ?? (Number(format) <= 6 ? '3' : '4'),
     install: lock ? 'yarn install --immutable' : looseInstall,
     looseInstall,
     skipScripts: '--mode=skip-build',
   };
 }
 
+function bun(version = 'latest'): Manager {
+  return {
+    program: 'bun',
+    version,
+    install: 'bun install',
+    looseInstall: 'bun install',
+    skipScripts: '--ignore-scripts',
+  };
+}
+
 function programByLockfile(project: Project): Manager['program'] {
+  if (project.has('bun.lock') || project.has('bun.lockb')) return 'bun';
   if (project.has('pnpm-lock.yaml') || project.has('pnpm-workspace.yaml')) return 'pnpm';
   return project.has('yarn.lock') && !project.has('package-lock.json') ? 'yarn' : 'npm';
 }
 
 /** The project's own package manager, or the named one in the version that the project needs. */
-export async function managerOf(project: Project, named?: string, wantedVersion?: string): Promise<Manager> {
+export async function managerOf(project: Project, named?: string): Promise<Manager> {
   const [, declared, declaredVersion] = /^(\w+)@(\d[\w.-]*)/.exec((await readPackage(project)).packageManager) ?? [];
   const program = named ?? declared ?? programByLockfile(project);
-  const version = (program === declared ? declaredVersion : undefined) ?? /^\d[\w.-]*$/.exec(wantedVersion ?? '')?.[0];
+  const version = program === declared ? declaredVersion : undefined;
+  if (program === 'bun') return bun(version);
   if (program === 'pnpm') return pnpm(project, version);
   return program === 'yarn' ? yarn(project, version) : npm(project);
 }

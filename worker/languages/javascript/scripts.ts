@@ -17,7 +17,9 @@ export function testCommand({ scripts }: PackageJson, program: string): string |
   if (!scripts.test || scripts.test.includes('no test specified')) return null;
   const chain = [scripts.pretest, scripts.test, scripts.posttest].flatMap((script) => script?.split(/\s+&&\s+/) ?? []);
   const kept = chain.filter((command) => !isLinter(command));
-  return kept.length === chain.length || kept.length === 0 ? `${program} test` : kept.join(' && ');
+  return kept.length === chain.length || kept.length === 0
+    ? `${program}${program === 'bun' ? ' run' : ''} test`
+    : kept.join(' && ');
 }
 
 /** The top folder of the package's entry point, when a build has to make it. */

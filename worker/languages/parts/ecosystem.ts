@@ -1,11 +1,8 @@
-import { type CommandResult, HOME } from '../../../sandbox/sandbox.ts';
+import type { CommandResult } from '../../../sandbox/sandbox.ts';
 import type { Plan, Step } from '../../../src/domain/plan.ts';
 import { expand, namedCommands } from '../../code/shell/named-commands.ts';
-import { guestFile } from './guest.ts';
 import type { Project } from './project.ts';
-
-/** Where set-up puts the programs that it provides. Its `bin` is on `PATH`. */
-export const TOOLS = `${HOME}/.local`;
+import type { Provided } from './toolchain.ts';
 
 /** What a project's manifests say, as shell commands to run in its folder. */
 export interface Recipe {
@@ -33,8 +30,10 @@ export interface Setup {
   /** Both last for every later step, in every workspace. */
   addPath(folder: string): void;
   setEnv(name: string, value: string): void;
-  /** Replaces a word in every step of the plan, such as a version which had to be substituted. */
-  rewrite(word: string, replacement: string): void;
+  /** Makes a toolchain available, and leaves `PATH` as it is. */
+  provide(name: string, wanted: string, extras?: readonly string[]): Promise<Provided>;
+  /** Also puts it first on `PATH`. `extras` are more conda-forge packages for the same home. */
+  use(name: string, wanted: string, extras?: readonly string[]): Promise<void>;
   /** Records a way in which this environment differs from CI's. */
   differ(difference: string): void;
 }
@@ -58,8 +57,8 @@ export interface Ecosystem {
   detect(project: Project, command?: string): Promise<Recipe | null>;
   /** What a workflow's install step builds from the sources on the side, and so has to be built again after a patch. */
   rebuild?(project: Project, installStep: Step): Promise<string | null>;
-  /** Before the install steps: provides the toolchain, and the tools that the plan's steps call. */
-  provide(setup: Setup): Promise<void>;
+  /** Before the install steps, and after the plan's toolchains: provides the other tools that its steps call. */
+  provide?(setup: Setup): Promise<void>;
   /** After an install step failed: returns whether the project has been installed another way. */
   recover?(setup: Setup, step: Step, failure: CommandResult): Promise<boolean>;
   /** After the install steps. */
@@ -97,9 +96,4 @@ export async function checkCommands({ plan, project }: Setup): Promise<{ line: s
     commands.push(...expand(step.run, named).map((line) => ({ line, step })));
   }
   return commands;
-}
-
-/** Puts one of guest/'s scripts on `PATH` in place of the program of its name. */
-export async function standIn(setup: Setup, folder: string, program: string): Promise<void> {
-  await setup.ask(`install -D ${guestFile(folder, `${program}.sh`)} ${TOOLS}/bin/${program}`);
 }

@@ -1,3 +1,4 @@
+import { type ImageContext, type ImageSettings, type Toolchain } from './toolchain.ts';
 import type { Grammar } from '../../code/syntax/grammar.ts';
 import type { Debugger } from './debugger.ts';
 import type { Ecosystem } from './ecosystem.ts';
@@ -11,6 +12,9 @@ export interface Language {
   /** Also the name of its folder. */
   readonly name: string;
   readonly title: string;
+  /** Its compilers, runtimes and package managers, at any version. */
+  readonly toolchains: readonly Toolchain[];
+  image?(context: ImageContext): ImageSettings;
   /** Its manifests, and how a project is installed from them. */
   readonly ecosystem: Ecosystem;
   readonly runners: readonly Runner[];

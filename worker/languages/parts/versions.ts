@@ -1,64 +1,56 @@
+import { satisfies, validRange } from '@renovatebot/pep440';
 import semver from 'semver';
-import type { Setup } from './ecosystem.ts';
 
-export interface Installed {
-  /** Three numbers. */
+const NEWEST = /^(|\*|x|latest|stable|current|node|newest|ga)$/i;
+/** Operators that npm's ranges do not have. A comma is Python's "and". */
+const PYTHON_SPECIFIER = /==|~=|!=|,/;
+const PRERELEASE = /\d[._-]?(a|b|rc|alpha|beta|dev|pre)/;
+
+export interface ChosenVersion {
   version: string;
-  location: string;
+  /** False for the nearest substitute. */
+  fits: boolean;
 }
 
-/** Reads lines of a location, a tab, and text with a version in it. */
-export function parseInstalled(listing: string | null): Installed[] {
-  return (listing ?? '').split('\n').flatMap((line) => {
-    const [location = '', text] = line.split('\t');
-    const version = semver.coerce(text)?.version;
-    return version ? [{ version, location }] : [];
-  });
+function numbersOf(version: string): semver.SemVer {
+  return semver.coerce(version, { loose: true }) ?? new semver.SemVer('0.0.0');
 }
 
-/** Every program of this name on `PATH`, in order. */
-export async function installedOnPath(setup: Setup, program: string): Promise<Installed[]> {
-  const script = `type -ap ${program} | while read -r at; do printf '%s\\t%s\\n' "$at" "$("$at" --version)"; done`;
-  return parseInstalled(await setup.ask(script));
+export function newestFirst(versions: readonly string[]): string[] {
+  return [...new Set(versions)].sort((a, b) => semver.rcompare(numbersOf(a), numbersOf(b)));
 }
 
-/** Understands npm's ranges, Python's specifiers and `3.x`. Null for a name such as `stable` or `pypy3.10`. */
-export function rangeOf(wanted: string): string | null {
-  const clauses = wanted.split(',').filter((clause) => !clause.includes('!='));
-  return semver.validRange(clauses.join(' ').replace(/~=\s*/g, '^').replaceAll('==', '='), { loose: true });
+export function isNewest(wanted: string): boolean {
+  return NEWEST.test(wanted.trim());
+}
+
+/** Understands npm's ranges, `3.x`, Python's specifiers, and words for the newest. */
+export function fits(version: string, wanted: string): boolean {
+  if (isNewest(wanted)) return true;
+  if (PYTHON_SPECIFIER.test(wanted) && validRange(wanted)) return satisfies(numbersOf(version).version, wanted);
+  return semver.satisfies(numbersOf(version), wanted, { loose: true });
 }
 
 function distance(version: string, target: semver.SemVer): number {
-  const { major, minor, patch } = new semver.SemVer(version);
+  const { major, minor, patch } = numbersOf(version);
   // Between two that are equally far, the newer is likelier to run the code.
   const gap = (have: number, want: number): number => Math.abs(have - want) + (have < want ? 0.5 : 0);
-  if (major !== target.major) return gap(major, target.major) * 1e6 + (major < target.major ? -minor : minor);
-  return gap(minor, target.minor) * 1e3 + gap(patch, target.patch);
+  if (major !== target.major) return gap(major, target.major) * 1e6;
+  return minor === target.minor ? gap(patch, target.patch) : gap(minor, target.minor) * 1e3;
 }
 
-/** The first version that fits, or else the nearest. `installed` starts with the machine's default. */
-export function chooseVersion(
-  installed: readonly Installed[],
-  wanted: string,
-): (Installed & { fits: boolean }) | undefined {
-  const range = rangeOf(wanted);
-  const fitting = range === null ? undefined : installed.find(({ version }) => semver.satisfies(version, range));
-  if (fitting) return { ...fitting, fits: true };
-  const target = range === null ? semver.coerce(wanted) : semver.minVersion(range);
-  const [nearest] = target
-    ? installed.toSorted((a, b) => distance(a.version, target) - distance(b.version, target))
-    : installed;
-  return nearest && { ...nearest, fits: false };
+/** The newest release that fits, else a pre-release that does, or else the nearest release. */
+export function chooseVersion(available: readonly string[], wanted: string): ChosenVersion | undefined {
+  const all = newestFirst(available);
+  const releases = all.filter((version) => !PRERELEASE.test(version));
+  const fitting = [...releases, ...all].find((version) => fits(version, wanted));
+  if (fitting) return { version: fitting, fits: true };
+  const target = semver.coerce(wanted, { loose: true });
+  const [nearest] = target ? releases.toSorted((a, b) => distance(a, target) - distance(b, target)) : releases;
+  return nearest === undefined ? undefined : { version: nearest, fits: false };
 }
 
-/** Chooses, and states a substitution among the differences. */
-export function pickVersion(
-  setup: Setup,
-  label: string,
-  installed: readonly Installed[],
-  wanted: string,
-): Installed | undefined {
-  const chosen = chooseVersion(installed, wanted);
-  if (chosen && !chosen.fits) setup.differ(`${label} ${chosen.version} was used in place of ${wanted}.`);
-  return chosen;
+/** `1.22` for `1.22.3`. */
+export function minorOf(version: string): string {
+  return version.split('.').slice(0, 2).join('.');
 }

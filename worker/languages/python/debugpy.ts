@@ -1,9 +1,11 @@
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
-import { clip } from '../../../src/domain/text.ts';
+import { NoSuchPackageError } from '../../../sandbox/errors.ts';
 import { DapDebuggee, type Dialect } from '../parts/dap/debuggee.ts';
 import { CannotDebug, type Debugger } from '../parts/debugger.ts';
 import { guestFile } from '../parts/guest.ts';
 
+/** For Python 3.8 and later. */
+const DEBUGPY = 'debugpy >=1.8.17,<1.9';
 const FILTERS = { failing: ['userUnhandled', 'uncaught'], all: ['raised', 'uncaught'], none: [] };
 /** Exceptions by which Python and its test runners steer. */
 const CONTROL_FLOW = [
@@ -44,18 +46,16 @@ export const debugpy: Debugger = {
   sourceFiles: /\.py$/,
   commands: /\b(python[\d.]*|pytest|tox|nox|poetry|uv|hatch|pdm)(\s|$)/,
 
-  async prepare({ workspace, step, timeoutMs }) {
-    const supply = (mode: string, registries: boolean) =>
-      workspace.runStep(
-        { ...step, id: undefined, shell: undefined, run: `sh ${guestFile('python', 'supply-debugpy.sh')} ${mode}` },
-        { timeoutMs, registries },
-      );
-    if ((await supply('find', false)).exitCode === 0) return [];
-    const { exitCode, output } = await supply('install', true);
-    if (exitCode === 0) return [];
-    throw new CannotDebug(
-      `debugpy is missing and pip could not install it. Add it to the project's test dependencies.\n${clip(output, 600)}`,
-    );
+  async prepare({ workspace: { sandbox } }) {
+    // Its sources run on any Python that it supports. Only its speed-ups are built for one.
+    const request = { specs: [DEBUGPY], withoutDependencies: true };
+    const { prefix } = await sandbox.provide(request).catch((error) => {
+      throw error instanceof NoSuchPackageError
+        ? new CannotDebug(`debugpy could not be fetched: ${error.message}`)
+        : error;
+    });
+    await sandbox.writeFile(guestFile('python', 'debugpy-prefix'), prefix);
+    return [];
   },
 
   attach: async (connection) => new DapDebuggee(connection, dialect),

@@ -2,59 +2,18 @@ import path from 'node:path';
 import { CHECKOUT, type CommandResult, HOME } from '../../../sandbox/sandbox.ts';
 import type { Step } from '../../../src/domain/plan.ts';
 import { shellQuote } from '../../../src/domain/text.ts';
-import { calls, checkLines, type Ecosystem, programPattern, type Setup, scriptOf, TOOLS } from '../parts/ecosystem.ts';
+import { calls, checkLines, type Ecosystem, programPattern, type Setup, scriptOf } from '../parts/ecosystem.ts';
 import { guestFile } from '../parts/guest.ts';
 import { leftOut } from '../parts/left-out.ts';
-import { installedOnPath, pickVersion, rangeOf } from '../parts/versions.ts';
 import { detect, isPackage, MARKERS, PIP_INSTALL } from './detect.ts';
 import { readPyproject } from './requirements.ts';
+import { DEFAULT_PYTHON, MANAGERS } from './toolchains.ts';
 
 const VENV = `${HOME}/venv`;
-/** These manage environments, and each gets its own so that its dependencies cannot clash with the project's. */
-const MANAGERS = ['uv', 'poetry', 'pdm', 'hatch', 'pipenv', 'pipx', 'tox', 'nox'];
+const TOOLS = ['uv', ...MANAGERS];
 /** These run inside the project's environment. */
 const CHECKERS = ['pytest', 'coverage', 'mypy', 'ruff', 'flake8', 'black', 'isort', 'pylint'];
 const PIP_CALL = /^(?:python3? -m )?pip3? install (.+)$/;
-
-function minorOf(version: string): string {
-  return version.split('.').slice(0, 2).join('.');
-}
-
-/** Returns the interpreter to use, or null for the machine's default. */
-async function chooseInterpreter(setup: Setup): Promise<string | null> {
-  const wanted = setup.plan.toolchains.python;
-  if (!wanted) return null;
-  const installed = await installedOnPath(setup, 'python3');
-  const chosen = pickVersion(setup, 'Python', installed, wanted);
-  if (!chosen) return null;
-  const [asked, used] = [minorOf(wanted), minorOf(chosen.version)];
-  if (/^3\.\d+$/.test(asked) && rangeOf(wanted) && asked !== used) {
-    // Steps name the version too, as in `tox -e py3.14`.
-    for (const prefix of ['', 'py', 'python']) setup.rewrite(prefix + asked, prefix + used);
-    setup.rewrite(`py${asked.replace('.', '')}`, `py${used.replace('.', '')}`);
-  }
-  if (calls(setup.plan, 'uvx?')) setup.setEnv('UV_PYTHON', used);
-  return chosen.location === installed[0]?.location ? null : chosen.location;
-}
-
-async function createVenv(setup: Setup, interpreter = 'python3'): Promise<void> {
-  await setup.require(`[ -d ${VENV} ] || ${shellQuote(interpreter)} -m venv ${VENV}`);
-  setup.addPath(`${VENV}/bin`);
-  setup.setEnv('VIRTUAL_ENV', VENV);
-  setup.setEnv('PIP_DISABLE_PIP_VERSION_CHECK', '1');
-}
-
-async function provideManager(setup: Setup, name: string): Promise<void> {
-  const script = scriptOf(setup.plan);
-  const installedBySteps = new RegExp(`(pipx?3? install|uv tool install|uvx|uv run)\\b.*\\b${name}\\b`).test(script);
-  if (installedBySteps || (await setup.ask(`command -v ${name}`))) return;
-  const version = /^\d+\.\d+\.\d+$/.exec(setup.plan.toolchains[name] ?? '')?.[0];
-  const home = `${TOOLS}/share/${name}`;
-  await setup.require(
-    `python3 -m venv ${home} && ${home}/bin/pip install --quiet ${name}${version ? `==${version}` : ''}`,
-  );
-  await setup.ask(`mkdir -p ${TOOLS}/bin && ln -sf ${home}/bin/${name}* ${TOOLS}/bin/`);
-}
 
 /** A project that needs no install is imported from the checkout, ahead of any copy on the machine. */
 async function putSourcesOnPath(setup: Setup): Promise<void> {
@@ -66,49 +25,56 @@ async function putSourcesOnPath(setup: Setup): Promise<void> {
   if (roots.length > 0) setup.setEnv('PYTHONPATH', roots.join(':'));
 }
 
-/** uv would download its interpreters from a host that is no registry. */
-async function keepUvToInstalledPythons(setup: Setup): Promise<void> {
-  setup.setEnv('UV_PYTHON_DOWNLOADS', 'never');
-  setup.rewrite('only-managed', 'system');
-  setup.rewrite('uv python install', ': uv python install');
-  for (const [option, wanted = ''] of scriptOf(setup.plan).matchAll(/--python[ =](3\.\d+)/g)) {
-    const chosen = pickVersion(setup, 'Python', await installedOnPath(setup, 'python3'), wanted);
-    if (chosen) setup.rewrite(option, `--python ${minorOf(chosen.version)}`);
-  }
+/** The checkers that the steps call by themselves, and not through a tool that installs its own. */
+function checkersCalled({ plan }: Setup): string[] {
+  const direct = scriptOf(plan).replace(new RegExp(`\\b(${TOOLS.join('|')}|uvx) .*`, 'g'), '');
+  return CHECKERS.filter((name) => programPattern(name).test(direct));
+}
+
+function installSteps({ plan }: Setup): Step[] {
+  return plan.steps.filter((step) => step.phase === 'install' && ecosystem.programs.test(step.run));
+}
+
+function stateNewest(setup: Setup, names: readonly string[]): void {
+  if (names.length > 0)
+    setup.differ(`The newest ${names.join(', ')} was installed, since the project names no version.`);
+}
+
+/** For a project set up from its manifests. A workflow's steps bring what they need. */
+async function provideInterpreter(setup: Setup): Promise<void> {
+  const { plan } = setup;
+  // With nothing to install, the checkers come with the interpreter, from the cache that all repositories share.
+  const checkers = installSteps(setup).length === 0 ? checkersCalled(setup) : [];
+  await setup.use('python', plan.toolchains.python ?? DEFAULT_PYTHON, checkers);
+  stateNewest(setup, checkers);
+  if (!calls(plan, 'uvx?', 'poetry', 'pdm', 'pipenv') || calls(plan, 'uv venv')) return;
+  // These would otherwise each keep an environment somewhere, which a bare `python` does not see.
+  await setup.require(`[ -d ${VENV} ] || python -m venv --without-pip ${VENV}`);
+  setup.addPath(`${VENV}/bin`);
+  for (const name of ['VIRTUAL_ENV', 'UV_PROJECT_ENVIRONMENT']) setup.setEnv(name, VENV);
 }
 
 async function provide(setup: Setup): Promise<void> {
   const { plan } = setup;
-  const interpreter = await chooseInterpreter(setup);
-  const managers = MANAGERS.filter((name) => calls(plan, name === 'uv' ? 'uvx?' : name) || name in plan.toolchains);
-  if (interpreter || managers.length > 0 || calls(plan, 'pip3?')) await createVenv(setup, interpreter ?? undefined);
-  else
-    await setup.ask(
-      `command -v python || { mkdir -p ${TOOLS}/bin && ln -s "$(command -v python3)" ${TOOLS}/bin/python; }`,
-    );
-  for (const name of managers) await provideManager(setup, name);
-  // The virtual environment stands where CI has a system Python that it may write to.
-  setup.rewrite('pip install --user', 'pip install');
-  if (!managers.includes('uv')) return;
-  setup.rewrite('pip install --system', 'pip install');
-  await keepUvToInstalledPythons(setup);
-  if (setup.derivedIn.length > 0 && !calls(plan, 'uv venv')) setup.setEnv('UV_PROJECT_ENVIRONMENT', VENV);
+  if (setup.derivedIn.length > 0) await provideInterpreter(setup);
+  for (const name of TOOLS.filter((one) => calls(plan, one === 'uv' ? 'uvx?' : one) && !(one in plan.toolchains))) {
+    const installedBySteps = new RegExp(`(pipx?3? install|uv tool install|uvx|uv run)\\b.*\\b${name}\\b`);
+    if (!installedBySteps.test(scriptOf(plan))) await setup.use(name, 'latest');
+  }
 }
 
 /** Installs the checkers that the steps call and that nothing installed. */
 async function provideCheckers(setup: Setup): Promise<void> {
-  const direct = scriptOf(setup.plan).replace(new RegExp(`\\b(${MANAGERS.join('|')}|uvx) .*`, 'g'), '');
-  const called = CHECKERS.filter((name) => programPattern(name).test(direct));
-  if (called.length === 0) return;
-  const missing = await setup.ask(`python ${guestFile('python', 'missing_modules.py')} ${called.join(' ')}`);
+  const called = checkersCalled(setup);
+  const missing =
+    called.length > 0 && (await setup.ask(`python ${guestFile('python', 'missing_modules.py')} ${called.join(' ')}`));
   if (!missing) return;
-  await createVenv(setup);
-  await setup.require(`python -m ensurepip >/dev/null; ${PIP_INSTALL} ${missing}`);
-  setup.differ(`The newest ${missing.replaceAll(' ', ', ')} was installed, since the project names no version.`);
+  await setup.require(`python -m pip --version >/dev/null || python -m ensurepip; ${PIP_INSTALL} ${missing}`);
+  stateNewest(setup, missing.split(' '));
 }
 
 async function finish(setup: Setup): Promise<void> {
-  const installs = setup.plan.steps.filter((step) => step.phase === 'install' && ecosystem.programs.test(step.run));
+  const installs = installSteps(setup);
   if (!installs.some((step) => /\s-e\s|\b(uv|poetry)\b/.test(step.run))) await putSourcesOnPath(setup);
   if (installs.length > 0) await setup.require(`python ${guestFile('python', 'make_editable.py')} ${CHECKOUT}`);
   await provideCheckers(setup);
@@ -147,10 +113,10 @@ export const ecosystem: Ecosystem = {
     'python[\\d.]*',
     'pip3?',
     'uvx',
-    ...MANAGERS,
+    ...TOOLS,
     ...CHECKERS.filter((name) => name !== 'coverage'),
   ),
-  provided: programPattern('pip3?', 'uvx', ...MANAGERS, ...CHECKERS),
+  provided: programPattern('pip3?', 'uvx', ...TOOLS, ...CHECKERS),
   fingerprint: 'python3',
   detect,
   provide,

@@ -1,3 +1,4 @@
+import { toolchains, image } from './toolchains.ts';
 import type { Language } from '../parts/language.ts';
 import { debugpy } from './debugpy.ts';
 import { ecosystem } from './ecosystem.ts';
@@ -9,7 +10,7 @@ import { grammars } from './syntax.ts';
 export const python: Language = {
   name: 'python',
   title: 'Python',
-  ecosystem,
+  toolchains, image, ecosystem,
   runners: [pytest, unittest],
   shimmed: ['python', 'python3', 'pytest', 'coverage', 'uv', 'poetry', 'pdm', 'pipenv'],
   debugger: debugpy,

@@ -1,20 +1,5 @@
-import path from 'node:path';
-import { HOME } from '../../../sandbox/sandbox.ts';
-import {
-  calls,
-  checkCommands,
-  type Ecosystem,
-  programPattern,
-  type Recipe,
-  type Setup,
-  standIn,
-} from '../parts/ecosystem.ts';
+import { checkCommands, type Ecosystem, programPattern, type Recipe, type Setup } from '../parts/ecosystem.ts';
 import type { Project } from '../parts/project.ts';
-import { parseInstalled, pickVersion } from '../parts/versions.ts';
-
-const LIST_TOOLCHAINS = `rustup toolchain list | sort -k2 -r | while read -r name _; do
-  printf '%s\\t%s\\n' "$name" "$(rustc +"$name" --version)"
-done`;
 
 async function pinnedChannel(project: Project): Promise<string | undefined> {
   const text = (await project.read('rust-toolchain.toml')) || (await project.read('rust-toolchain'));
@@ -36,21 +21,6 @@ async function detect(project: Project, command = ''): Promise<Recipe | null> {
   };
 }
 
-async function provide(setup: Setup): Promise<void> {
-  setup.addPath(`${HOME}/.cargo/bin`);
-  const wanted = setup.plan.toolchains.rust ?? (await pinnedChannel(setup.project));
-  if (wanted) {
-    const installed = parseInstalled(await setup.ask(LIST_TOOLCHAINS, path.posix.dirname(HOME)));
-    const named = installed.find(({ location }) => location.startsWith(`${wanted}-`));
-    const isNightly = wanted.startsWith('nightly');
-    const ofChannel = installed.filter(({ location }) => location.startsWith('nightly') === isNightly);
-    const chosen = named ?? pickVersion(setup, 'Rust', ofChannel.length > 0 ? ofChannel : installed, wanted);
-    if (chosen) setup.setEnv('RUSTUP_TOOLCHAIN', chosen.location);
-    if (chosen && !named) setup.rewrite(`+${wanted}`, `+${chosen.location}`);
-  }
-  if (calls(setup.plan, 'rustup')) await standIn(setup, 'rust', 'rustup');
-}
-
 async function warm(setup: Setup): Promise<void> {
   const lines = (await checkCommands(setup)).filter(({ line }) =>
     /^cargo (\+\S+ )?test\b(?!.*(--doc|[|<>$]))/.test(line),
@@ -67,6 +37,5 @@ export const ecosystem: Ecosystem = {
   provided: programPattern('rustup'),
   fingerprint: 'rustc',
   detect,
-  provide,
   warm,
 };

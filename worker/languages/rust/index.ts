@@ -1,3 +1,4 @@
+import { toolchains, image } from './toolchains.ts';
 import { gdb } from '../c/gdb/gdb.ts';
 import type { Language } from '../parts/language.ts';
 import { cargoTest } from './cargo-test.ts';
@@ -8,7 +9,7 @@ import { grammars } from './syntax.ts';
 export const rust: Language = {
   name: 'rust',
   title: 'Rust',
-  ecosystem,
+  toolchains, image, ecosystem,
   runners: [cargoTest],
   shimmed: ['cargo'],
   debugger: gdb,

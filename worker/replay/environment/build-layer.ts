@@ -8,11 +8,11 @@ import type { Project } from '../../languages/parts/project.ts';
 import { EMPTY_STEP_STATE } from '../workflow/step-state.ts';
 import type { Blueprint } from './blueprint.ts';
 import type { CiSources } from './ci-sources.ts';
-import { ecosystemsOf, Installer } from './install.ts';
+import { openImage } from './image.ts';
+import { ecosystemsOf, Installer, runInstallSteps, WARM_TIMEOUT_MS } from './install.ts';
 import { ignorePatterns } from './junk.ts';
 import { type LayerRecord, machineOf, readRecord, writeRecord } from './layer.ts';
 import { seedLayer } from './seed.ts';
-import { startServices } from './services/start-services.ts';
 import { StepRunner } from './step-runner.ts';
 import { isAncestor, openStore, sendHistory } from './store.ts';
 import { NO_FOOTPRINT, Worktree } from './worktree.ts';
@@ -86,24 +86,33 @@ export async function buildLayer(
 ): Promise<LayerRecord> {
   const { driver, repository, task, gitHost, signal, onProgress } = options;
   const { commit } = task;
-  const sandbox = await driver.start({ layer: await seedLayer(driver, blueprint, signal) });
+  const imageOptions = { asOf: task.asOf, files: project.files, signal, onProgress };
+  const sandbox = await driver.start({ layer: await seedLayer(driver, blueprint, imageOptions) });
   try {
     const store = await openStore(sandbox, repository, signal);
     await sendHistory(store, commit);
     const worktree = new Worktree(store, commit, ignorePatterns(project.files), NO_FOOTPRINT);
     await worktree.checkout(commit);
     const ofLfs = await fillLfsFiles(sandbox, options);
-    const ofServices = await startServices(sandbox, blueprint.plan.services, signal);
+    const image = await openImage(sandbox, imageOptions);
+    await image.startServices(blueprint.plan.services);
 
-    const runner = new StepRunner(sandbox, EMPTY_STEP_STATE, signal);
+    const runner = new StepRunner(sandbox, { ...EMPTY_STEP_STATE, env: image.env }, signal);
     const network = { extraHosts: gitHost ? [gitHost] : [], withCredentials: task.trusted };
-    const installer = new Installer({ sandbox, runner, project, blueprint, network, onProgress });
-    await installer.install();
+    const installer = new Installer({ image, runner, project, blueprint, network });
+    await installer.provide();
+    await runInstallSteps(installer, runner, blueprint, network, onProgress);
+    await installer.finish();
     await worktree.claimEdits();
     await installer.warm();
+    const installed = runner.state;
+    for (const step of blueprint.plan.steps.filter(({ phase }) => phase === 'build')) {
+      await runner.run(step, { timeoutMs: WARM_TIMEOUT_MS }, network);
+    }
+    runner.state = installed;
     await worktree.claimCreated();
 
-    const differences = [...notes, ...installer.differences, ...ofServices, ...ofLfs];
+    const differences = [...notes, ...installer.differences, ...image.differences, ...ofLfs];
     const machine = await machineOf(sandbox, ecosystemsOf(blueprint));
     const record = await writeRecord(sandbox, {
       commit,
@@ -111,7 +120,6 @@ export async function buildLayer(
       machine,
       state: runner.state,
       footprint: worktree.footprint,
-      rewrites: installer.rewrites,
       differences,
     });
     await sandbox.saveAs(layer);

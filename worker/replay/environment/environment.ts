@@ -10,7 +10,6 @@ import { buildLayer, findLayer, type LayerOptions } from './build-layer.ts';
 import { ignorePatterns } from './junk.ts';
 import { installInputs, type LayerRecord, layerName } from './layer.ts';
 import { openWorkspace } from './open-workspace.ts';
-import { applyRewrites } from './rewrites.ts';
 import { runJob } from './run-job.ts';
 import type { Environment } from './workspace.ts';
 
@@ -76,7 +75,7 @@ async function environmentOn(
   const environment: Environment = {
     repository,
     commit,
-    plan: { ...applyRewrites(blueprint.plan, record.rewrites), differences: [...new Set(differences)] },
+    plan: { ...blueprint.plan, differences: [...new Set(differences)] },
     cached,
     job: task.check.kind === 'workflow' ? task.check : null,
     runJob: (revision, given) => runJob(environment, revision, given),

@@ -1,28 +1,26 @@
-import { readFile } from 'node:fs/promises';
-import type { CommandResult, NetworkAccess, Sandbox } from '../../../sandbox/sandbox.ts';
-import { packageFile } from '../../../src/domain/package-file.ts';
-import type { Plan, Step } from '../../../src/domain/plan.ts';
+import type { CommandResult, NetworkAccess } from '../../../sandbox/sandbox.ts';
+import type { Step } from '../../../src/domain/plan.ts';
 import { oneLine } from '../../../src/domain/text.ts';
-import { installGuest } from '../../languages/install-guest.ts';
-import { calls, type Ecosystem, type Setup, scriptOf, TOOLS } from '../../languages/parts/ecosystem.ts';
+import { type Ecosystem, type Setup, scriptOf } from '../../languages/parts/ecosystem.ts';
 import type { Project } from '../../languages/parts/project.ts';
+import { NoSuchToolchain } from '../../languages/parts/toolchain.ts';
 import { ECOSYSTEMS } from '../../languages/registry.ts';
-import { type Blueprint, SYSTEM_PROGRAMS } from './blueprint.ts';
-import { applyRewrites, type Rewrite } from './rewrites.ts';
+import { TOOLCHAINS } from '../../languages/toolchains.ts';
+import type { Blueprint } from './blueprint.ts';
+import type { Image } from './image.ts';
 import { installFailure } from './setup-failure.ts';
 import type { StepRunner } from './step-runner.ts';
-import { STATE } from './store.ts';
+import { SetupFailure } from './workspace.ts';
 
-const INSTALL_TIMEOUT_MS = 20 * 60_000;
-const WARM_TIMEOUT_MS = 5 * 60_000;
+export const INSTALL_TIMEOUT_MS = 20 * 60_000;
+export const WARM_TIMEOUT_MS = 5 * 60_000;
 
 export interface InstallOptions {
-  sandbox: Sandbox;
+  image: Image;
   runner: StepRunner;
   project: Project;
   blueprint: Blueprint;
   network: NetworkAccess;
-  onProgress?: (line: string) => void;
 }
 
 export function ecosystemsOf({ plan, derived }: Blueprint): Ecosystem[] {
@@ -35,10 +33,9 @@ export function ecosystemsOf({ plan, derived }: Blueprint): Ecosystem[] {
   );
 }
 
-/** Carries out a blueprint's toolchains and install steps in one sandbox. */
+/** What the languages do around a blueprint's install steps, in one sandbox. Its methods reject with `SetupFailure`. */
 export class Installer {
   readonly differences: string[] = [];
-  readonly rewrites: Rewrite[] = [];
   readonly #options: InstallOptions;
   readonly #ecosystems: Ecosystem[];
 
@@ -47,63 +44,58 @@ export class Installer {
     this.#ecosystems = ecosystemsOf(options.blueprint);
   }
 
-  /** Rejects with `SetupFailure`. */
-  async install(): Promise<void> {
-    await installGuest(this.#options.sandbox);
-    this.#setupFor().addPath(`${TOOLS}/bin`);
-    if (calls(this.#plan, 'sudo', ...SYSTEM_PROGRAMS)) await this.#standInForRoot();
-    for (const ecosystem of this.#ecosystems) await ecosystem.provide(this.#setupFor(ecosystem));
-    for (const step of this.#plan.steps) if (step.phase === 'install') await this.#installStep(step);
+  /** Before the install steps: the plan's toolchains, runtimes before the tools that run on them, and then the rest. */
+  async provide(): Promise<void> {
+    const rank = (name: string): number => TOOLCHAINS.findIndex((toolchain) => toolchain.name === name);
+    const wanted = Object.entries(this.#options.blueprint.plan.toolchains).sort(([a], [b]) => rank(a) - rank(b));
+    for (const [name, version] of wanted) await this.#use(name, version);
+    for (const ecosystem of this.#ecosystems) await ecosystem.provide?.(this.#setupFor(ecosystem));
+  }
+
+  /** After an install step failed: whether the project has now been installed another way. */
+  async recover(step: Step, result: CommandResult): Promise<boolean> {
+    for (const ecosystem of result.killedBy ? [] : this.#ecosystems) {
+      if (!ecosystem.programs.test(step.run)) continue;
+      if (await ecosystem.recover?.(this.#setupFor(ecosystem), step, result)) return true;
+    }
+    return false;
+  }
+
+  /** After the install steps. */
+  async finish(): Promise<void> {
     for (const ecosystem of this.#ecosystems) await ecosystem.finish?.(this.#setupFor(ecosystem));
   }
 
-  /** Builds once, so that later builds are incremental. A failure here may be the very bug, and is left to the check. */
+  /** Fills compile caches. A failure here may be the very bug, and is left to the check. */
   async warm(): Promise<void> {
-    const { runner, onProgress, network } = this.#options;
     for (const ecosystem of this.#ecosystems) await ecosystem.warm?.(this.#setupFor(ecosystem, WARM_TIMEOUT_MS));
-    const installed = runner.state;
-    for (const step of this.#plan.steps.filter(({ phase }) => phase === 'build')) {
-      onProgress?.(`Building: ${oneLine(step.run, 100)}`);
-      await runner.run(step, { timeoutMs: WARM_TIMEOUT_MS }, network);
-    }
-    runner.state = installed;
   }
 
-  get #plan(): Plan {
-    return applyRewrites(this.#options.blueprint.plan, this.rewrites);
+  #provide: Setup['provide'] = (name, wanted, extras) =>
+    this.#options.image.provide(name, wanted, extras).catch((error) => {
+      if (!(error instanceof NoSuchToolchain)) throw error;
+      const remedy = 'Name another version under setup.toolchains in .github/agent-fix.yml.';
+      throw new SetupFailure(`${name} ${wanted} could not be provided. ${remedy}`, `${name} ${wanted}`, error.message);
+    });
+
+  async #use(name: string, wanted: string, extras?: readonly string[]): Promise<void> {
+    const { path, env } = await this.#provide(name, wanted, extras);
+    this.#change(path, env);
   }
 
-  async #installStep(step: Step): Promise<void> {
-    const { runner, network, onProgress } = this.#options;
-    onProgress?.(`Installing: ${oneLine(step.run, 100)}`);
-    const result = await runner.run(step, { timeoutMs: INSTALL_TIMEOUT_MS }, network);
-    if (result.exitCode === 0) return;
-    for (const ecosystem of result.killedBy ? [] : this.#ecosystems) {
-      if (ecosystem.programs.test(step.run) && (await ecosystem.recover?.(this.#setupFor(ecosystem), step, result)))
-        return;
-    }
-    if (!step.continueOnError) throw installFailure(step.run, result);
-    this.differences.push(`\`${oneLine(step.run, 120)}\` failed, and set-up went on without it.`);
+  #change(folders: readonly string[], variables: Record<string, string>): void {
+    const { runner } = this.#options;
+    const { path, env } = runner.state;
+    runner.state = { ...runner.state, path: [...new Set([...folders, ...path])], env: { ...env, ...variables } };
   }
 
-  async #standInForRoot(): Promise<void> {
-    const folder = `${STATE}/privileged`;
-    await this.#options.sandbox.writeFile(
-      `${folder}/sudo`,
-      await readFile(packageFile('worker/replay/environment/guest/privileged.sh')),
-    );
-    const setup = this.#setupFor();
-    await setup.ask(`chmod +x sudo; for name in ${SYSTEM_PROGRAMS.join(' ')}; do ln -sf sudo $name; done`, folder);
-    setup.addPath(folder);
-  }
-
-  #setupFor(ecosystem?: Ecosystem, timeoutMs = INSTALL_TIMEOUT_MS): Setup {
+  #setupFor(ecosystem: Ecosystem, timeoutMs = INSTALL_TIMEOUT_MS): Setup {
     const { runner, project, blueprint, network } = this.#options;
     const run = (script: string, like: Partial<Step> = {}, access?: NetworkAccess): Promise<CommandResult> =>
       runner.run({ phase: 'install', run: script, cwd: like.cwd ?? '.', env: like.env ?? {} }, { timeoutMs }, access);
     return {
       project,
-      plan: this.#plan,
+      plan: blueprint.plan,
       derivedIn: blueprint.derived.filter((found) => found.ecosystem === ecosystem).map(({ folder }) => folder),
       run: (script, like) => run(script, like, network),
       async ask(script, cwd) {
@@ -114,14 +106,27 @@ export class Installer {
         const result = await run(script, {}, network);
         if (result.exitCode !== 0) throw installFailure(script, result);
       },
-      addPath(folder) {
-        runner.state = { ...runner.state, path: [...new Set([folder, ...runner.state.path])] };
-      },
-      setEnv(name, value) {
-        runner.state = { ...runner.state, env: { ...runner.state.env, [name]: value } };
-      },
-      rewrite: (word, replacement) => this.rewrites.push({ word, replacement }),
+      provide: this.#provide,
+      use: (name, wanted, extras) => this.#use(name, wanted, extras),
+      addPath: (folder) => this.#change([folder], {}),
+      setEnv: (name, value) => this.#change([], { [name]: value }),
       differ: (difference) => this.differences.push(difference),
     };
+  }
+}
+
+export async function runInstallSteps(
+  installer: Installer,
+  runner: StepRunner,
+  { plan }: Blueprint,
+  network: NetworkAccess,
+  onProgress?: (line: string) => void,
+): Promise<void> {
+  for (const step of plan.steps.filter(({ phase }) => phase === 'install')) {
+    onProgress?.(`Installing: ${oneLine(step.run, 100)}`);
+    const result = await runner.run(step, { timeoutMs: INSTALL_TIMEOUT_MS }, network);
+    if (result.exitCode === 0 || (await installer.recover(step, result))) continue;
+    if (!step.continueOnError) throw installFailure(step.run, result);
+    installer.differences.push(`\`${oneLine(step.run, 120)}\` failed, and set-up went on without it.`);
   }
 }

@@ -6,7 +6,6 @@ import type { Ecosystem } from '../../languages/parts/ecosystem.ts';
 import { stepStateSchema } from '../workflow/step-state.ts';
 import type { Blueprint } from './blueprint.ts';
 import { ecosystemsOf } from './install.ts';
-import { rewriteSchema } from './rewrites.ts';
 import { STATE } from './store.ts';
 import { footprintSchema } from './worktree.ts';
 
@@ -23,7 +22,6 @@ const recordSchema = z.object({
   machine: z.string(),
   state: stepStateSchema,
   footprint: footprintSchema,
-  rewrites: z.array(rewriteSchema),
   differences: z.array(z.string()),
 });
 export type LayerRecord = z.infer<typeof recordSchema>;

@@ -1,15 +1,15 @@
 import type { Project } from '../../languages/parts/project.ts';
 import type { Blueprint } from './blueprint.ts';
 import type { LayerOptions } from './build-layer.ts';
-import { Installer } from './install.ts';
+import { openImage } from './image.ts';
+import { Installer, runInstallSteps } from './install.ts';
 import { readRecord } from './layer.ts';
-import { startServices } from './services/start-services.ts';
 import { StepRunner } from './step-runner.ts';
 import { openStore, sendHistory } from './store.ts';
 import type { Environment, Workspace } from './workspace.ts';
 import { Worktree } from './worktree.ts';
 
-export interface WorkspaceOptions extends Pick<LayerOptions, 'driver' | 'signal' | 'onProgress'> {
+export interface WorkspaceOptions extends Pick<LayerOptions, 'driver' | 'task' | 'signal' | 'onProgress'> {
   environment: Environment;
   layer: string;
   revision: string;
@@ -29,12 +29,16 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<Workspac
     const store = await openStore(sandbox, repository, signal);
     if (record.commit !== commit) await sendHistory(store, commit, record.commit);
     const worktree = new Worktree(store, commit, options.ignored, record.footprint);
-    await Promise.all([worktree.checkout(revision), startServices(sandbox, plan.services, signal)]);
+    const image = await openImage(sandbox, { asOf: options.task.asOf, signal });
+    await Promise.all([worktree.checkout(revision), image.startServices(plan.services)]);
 
     const runner = new StepRunner(sandbox, record.state, signal);
     if (reinstall) {
       // This code may be the model's, so it gets the registries and neither credentials nor the git host.
-      await new Installer({ sandbox, runner, ...reinstall, network: {}, onProgress }).install();
+      const installer = new Installer({ image, runner, ...reinstall, network: {} });
+      await installer.provide();
+      await runInstallSteps(installer, runner, reinstall.blueprint, {}, onProgress);
+      await installer.finish();
       await worktree.claimEdits();
       await worktree.claimCreated();
       await worktree.checkout(revision);

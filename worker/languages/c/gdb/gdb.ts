@@ -22,7 +22,7 @@ export const gdb: Debugger = {
     const { exitCode, output } = await sandbox.run({ argv: ['sh', guestFile('c', 'gdb/prepare.sh')], env, timeoutMs });
     if (exitCode === 0) return [REBUILD];
     throw new CannotDebug(
-      `Debugging C, C++ and Rust needs gdb and cc. Install them on the worker or in the sandbox's image.\n${clip(output, 600)}`,
+      `gdb could not be prepared: a step may have removed it or the C compiler.\n${clip(output, 600)}`,
     );
   },
 

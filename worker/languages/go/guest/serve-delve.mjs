@@ -5,7 +5,9 @@ import { listen, waitForWorker } from '../../parts/guest/serve.mjs';
 
 const server = await listen();
 const address = `127.0.0.1:${server.address().port}`;
-const delve = spawn('dlv', ['dap', '--check-go-version=false', '--client-addr', address], { stdio: 'inherit' });
+const delve = spawn(process.env.AGENT_FIX_DLV, ['dap', '--check-go-version=false', '--client-addr', address], {
+  stdio: 'inherit',
+});
 let status = 1;
 delve.on('exit', () => process.exit(status));
 

@@ -1,4 +1,5 @@
 """Makes each Python process wait for its debugger: debugpy's engine, pydevd, which speaks DAP by itself."""
+import glob
 import json
 import os
 import sys
@@ -26,7 +27,9 @@ def wait_for_debugger(pydevd):
 
 
 def attach():
-    sys.path.extend([os.path.join(HERE, "lib"), os.path.join(HERE, "plugins")])
+    with open(os.path.join(HERE, "debugpy-prefix")) as file:
+        sys.path.extend(glob.glob(os.path.join(file.read(), "lib", "python*", "site-packages"))[:1])
+    sys.path.append(os.path.join(HERE, "plugins"))
     import debugpy._vendored.force_pydevd  # noqa: F401
     import pydevd
     from _pydevd_bundle.pydevd_constants import HTTP_JSON_PROTOCOL

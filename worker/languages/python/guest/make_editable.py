@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 import sysconfig
+from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import unquote, urlparse
 
@@ -37,7 +38,7 @@ def source_of(info):
     return checkout if normalized(info.name.split("-")[0]) == own_name() else None
 
 
-if sys.prefix != sys.base_prefix:
-    for folder in filter(None, map(source_of, list(Path(sysconfig.get_path("purelib")).glob("*.dist-info")))):
+for folder in filter(None, map(source_of, list(Path(sysconfig.get_path("purelib")).glob("*.dist-info")))):
+    if find_spec("pip") is None:
         subprocess.run([sys.executable, "-m", "ensurepip"], stdout=subprocess.DEVNULL)
-        subprocess.run([sys.executable, "-m", "pip", "install", "--no-deps", "--editable", str(folder)], check=True)
+    subprocess.run([sys.executable, "-m", "pip", "install", "--no-deps", "--editable", str(folder)], check=True)

@@ -1,7 +1,6 @@
-import { parse } from 'yaml';
-import { z } from 'zod';
 import type { Plan, Service } from '../../../../src/domain/plan.ts';
 import type { Project } from '../../../languages/parts/project.ts';
+import { servicesInCompose } from './compose.ts';
 import { kindOf, SERVICE_KINDS } from './service.ts';
 
 const COMPOSE_FILE = /^((tests?|ci|docker|\.ci|\.github)\/([^/]+\/)?)?(docker-)?compose[\w.-]*\.ya?ml$/;
@@ -18,46 +17,15 @@ const MANIFESTS = [
 ];
 const TESTS = ['**/test*/**', '**/__tests__/**', '**/*test*.*', '**/*spec*.*'];
 
-const composeSchema = z.object({
-  services: z.record(
-    z.string(),
-    z.object({
-      image: z.string().catch(''),
-      environment: z.union([z.array(z.string()), z.record(z.string(), z.coerce.string())]).catch({}),
-      ports: z.array(z.coerce.string()).catch([]),
-    }),
-  ),
-});
-
-/** Compose's `${NAME:-default}` with nothing set. */
-function withDefaults(text: string): string {
-  return text.replace(/\$\{\w+(?::?-([^${}]*))?\}/g, '$1');
-}
-
-function servicesInCompose(text: string): Service[] {
-  let document: unknown;
-  try {
-    document = parse(withDefaults(text), { merge: true, logLevel: 'error' });
-  } catch {
-    return [];
-  }
-  return Object.entries(composeSchema.safeParse(document).data?.services ?? {}).map(([name, service]) => {
-    const { image, environment, ports } = service;
-    const env = Array.isArray(environment)
-      ? Object.fromEntries(environment.map((line) => line.split(/=(.*)/s, 2)))
-      : environment;
-    return {
-      name,
-      image,
-      env: z.record(z.string(), z.string().catch('')).parse(env),
-      ports: ports.flatMap((port) => /(\d+):\d+(\/tcp)?$/.exec(port)?.[1] ?? []).map(Number),
-    };
+function servicesIn(text: string): Service[] {
+  return servicesInCompose([text], '/', {}).map(({ key, container: { image, env, port } }) => {
+    return { name: key, image, env, ports: port === undefined ? [] : [port] };
   });
 }
 
 /**
- * The plan's own services, those that the settings name, and those that the tests evidently expect: one in a compose
- * file, or one whose client is a dependency and whose address the tests spell out.
+ * The plan's own services, those that the settings name, and those that the tests evidently expect: one whose client
+ * is a dependency, and that a compose file has or whose address the tests spell out.
  */
 export async function planServices(project: Project, plan: Plan, named: readonly string[]): Promise<Service[]> {
   const services = [...plan.services];
@@ -65,7 +33,7 @@ export async function planServices(project: Project, plan: Plan, named: readonly
     if (!services.some((other) => kindOf(other) && kindOf(other) === kindOf(service))) services.push(service);
   };
   const composeFiles = project.files.filter((file) => COMPOSE_FILE.test(file));
-  const composed = (await Promise.all(composeFiles.map((file) => project.read(file)))).flatMap(servicesInCompose);
+  const composed = (await Promise.all(composeFiles.map((file) => project.read(file)))).flatMap(servicesIn);
   const describe = (image: string): Service =>
     composed.find((service) => kindOf(service) && kindOf(service) === kindOf({ image })) ?? {
       name: image,
@@ -76,13 +44,9 @@ export async function planServices(project: Project, plan: Plan, named: readonly
   for (const image of named) add(describe(image));
   if (plan.services.length > 0) return services;
   for (const kind of SERVICE_KINDS) {
+    const isNamed = composed.some((service) => kindOf(service) === kind);
     const evident =
-      composed.some((service) => kindOf(service) === kind) ||
-      ((await project.contains(kind.evidence, MANIFESTS)) &&
-        (await project.contains(
-          `${kind.port}|${kind.name}(ql)?://|${kind.name.toUpperCase()}_(URL|HOST)|Redis\\(|createClient\\(`,
-          TESTS,
-        )));
+      (await project.contains(kind.clients, MANIFESTS)) && (isNamed || (await project.contains(kind.address, TESTS)));
     if (evident) add(describe(kind.name));
   }
   return services;

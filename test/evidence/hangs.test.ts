@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { goroutinesIn } from '../../worker/observe/evidence/gatherers/hang.ts';
+import { printedStacks } from '../../worker/observe/evidence/gatherers/hang.ts';
 import { runCheck } from '../../worker/observe/runners/run-check.ts';
 import { evidenceFor, inWorkspace } from './support.ts';
 
@@ -77,7 +77,7 @@ goroutine 2 [force gc (idle)]:
 runtime.gopark(0x0?)
 \t/usr/local/go/src/runtime/proc.go:435 +0xce
 `;
-  expect(goroutinesIn(dump, { files: ['ledger.go', 'ledger_test.go'] })).toEqual([
+  expect(printedStacks(dump, { files: ['ledger.go', 'ledger_test.go'] })).toEqual([
     {
       title: 'goroutine [sync.Mutex.Lock]',
       frames: [{ file: 'ledger.go', line: 21, name: 'bank.(*Ledger).Move', locals: [] }],

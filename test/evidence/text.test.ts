@@ -1,9 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { probes } from '../../worker/languages/go/probes.ts';
 import { passagesOf } from '../../worker/observe/evidence/passages.ts';
 import { parseRecords } from '../../worker/observe/evidence/probe.ts';
 import { render } from '../../worker/observe/evidence/render.ts';
-import { linesInGoProfile, rankLines } from '../../worker/observe/evidence/spectrum.ts';
+import { rankLines } from '../../worker/observe/evidence/spectrum.ts';
 
 test('evidence never exceeds its limit, and keeps every heading, with hypotheses last', () => {
   const text = fc.array(fc.string({ unit: 'grapheme', maxLength: 400, size: 'max' }), { maxLength: 30 });
@@ -32,7 +33,9 @@ test('Ochiai ranks a line by the failing runs that execute it, and the passing r
 
 test("Go's profile gives the executed lines under the project's paths", () => {
   const profile = 'mode: set\nexample.test/m/sub/a.go:3.14,4.9 1 1\nexample.test/m/a.go:7.2,8.3 1 0\n';
-  expect([...linesInGoProfile(profile, ['a.go', 'sub/a.go'])]).toEqual(['sub/a.go:3', 'sub/a.go:4']);
+  expect(probes.coverage.linesIn(profile, ['a.go', 'sub/a.go'])).toEqual(
+    [3, 4].map((line) => ({ file: 'sub/a.go', line })),
+  );
 });
 
 test('whatever else a process writes among the records, the sound ones are kept', () => {

@@ -3,6 +3,7 @@ import type { Message } from '../../src/domain/message.ts';
 import type { Task } from '../../src/domain/task.ts';
 import { clip, listSome } from '../../src/domain/text.ts';
 import { visibleText } from '../../src/github/user-text.ts';
+import { describeFrame } from '../languages/stack-frames.ts';
 import type { Investigation } from '../pipeline/run.ts';
 import { quoted } from '../replay/control/describe.ts';
 import { triageText } from '../replay/log/triage.ts';
@@ -11,7 +12,6 @@ import { conventionsOf } from './conventions.ts';
 import { instructionsFor, quoteInstructions, readInstructions } from './instructions.ts';
 import { orientation } from './orientation.ts';
 import { renderPrompt } from './prompts/render.ts';
-import { describeFrame } from './research/crash-frames.ts';
 import { studyUpdate } from './updates/study.ts';
 
 export const RESEARCH_TURNS = 12;

@@ -4,10 +4,13 @@ import type { Recipe } from '../../src/domain/recipe.ts';
 import type { Reproduction } from '../../src/domain/reproduction.ts';
 import type { Task } from '../../src/domain/task.ts';
 import type { Trace } from '../../src/runs/trace.ts';
-import type { Frame } from '../agent/research/crash-frames.ts';
 import type { Repository } from '../code/git/repository.ts';
+
+
 import type { Control, ControlOptions } from '../replay/control/control.ts';
 import type { CiSources } from '../replay/environment/ci-sources.ts';
+
+
 import type { Environment } from '../replay/environment/workspace.ts';
 import type { Services } from './services.ts';
 

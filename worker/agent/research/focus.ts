@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { eventsOf, type TraceEvent } from '../../../src/domain/events.ts';
-import type { Frame } from './crash-frames.ts';
+import type { Frame } from '../../languages/stack-frames.ts';
 
 const MOST_FILES = 30;
 

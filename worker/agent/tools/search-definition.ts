@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { listSome } from '../../../src/domain/text.ts';
-import type { Frame } from '../research/crash-frames.ts';
+import type { Frame } from '../../languages/stack-frames.ts';
 import { distanceFromFocus } from '../research/focus.ts';
 import type { History } from '../research/history.ts';
 import type { Definition, SymbolIndex } from '../research/symbol-index.ts';

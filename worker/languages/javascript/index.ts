@@ -1,7 +1,8 @@
-import { toolchains, image } from './toolchains.ts';
 import type { Language } from '../parts/language.ts';
 import { inspector } from './debugger/node.ts';
 import { ecosystem } from './ecosystem.ts';
+import { fixers } from './fixers.ts';
+import { frames } from './frames.ts';
 import { proof } from './proof.ts';
 import { ava } from './runners/ava.ts';
 import { jest } from './runners/jest.ts';
@@ -10,15 +11,21 @@ import { nodeTest } from './runners/node-test.ts';
 import { tape } from './runners/tape.ts';
 import { vitest } from './runners/vitest.ts';
 import { grammars } from './syntax.ts';
+import { image, toolchains } from './toolchains.ts';
 
 export const javascript: Language = {
   name: 'javascript',
   title: 'JavaScript and TypeScript',
-  toolchains, image, ecosystem,
+  toolchains,
+  image,
+  ecosystem,
   runners: [nodeTest, jest, vitest, mocha, tape, ava],
   shimmed: ['node'],
   debugger: inspector,
+  probes: { coverage: 'preload', values: 'preload' },
   grammars,
+  frames,
+  fixers,
   files: {
     test: /[-_.](spec|cy|e2e)\.[cm]?[jt]sx?$/,
     runner:

@@ -1,20 +1,27 @@
-import { toolchains, image } from './toolchains.ts';
 import type { Language } from '../parts/language.ts';
 import { debugpy } from './debugpy.ts';
 import { ecosystem } from './ecosystem.ts';
+import { fixers } from './fixers.ts';
+import { frames } from './frames.ts';
 import { proof } from './proof.ts';
 import { pytest } from './runners/pytest.ts';
 import { unittest } from './runners/unittest.ts';
 import { grammars } from './syntax.ts';
+import { image, toolchains } from './toolchains.ts';
 
 export const python: Language = {
   name: 'python',
   title: 'Python',
-  toolchains, image, ecosystem,
+  toolchains,
+  image,
+  ecosystem,
   runners: [pytest, unittest],
   shimmed: ['python', 'python3', 'pytest', 'coverage', 'uv', 'poetry', 'pdm', 'pipenv'],
   debugger: debugpy,
+  probes: { coverage: 'preload', values: 'preload' },
   grammars,
+  frames,
+  fixers,
   files: {
     test: /(^|\/)test[A-Z_]\w*\.py$/,
     runner:

@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { CHECKOUT, type CommandResult, type Sandbox } from '../../../sandbox/sandbox.ts';
 import type { Step } from '../../../src/domain/plan.ts';
-import { guestFile } from '../../languages/parts/guest.ts';
 import { hooked, newRunFolder } from '../hooks.ts';
 import type { Inquiry } from './gatherer.ts';
 import type { Span } from './project.ts';
@@ -60,11 +59,6 @@ export function parseRecords(text: string): ProbeRecord[] {
 export async function readWritten(sandbox: Sandbox, folder: string, extension: string): Promise<string> {
   const argv = ['find', folder, '-type', 'f', '-name', `*.${extension}`, '-exec', 'cat', '{}', '+'];
   return (await sandbox.run({ argv, timeoutMs: READ_TIMEOUT_MS, maxOutputBytes: MAX_RECORD_BYTES })).stdout;
-}
-
-/** A step whose script runs beneath one of ours, which takes these words first. */
-export function beneath(script: string, step: Step): Step {
-  return { ...step, shell: `sh ${guestFile('c', `probes/${script}`)} ${step.shell ?? 'bash -e {0}'}` };
 }
 
 /** Runs a step, unchanged, with a probe in each process that it starts. */

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import type { Step } from '../../../src/domain/plan.ts';
 import { GUEST_ROOT } from '../../languages/parts/guest.ts';
-import { isGo, withGoFlags } from './commands.ts';
+import { isPresent } from '../../languages/parts/lacking.ts';
 import type { Inquiry } from './gatherer.ts';
+import { probesFor, siteOf } from './languages.ts';
 import { runProbed } from './probe.ts';
 import { placeOf } from './snapshots.ts';
 
@@ -20,31 +21,19 @@ export interface RankedLine {
   score: number;
 }
 
-/** A profile names a file by its import path, which ends with its path in the module. */
-export function linesInGoProfile(profile: string, files: readonly string[]): Set<string> {
-  const longestFirst = files.filter((file) => file.endsWith('.go')).sort((a, b) => b.length - a.length);
-  const resolved = new Map<string, string | undefined>();
-  const lines = new Set<string>();
-  for (const [, name = '', start, end] of profile.matchAll(/^(.+):(\d+)\.\d+,(\d{1,6})\.\d+ \d+ [1-9]\d*$/gm)) {
-    if (!resolved.has(name))
-      resolved.set(
-        name,
-        longestFirst.find((file) => name.endsWith(`/${file}`)),
-      );
-    const file = resolved.get(name);
-    for (let line = Number(start); file && line <= Number(end); line++) lines.add(placeOf({ file, line }));
-  }
-  return lines;
-}
-
 export async function spectrumOf(inquiry: Inquiry, step: Step): Promise<Spectrum> {
   const { workspace, project, remainingMs } = inquiry;
-  if (isGo(inquiry)) {
+  const [own] = probesFor(inquiry)
+    .map(({ coverage }) => coverage)
+    .filter(isPresent)
+    .filter((one) => one !== 'preload');
+  if (own) {
     const file = `${GUEST_ROOT}/${randomUUID()}.cover`;
-    const covered = withGoFlags(inquiry, step, `-coverprofile=${file} -coverpkg=./...`);
-    const { exitCode } = await workspace.runStep(covered, { timeoutMs: remainingMs() });
+    const { exitCode } = await workspace.runStep(own.measured(siteOf(inquiry, step), file), {
+      timeoutMs: remainingMs(),
+    });
     const profile = String((await workspace.sandbox.readFile(file, MAX_PROFILE_BYTES)) ?? '');
-    return { lines: linesInGoProfile(profile, project.files), passed: exitCode === 0 };
+    return { lines: new Set(own.linesIn(profile, project.files).map(placeOf)), passed: exitCode === 0 };
   }
   const { result, records } = await runProbed(inquiry, step, { mode: 'coverage' });
   const covered = records.filter((record) => record.type === 'coverage');

@@ -1,5 +1,7 @@
 import type { FailureKind } from '../../../src/domain/triage.ts';
 import { expand, namedCommands, simpleCommands } from '../../code/shell/named-commands.ts';
+import type { CheckToFix } from '../../languages/parts/fixers.ts';
+import { LANGUAGES } from '../../languages/registry.ts';
 import { purposeOf } from '../workflow/phases.ts';
 
 /** The folder that the failing step ran in. */
@@ -13,49 +15,11 @@ export interface FixerContext {
   makefile: string | null;
 }
 
-/** Go's formatters exit with 0 whatever they find, so a check wraps them in a test or a pipe. */
-function goFormatter(line: string): string {
-  const [, program, given = ''] = /\b(gofmt|gofumpt|goimports)( -[^|)`>"]*)/.exec(line) ?? [];
-  const words = given.replace(/ -[ldw]\b| 2$/g, '').trimEnd();
-  const isPlain = /^( -\S+)*( [\w.][\w.*/-]*)+$/.test(words);
-  return `${program} -w${isPlain ? words : `${/^( -s)?/.exec(words)?.[0]} .`}`;
-}
-
-/** How a checking command becomes the one that mends what it checks, over the same files with the same settings. */
-const CHECK_TO_FIX: [check: RegExp, fix: (command: string) => string][] = [
-  [
-    /\bprettier\b.* (--check|-c|--list-different|-l|--write)\b/,
-    (line) => line.replace(/ (--check|-c|--list-different|-l)\b/, ' --write'),
-  ],
-  [/\bbiome (ci|check|lint|format)\b/, (line) => `${line.replace('biome ci', 'biome check')} --write`],
-  [/(^|[ /])(eslint|stylelint|standard|xo|oxlint|golangci-lint run)( |$)/, (line) => `${line} --fix`],
-  [
-    /\b(ruff format|black|isort|cargo( \+\S+)? fmt|rustfmt)\b/,
-    (line) => line.replace(/ (--check(-only)?|--diff|-c)\b/g, ''),
-  ],
-  [/\bruff (?!format)/, (line) => `${line.replace(/ --(no-fix|diff)\b/g, '')} --fix`],
-  [
-    /\bcargo( \+\S+)? clippy\b/,
-    (line) => line.replace('clippy', 'clippy --fix --allow-dirty --allow-no-vcs').replace(/ (-D|--deny) ?warnings/, ''),
-  ],
-  [/\bclang-format\b.* (--dry-run|-n)\b/, (line) => line.replace(/ (--dry-run|-n)\b/, ' -i').replace(/ --?Werror/, '')],
-  [/\b(gofmt|gofumpt|goimports) -/, goFormatter],
-  [
-    /\bspotless(:check|Check)\b/,
-    (line) => line.replace('spotless:check', 'spotless:apply').replace('spotlessCheck', 'spotlessApply'),
-  ],
-  [/\bpre-commit run\b|\bgo mod tidy\b/, (line) => line.replace(' -diff', '')],
+const CHECK_TO_FIX: readonly CheckToFix[] = [
+  ...LANGUAGES.flatMap(({ fixers }) => fixers.checks),
+  [/\bpre-commit run\b/, (line) => line],
 ];
-
-const LOCKFILE_REFRESH: Record<string, string> = {
-  'package-lock.json': 'npm install --package-lock-only --ignore-scripts --no-audit',
-  'pnpm-lock.yaml': 'pnpm install --lockfile-only --no-frozen-lockfile --ignore-scripts',
-  'yarn.lock': 'YARN_ENABLE_IMMUTABLE_INSTALLS=false yarn install',
-  'uv.lock': 'uv lock',
-  'poetry.lock': 'poetry lock --no-update || poetry lock',
-  'Cargo.lock': 'cargo update --workspace',
-  'go.mod': 'go mod tidy',
-};
+const LOCKFILE_REFRESH = LANGUAGES.flatMap(({ fixers }) => Object.entries(fixers.lockfiles));
 
 const FIXING_NAME =
   /^(fix|fmt|format|prettier|prettify|(lint|format|fmt|prettier|eslint|style)[:_-](fix|write)|fix[:_-](lint|format|style|prettier|eslint))$/;
@@ -89,7 +53,7 @@ export function fixerCommands(context: FixerContext): string[] {
   const { kind, evidence, files } = context;
   // A linter's findings can read like a compiler's, so its fixing form is tried for those kinds too.
   const commands = RUNTIME_KINDS.includes(kind) ? [] : styleFixers(context);
-  for (const [file, refresh] of Object.entries(LOCKFILE_REFRESH)) {
+  for (const [file, refresh] of LOCKFILE_REFRESH) {
     const blamed = kind === 'dependency' || (kind !== 'test' && evidence.includes(file));
     if (blamed && files.has(file)) commands.push(refresh);
   }

@@ -1,8 +1,9 @@
 import type { TestResult } from '../../../../src/domain/check-run.ts';
 import { plural } from '../../../../src/domain/text.ts';
+import { isPresent } from '../../../languages/parts/lacking.ts';
 import { focusedStep } from '../../runners/focus.ts';
-import { isC } from '../commands.ts';
 import type { Findings, Gatherer, Inquiry, Lead } from '../gatherer.ts';
+import { probesFor } from '../languages.ts';
 import { functionAround, type Project } from '../project.ts';
 import { placeOf } from '../snapshots.ts';
 import { type RankedLine, rankLines, type Spectrum, spectrumOf } from '../spectrum.ts';
@@ -84,7 +85,7 @@ function describe(ranked: readonly RankedLine[]): string {
 }
 
 async function gather(inquiry: Inquiry): Promise<Findings> {
-  if (isC(inquiry) || inquiry.run.runners.some((runner) => /cargo|junit|maven|gradle/i.test(runner))) return {};
+  if (!probesFor(inquiry).every((probes) => isPresent(probes.coverage))) return {};
   const spectra = await collect(inquiry);
   const ranked = await statementsAmong(rankLines(spectra), inquiry.project);
   const passing = spectra.filter(({ passed }) => passed).length;

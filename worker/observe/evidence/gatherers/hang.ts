@@ -1,36 +1,33 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isTestFile } from '../../../languages/file-roles.ts';
 import { guestFile } from '../../../languages/parts/guest.ts';
+import { LANGUAGES } from '../../../languages/registry.ts';
 import { newRunFolder } from '../../hooks.ts';
-import { commandOf, isC, isGo } from '../commands.ts';
+import { commandOf } from '../commands.ts';
 import type { Findings, Gatherer, Inquiry } from '../gatherer.ts';
-import { enableNativeProbes, rebuiltWith } from '../native.ts';
+import { preparePreloads, probesFor, siteOf } from '../languages.ts';
 import { type Frame, readWritten, runProbed, snapshotsIn } from '../probe.ts';
 import type { Project } from '../project.ts';
-import { placesIn, sectionOf, tidy } from '../reports.ts';
+import { placesIn, tidy } from '../reports.ts';
 import { describeStack, placeOf, stackLeads } from '../snapshots.ts';
 
 /** One test alone has surely reached its hang by now. A whole check gets as long as it had. */
 const WAIT_FOR_ONE_TEST_MS = 10_000;
 /** For the probes to write, and for a runtime to print its stacks. */
 const GRACE_MS = 1500;
-const GOROUTINE = /^goroutine \d+ .*?\[([^\],]+).*\]:\n((?:.+\n?)+)/gm;
 
 interface Stack {
   title: string;
   frames: readonly Frame[];
 }
 
-export function goroutinesIn(output: string, project: Project): Stack[] {
-  return [...output.matchAll(GOROUTINE)].flatMap(([, state, body = '']) => {
-    const frames = [...body.matchAll(/^(?!created by )(\S+)\(.*\)\n(\t.*)/gm)].flatMap(([, name = '', place = '']) =>
-      placesIn(place.replace(/ fp=.*/, ''), project).map((at) => ({
-        ...at,
-        name: name.replace(/.*\//, ''),
-        locals: [],
-      })),
+/** The stacks that runtimes printed, as far as they lie in the project. */
+export function printedStacks(output: string, project: Project): Stack[] {
+  return LANGUAGES.flatMap(({ probes }) => probes.stacksIn?.(output) ?? []).flatMap(({ title, frames: printed }) => {
+    const frames = printed.flatMap(({ name, place }) =>
+      placesIn(place, project).map((at) => ({ ...at, name, locals: [] })),
     );
-    return frames.length > 0 ? [{ title: `goroutine [${state}]`, frames }] : [];
+    return frames.length > 0 ? [{ title, frames }] : [];
   });
 }
 
@@ -53,9 +50,9 @@ function describeAll(stacks: readonly Stack[]): string {
 async function gather(inquiry: Inquiry): Promise<Findings> {
   const { workspace, project, failures, timeoutMs, remainingMs } = inquiry;
   const { sandbox } = workspace;
-  if (!isGo(inquiry) && project.files.some((file) => /\.(rs|c|cc|cpp|cxx)$/.test(file)))
-    await enableNativeProbes(inquiry);
-  const step = isC(inquiry) ? await rebuiltWith(inquiry, ['-g']) : inquiry.step;
+  await preparePreloads(inquiry);
+  const rebuild = probesFor(inquiry).find(({ withDebugInfo }) => withDebugInfo)?.withDebugInfo;
+  const step = (await rebuild?.(siteOf(inquiry), false)) ?? inquiry.step;
   const waitMs = Math.min(timeoutMs, remainingMs() * 0.7, failures.length > 0 ? WAIT_FOR_ONE_TEST_MS : Infinity);
   const folder = newRunFolder();
   const running = runProbed(inquiry, step, { mode: 'stacks', at: Date.now() + waitMs }, folder);
@@ -74,10 +71,11 @@ async function gather(inquiry: Inquiry): Promise<Findings> {
   const several = new Set(snapshots.map(({ pid }) => pid)).size > 1;
   const stacks = [
     ...snapshots.map(({ pid, title, frames }) => ({ title: `${several ? `process ${pid}, ` : ''}${title}`, frames })),
-    ...goroutinesIn(result.output, project).slice(0, 500),
+    ...printedStacks(result.output, project).slice(0, 500),
   ];
   const dumps =
-    (await readWritten(sandbox, folder, 'txt')) + sectionOf(result.output, /^Full thread dump/, /^JNI global/);
+    (await readWritten(sandbox, folder, 'txt')) +
+    LANGUAGES.map(({ probes }) => probes.dumpIn?.(result.output) ?? '').join('');
   const text = [
     describeAll(stacks),
     tidy(dumps),

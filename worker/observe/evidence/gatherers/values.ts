@@ -1,11 +1,10 @@
 import type { TestResult } from '../../../../src/domain/check-run.ts';
 import type { Step } from '../../../../src/domain/plan.ts';
 import { isTestFile } from '../../../languages/file-roles.ts';
-import { guestFile } from '../../../languages/parts/guest.ts';
 import { Timeline } from '../../processes/timeline.ts';
-import { commandOf, isC, isGo, withGoFlags } from '../commands.ts';
+import { commandOf } from '../commands.ts';
 import type { Findings, Gatherer, Inquiry } from '../gatherer.ts';
-import { enableNativeProbes, rebuiltWith } from '../native.ts';
+import { preparePreloads, probesFor, siteOf } from '../languages.ts';
 import { type Probed, type ProbeRecord, runProbed, type Snapshot, snapshotsIn } from '../probe.ts';
 import { holds, type Span } from '../project.ts';
 import { describeReturn, describeStack, placeOf, stackLeads } from '../snapshots.ts';
@@ -25,14 +24,14 @@ async function recordFailure(inquiry: Inquiry, step: Step, watch: readonly Span[
 
 async function record(inquiry: Inquiry, watch: readonly Span[]): Promise<Probed> {
   const tries = inquiry.symptom === 'intermittent' ? TRIES_WHEN_INTERMITTENT : 1;
-  if (isGo(inquiry)) {
-    const flags = `-exec=${guestFile('c', 'probes/under-gdb.sh')} '-gcflags=./...=-N -l' -ldflags=-w=0 -vet=off`;
-    return recordFailure(inquiry, withGoFlags(inquiry, inquiry.step, flags), watch, tries);
-  }
-  if (isC(inquiry) || inquiry.project.files.some((file) => file.endsWith('.rs'))) await enableNativeProbes(inquiry);
+  const probes = probesFor(inquiry);
+  const own = probes.map(({ values }) => values).find((values) => typeof values === 'function');
+  if (own) return recordFailure(inquiry, own(siteOf(inquiry)), watch, tries);
+  await preparePreloads(inquiry);
   const asBuilt = await recordFailure(inquiry, inquiry.step, watch, tries);
-  if (!isC(inquiry) || snapshotsIn(asBuilt.records).length > 0) return asBuilt;
-  return recordFailure(inquiry, await rebuiltWith(inquiry, ['-g', '-O0']), watch, tries);
+  const rebuild = probes.find(({ withDebugInfo }) => withDebugInfo)?.withDebugInfo;
+  if (!rebuild || snapshotsIn(asBuilt.records).length > 0) return asBuilt;
+  return recordFailure(inquiry, await rebuild(siteOf(inquiry), true), watch, tries);
 }
 
 /** The last exception at a place that the failure's own report names. */

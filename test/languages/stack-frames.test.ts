@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { crashFrames, describeFrame } from '../../worker/agent/research/crash-frames.ts';
+import { crashFrames, describeFrame } from '../../worker/languages/stack-frames.ts';
 
 const FILES = [
   'src/pool.c',

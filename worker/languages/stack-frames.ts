@@ -1,3 +1,4 @@
+import { LANGUAGES } from './registry.ts';
 /** A frame of a crash report. A kernel-style trace names only the function. */
 export interface Frame {
   function?: string;
@@ -8,42 +9,24 @@ export interface Frame {
 const MOST_FRAMES = 24;
 const LONGEST_LINE = 1000;
 
-/** The first that matches a line reads it. */
-const FRAME_FORMS: readonly RegExp[] = [
-  // Sanitizers and gdb
-  /#\d+\s+(?:0x[\da-f]+ in )?(?<name>[\w:~<>]+).* (?:at )?(?<path>[^\s:()]+):(?<line>\d+)(?::\d+)?\s*$/,
-  // Valgrind
-  /(?:at|by) 0x[\dA-F]+: (?<name>\S+) \((?<path>[^\s:()]+):(?<line>\d+)\)/,
-  // Kernel call traces, with a place where they were decoded
-  /(?<name>[A-Za-z_]\w*)(?:\.[\w.]+)?\+0x[\da-f]+\/0x[\da-f]+(?: (?<path>[\w./-]+):(?<line>\d+))?/,
-  // Python
-  /File "(?<path>[^"]+)", line (?<line>\d+)(?:,? in (?<name>\S+))?/,
-  // Java
-  /\bat (?:[\w.@-]*\/)*(?<owner>[\w$.]+)\.(?<name>[\w$<>]+)\((?<path>[\w$]+\.(?:java|kt|scala)):(?<line>\d+)\)/,
-  // Node, and Rust's panics and backtraces
-  /\bat (?:async |new )?(?:(?<name>[^\s(]+)(?: \[as \w+\])? \()?(?:file:\/\/)?(?<path>[^\s():]+\.\w+):(?<line>\d+)/,
-  // Go, and the undefined-behaviour sanitizer
-  /^\s*(?<path>[^\s:]+\.\w+):(?<line>\d+)(?:\s*$| \+0x|:\d+: runtime error)/,
-];
-/** Go and Rust name the function on the line above its place. */
-const NAME_ABOVE = /^\s*(?:\d+: (?:.*::)?(?<rust>\w+)|\S*\.(?<go>\w+)\(.*\))\s*$/;
-const NOT_THE_PROJECT =
-  /(^|\/)(node_modules|site-packages|dist-packages|\.cargo|pkg\/mod|libsanitizer|sysdeps)\/|^\/(rustc|usr\/(local\/)?(lib|go|include))\//;
+const FORMATS = LANGUAGES.map((language) => language.frames);
+const FORMS = FORMATS.flatMap((format) => format.forms);
+const SYSTEM_PATH = /^\/usr\/(local\/)?(lib|include)\//;
 
 function frameOn(line: string, above: string): Frame[] {
-  const groups = FRAME_FORMS.reduce<RegExpExecArray | null>((found, form) => found ?? form.exec(line), null)?.groups;
+  // Where several languages' forms fit, the one that explains most of the line reads it.
+  const matches = FORMS.map((form) => form.exec(line)).filter((match) => match !== null);
+  const groups = matches.sort((a, b) => b[0].length - a[0].length)[0]?.groups;
   if (!groups) return [];
-  const named = NAME_ABOVE.exec(above)?.groups;
+  const named = FORMATS.map(({ nameAbove }) => nameAbove?.exec(above)?.groups?.name).find(Boolean);
   const folder = groups.owner?.split('.').slice(0, -1) ?? [];
   const path = groups.path && [...folder, groups.path.replaceAll('\\', '/')].join('/');
-  return [
-    { function: groups.name ?? named?.rust ?? named?.go, path, line: groups.line ? Number(groups.line) : undefined },
-  ];
+  return [{ function: groups.name ?? named, path, line: groups.line ? Number(groups.line) : undefined }];
 }
 
 /** The project's file that shares the longest ending with a path from another machine, if only one does. */
 function resolve(path: string, files: readonly string[]): string | undefined {
-  if (NOT_THE_PROJECT.test(path)) return undefined;
+  if (SYSTEM_PATH.test(path) || FORMATS.some(({ foreignPaths }) => foreignPaths?.test(path))) return undefined;
   const segments = path.split('/').filter((segment) => !['', '.', '..'].includes(segment));
   for (const start of segments.keys()) {
     const ending = segments.slice(start).join('/');

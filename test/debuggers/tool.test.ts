@@ -30,7 +30,7 @@ test('mistakes are observations, and breakpoints survive a checkpoint', async ()
   expect(await restored.debug('break')).toBe(
     'The breakpoint at tool.py:1 went with its line.\nBreakpoints: tool.py:2 if a > 0',
   );
-  expect(await restored.debug('run')).toMatch(/started no process.*exit status 0/s);
+  expect(await restored.debug('run')).toMatch(/started no python process.*exit status 0/s);
 });
 
 test('a breakpoint follows a line that is indented or rewritten', () => {

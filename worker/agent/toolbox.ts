@@ -1,5 +1,6 @@
 import { failuresOf } from '../../src/domain/check-run.ts';
-import { focusedStep } from '../observe/runners/focus.ts';
+import type { Step } from '../../src/domain/plan.ts';
+import { focusedStep, withCheckInterpreter } from '../observe/runners/focus.ts';
 import { commandTimeoutMs, type Investigation } from '../pipeline/run.ts';
 import type { Workspace } from '../replay/environment/workspace.ts';
 import type { Model } from './models/model.ts';
@@ -56,8 +57,10 @@ export function createToolbox({ run, model, workspace, memory, isResearching }: 
       repositoryName: task.repository,
       trusted: task.trusted,
     });
+  const likeCheck = (step: Step): Promise<Step> => withCheckInterpreter(workspace, run.baseline, step);
   const debug = createDebugTool({
     workspace,
+    likeCheck,
     timeoutMs,
     defaultStep: () => focusedStep(workspace, run.baseline, failuresOf(run.baseline)),
   });
@@ -76,7 +79,7 @@ export function createToolbox({ run, model, workspace, memory, isResearching }: 
       createRememberTool(memory, isResearching),
     ],
     patching: [
-      createShellTool(workspace, timeoutMs),
+      createShellTool(workspace, timeoutMs, likeCheck),
       withInstructions(createEditTool(sandbox), run),
       createEvalTool(workspace, run.baseline, timeoutMs),
       onceResolved(

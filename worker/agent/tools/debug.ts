@@ -37,6 +37,8 @@ export interface DebugToolParts {
   workspace: Workspace;
   /** The failing test's command. */
   defaultStep(): Promise<Step>;
+  /** Makes another command run as the check's tests did. */
+  likeCheck?(step: Step): Promise<Step>;
   timeoutMs: number;
 }
 
@@ -55,7 +57,7 @@ function shortForm(words: string): Input {
   return parsed.data;
 }
 
-export function createDebugTool({ workspace, defaultStep, timeoutMs }: DebugToolParts): DebugTool {
+export function createDebugTool({ workspace, defaultStep, likeCheck, timeoutMs }: DebugToolParts): DebugTool {
   const breakpoints = new BreakpointTable(workspace.sandbox);
   const program = new DebugConsole(workspace, breakpoints, timeoutMs);
   let command: string | undefined;
@@ -63,8 +65,9 @@ export function createDebugTool({ workspace, defaultStep, timeoutMs }: DebugTool
 
   async function start(): Promise<string> {
     const env = workspace.environment.plan.steps.findLast((step) => step.phase === 'check')?.env ?? {};
-    const step: Step = command ? { phase: 'check', run: command, cwd: '.', env } : await defaultStep();
-    return program.run({ step, exceptions });
+    if (!command) return program.run({ step: await defaultStep(), exceptions });
+    const step: Step = { phase: 'check', run: command, cwd: '.', env };
+    return program.run({ step: (await likeCheck?.(step)) ?? step, exceptions });
   }
 
   async function addBreakpoint(text: string): Promise<void> {

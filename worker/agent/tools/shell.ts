@@ -19,7 +19,11 @@ function statusOf({ exitCode, killedBy, durationMs }: CommandResult): string {
   return `[exit ${exitCode}]`;
 }
 
-export function createShellTool(workspace: Workspace, longestMs: number): Tool<Input> {
+export function createShellTool(
+  workspace: Workspace,
+  longestMs: number,
+  likeCheck?: (step: Step) => Promise<Step>,
+): Tool<Input> {
   const env = workspace.environment.plan.steps.findLast((step) => step.phase === 'check')?.env ?? {};
   return {
     name: 'shell',
@@ -30,7 +34,10 @@ export function createShellTool(workspace: Workspace, longestMs: number): Tool<I
     async run({ command, timeout = DEFAULT_SECONDS }: Input): Promise<ToolResult> {
       const step: Step = { phase: 'check', run: command, cwd: '.', env, shell: 'bash {0}' };
       const outputFile = `${SCRATCH}/output-${randomUUID().slice(0, 8)}.txt`;
-      const result = await workspace.runStep(step, { timeoutMs: Math.min(timeout * 1000, longestMs), outputFile });
+      const result = await workspace.runStep((await likeCheck?.(step)) ?? step, {
+        timeoutMs: Math.min(timeout * 1000, longestMs),
+        outputFile,
+      });
       const text = stripVTControlCharacters(result.output).trimEnd();
       const rest = text.length > MOST_CHARACTERS ? `[the whole output is in ${outputFile}]` : '';
       return {

@@ -29,12 +29,21 @@ async function sourceOf(sandbox: Sandbox, module: string, className: string): Pr
 async function readEntries(sandbox: Sandbox, reportFile: string, module: string): Promise<Entry[]> {
   const cases = parseJunitXml(String((await sandbox.readFile(reportFile, MAX_REPORT_BYTES)) ?? ''));
   const file = await sourceOf(sandbox, module, path.basename(reportFile, '.xml').replace(/^TEST-/, ''));
-  return cases.map(({ name, className = '', ...outcome }) => {
+  return cases.map(({ name, className = '', status, message, durationMs }) => {
     // A display name or a parameter's number is no method, and then the whole class runs.
     const method = /^(\w+)($|[([])/.exec(name)?.[1];
     const selector = method ? `${className}#${method}` : className;
     const unit = path.relative(CHECKOUT, module) || '.';
-    return { titles: [className, name], name: `${className}.${name}`, file, unit, selector, ...outcome };
+    return {
+      titles: [className, name],
+      name: `${className}.${name}`,
+      file,
+      unit,
+      selector,
+      status,
+      message,
+      durationMs,
+    };
   });
 }
 

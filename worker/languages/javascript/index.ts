@@ -5,6 +5,8 @@ import { fixers } from './fixers.ts';
 import { frames } from './frames.ts';
 import { proof } from './proof.ts';
 import { ava } from './runners/ava.ts';
+import { bunTest } from './runners/bun-test.ts';
+import { denoTest } from './runners/deno-test.ts';
 import { jest } from './runners/jest.ts';
 import { mocha } from './runners/mocha.ts';
 import { nodeTest } from './runners/node-test.ts';
@@ -19,8 +21,8 @@ export const javascript: Language = {
   toolchains,
   image,
   ecosystem,
-  runners: [nodeTest, jest, vitest, mocha, tape, ava],
-  shimmed: ['node'],
+  runners: [nodeTest, jest, vitest, mocha, tape, ava, bunTest, denoTest],
+  shimmed: ['node', 'bun', 'deno'],
   debugger: inspector,
   probes: { coverage: 'preload', values: 'preload' },
   grammars,

@@ -6,6 +6,7 @@ const noteSchema = z.union([z.string(), z.object({ message: z.string().optional(
 const caseSchema = z.object({
   name: z.string(),
   classname: z.string().optional(),
+  file: z.string().optional(),
   time: z.string().optional(),
   failure: z.array(noteSchema).optional(),
   error: z.array(noteSchema).optional(),
@@ -13,6 +14,7 @@ const caseSchema = z.object({
 });
 
 const suiteSchema = z.object({
+  name: z.string().optional(),
   testcase: z.array(caseSchema).default([]),
   get testsuite() {
     return z.array(suiteSchema).default([]);
@@ -25,6 +27,9 @@ const suiteSchema = z.object({
 export interface JunitCase {
   name: string;
   className?: string;
+  file?: string;
+  /** The name of the suite that lists it. */
+  suite?: string;
   status: 'passed' | 'failed' | 'skipped';
   message?: string;
   durationMs?: number;
@@ -35,8 +40,8 @@ function textOf(note: z.infer<typeof noteSchema>): string {
 }
 
 function casesIn(suite: z.infer<typeof suiteSchema>): JunitCase[] {
-  const own = suite.testcase.map(({ name, classname, time, failure = [], error = [], skipped }): JunitCase => {
-    const test = { name, className: classname, durationMs: Number(time) * 1000 || undefined };
+  const own = suite.testcase.map(({ name, classname, file, time, failure = [], error = [], skipped }): JunitCase => {
+    const test = { name, className: classname, file, suite: suite.name, durationMs: Number(time) * 1000 || undefined };
     const faults = [...failure, ...error];
     if (faults.length > 0) return { ...test, status: 'failed', message: faults.map(textOf).join('\n') };
     return { ...test, status: skipped ? 'skipped' : 'passed' };

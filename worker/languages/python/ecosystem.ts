@@ -2,7 +2,15 @@ import path from 'node:path';
 import { CHECKOUT, type CommandResult, HOME } from '../../../sandbox/sandbox.ts';
 import type { Step } from '../../../src/domain/plan.ts';
 import { shellQuote } from '../../../src/domain/text.ts';
-import { calls, checkLines, type Ecosystem, programPattern, type Setup, scriptOf } from '../parts/ecosystem.ts';
+import {
+  calls,
+  checkCommands,
+  checkLines,
+  type Ecosystem,
+  programPattern,
+  type Setup,
+  scriptOf,
+} from '../parts/ecosystem.ts';
 import { guestFile } from '../parts/guest.ts';
 import { leftOut } from '../parts/left-out.ts';
 import { detect, isPackage, MARKERS, PIP_INSTALL } from './detect.ts';
@@ -94,10 +102,15 @@ async function recover(setup: Setup, step: Step, failure: CommandResult): Promis
   return true;
 }
 
-/** tox and uv install while they test, which need not happen again in every workspace. */
+/** tox, nox and uv install while they test, which need not happen again in every workspace. */
 async function warm(setup: Setup): Promise<void> {
-  for (const { line, step } of checkLines(setup.plan, programPattern('tox')))
-    await setup.run(`${line.split(' -- ')[0]} --notest`, step);
+  for (const { line, step } of await checkCommands(setup)) {
+    const tool =
+      /^(?:\w+=\S* )*(?:python[\d.]* -m |(?:uvx|uv run|pipx run|poetry run) (?:.* )?)?([tn]ox)(?: |$)(?!.*[|<>])/.exec(
+        line,
+      )?.[1];
+    if (tool) await setup.run(`${line.split(' -- ')[0]} ${tool === 'tox' ? '--notest' : '--install-only'}`, step);
+  }
   for (const { line, step } of checkLines(setup.plan, /^uv run (?!.*\btox\b)/)) {
     const options = /^uv run( --(group|extra|with|python)[ =]\S+| -\S+)*/.exec(line)?.[0];
     await setup.run(`${options} true`, step);

@@ -190,7 +190,7 @@ export class DebugSession {
 
   #end(ending: { exitCode: number } | { error: unknown }): void {
     if (!this.#everAttached)
-      this.#notices.add(`The command started no process that ${this.debugger.name} could debug.`);
+      this.#notices.add(`The command started no ${this.debugger.name} process that could be debugged.`);
     this.#ending = ending;
     this.#stops.clear();
     this.#live.clear();

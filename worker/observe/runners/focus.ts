@@ -1,9 +1,14 @@
 import path from 'node:path/posix';
-import type { CheckRun, Invocation, TestResult } from '../../../src/domain/check-run.ts';
+import { type CheckRun, failuresOf, type Invocation, type TestResult } from '../../../src/domain/check-run.ts';
 import type { Step } from '../../../src/domain/plan.ts';
 import { shellQuote } from '../../../src/domain/text.ts';
+import { installGuest } from '../../languages/install-guest.ts';
+import { distinct } from '../../languages/parts/command-line.ts';
 import type { Workspace } from '../../replay/environment/workspace.ts';
+import { hooked, newRunFolder } from '../hooks.ts';
 import { runnerNamed } from './registry.ts';
+
+const LISTING_TIMEOUT_MS = 60_000;
 
 /** A step that starts one runner directly, and the tests that it is for. */
 export interface Focus {
@@ -53,14 +58,36 @@ function inSubshell({ run, cwd, env }: Step): string {
   return `(\ncd ${shellQuote(cwd)}\n${exports.join('')}${run}\n)`;
 }
 
+/** Whether all these ran in an environment such as tox's, and this workspace has that too. */
+async function runsCheckout({ sandbox }: Workspace, invocations: readonly Invocation[]): Promise<boolean> {
+  if (!invocations.every((invocation) => runnerNamed(invocation.runner)?.ranOnCopy?.(invocation))) return false;
+  const programs = distinct(invocations.map(({ program }) => program[0]));
+  return (
+    programs.length === 0 ||
+    (await sandbox.run({ argv: ['ls', '-L', '--', ...programs], timeoutMs: LISTING_TIMEOUT_MS })).exitCode === 0
+  );
+}
+
+/**
+ * A command of the agent's, made to run as the check's tests did: with their interpreter first on `PATH`, and on the
+ * checkout's code even where the check installed a copy.
+ */
+export async function withCheckInterpreter({ sandbox }: Workspace, run: CheckRun, step: Step): Promise<Step> {
+  const invocation = [...failuresOf(run), ...run.tests].find(({ origin }) => origin)?.origin?.invocation;
+  const folder = invocation && runnerNamed(invocation.runner)?.interpreterFolder?.(invocation);
+  if (!folder) return step;
+  await installGuest(sandbox);
+  return hooked(step, sandbox, newRunFolder(), { AGENT_FIX_INTERPRETER: folder });
+}
+
 /**
  * The plain command that runs just these tests, or the step that `run` ended on where they cannot be singled out.
  * It builds nothing that the runner does not build by itself.
  */
 export async function focusedStep(workspace: Workspace, run: CheckRun, tests: readonly TestResult[]): Promise<Step> {
   // Where the check's own script compiles, calling the runner directly would run stale output after an edit.
-  const checkAlsoBuilds = tests.some((test) => test.origin?.invocation.afterBuild);
-  const steps = checkAlsoBuilds ? [] : focusOn(tests).map((focus) => focus.step);
+  const built = tests.flatMap(({ origin }) => (origin?.invocation.afterBuild ? [origin.invocation] : []));
+  const steps = (await runsCheckout(workspace, built)) ? focusOn(tests).map((focus) => focus.step) : [];
   if (steps.length > 1) return { phase: 'check', run: allOf(steps.map(inSubshell)), cwd: '.', env: {} };
   const planned = workspace.environment.plan.steps.findLast((step) => step.run === run.command);
   return steps[0] ?? planned ?? { phase: 'check', run: run.command, cwd: '.', env: {} };

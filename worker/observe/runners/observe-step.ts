@@ -4,6 +4,7 @@ import { CHECKOUT, type CommandResult, type Sandbox } from '../../../sandbox/san
 import type { Invocation, TestResult } from '../../../src/domain/check-run.ts';
 import type { Step } from '../../../src/domain/plan.ts';
 import { installGuest } from '../../languages/install-guest.ts';
+import { parseJunitXml } from '../../languages/parts/junit-xml.ts';
 import { parseReport, type Report } from '../../languages/parts/report.ts';
 import type { StepOptions, Workspace } from '../../replay/environment/workspace.ts';
 import { hooked, newRunFolder } from '../hooks.ts';
@@ -48,11 +49,19 @@ async function listWritten(sandbox: Sandbox, folder: string): Promise<WrittenFil
   }));
 }
 
-async function readReports(sandbox: Sandbox, files: readonly string[]): Promise<Report[]> {
+async function readReports(sandbox: Sandbox, files: readonly string[], output: string): Promise<Report[]> {
   const reports: Report[] = [];
   for (const file of files) {
     const report = parseReport(String((await sandbox.readFile(file, MAX_REPORT_BYTES)) ?? ''));
-    if (report && runnerNamed(report.runner)) reports.push(report);
+    const runner = report && runnerNamed(report.runner);
+    if (!runner) continue;
+    if (runner.entriesOf) {
+      const xml = await sandbox.readFile(`${file}.xml`, MAX_REPORT_BYTES);
+      // Without its report, only the exit status is known.
+      if (!xml) continue;
+      report.entries = runner.entriesOf(parseJunitXml(String(xml)), report, output);
+    }
+    reports.push(report);
   }
   return reports.sort((first, second) => first.time - second.time);
 }
@@ -81,7 +90,7 @@ export async function observeStep(workspace: Workspace, step: Step, options: Ste
   const reportFiles = files
     .map((file) => file.path)
     .filter((file) => file.startsWith(folder) && file.endsWith('.jsonl'));
-  const reports = await readReports(sandbox, reportFiles);
+  const reports = await readReports(sandbox, reportFiles, result.output);
   const firstStart = reports[0]?.time ?? Infinity;
   for (const runner of RUNNERS) {
     if (!runner.collect || reports.some((report) => report.runner === runner.name)) continue;

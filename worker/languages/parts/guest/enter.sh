@@ -8,6 +8,7 @@ shift
 
 mkdir -p "$folder/bin"
 echo $$ >"$folder/pid"
+PATH=${AGENT_FIX_INTERPRETER:+$AGENT_FIX_INTERPRETER:}$PATH
 for name in $AGENT_FIX_SHIMMED; do
   if command -v "$name" >/dev/null; then ln -sf "${0%/*}/shim.sh" "$folder/bin/$name"; fi
 done

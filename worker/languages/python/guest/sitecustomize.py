@@ -3,6 +3,10 @@
 import os
 import sys
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any  # noqa: F401
+
 HERE = os.path.dirname(__file__)
 # The module of ours to attach when one of these is imported.
 ATTACHERS = {"tox": "agent_fix_tox", "nox": "agent_fix_tox"}
@@ -11,6 +15,7 @@ if os.environ.get("AGENT_FIX_REPORTS"):
 
 
 def load_beside(name):
+    # type: (str) -> Any
     """Imports one of our modules, which are no longer on sys.path."""
     sys.path.insert(0, HERE)
     try:
@@ -21,16 +26,18 @@ def load_beside(name):
 
 class AttachOnImport:
     def find_spec(self, name, path=None, target=None):
+        # type: (str, Any, Any) -> Any
         if name not in ATTACHERS:
             return None
         from importlib.machinery import PathFinder
 
-        spec = PathFinder.find_spec(name, path)
+        spec = PathFinder.find_spec(name, path)  # type: Any
         if spec is None or not hasattr(spec.loader, "exec_module"):
             return None
         execute = spec.loader.exec_module
 
         def execute_and_attach(module):
+            # type: (Any) -> None
             execute(module)
             load_beside(ATTACHERS[name]).attach(module)
 
@@ -39,6 +46,7 @@ class AttachOnImport:
 
 
 def load_shadowed():
+    # type: () -> None
     """Runs the sitecustomize that this one hides, if there is one."""
     try:
         __import__("sitecustomize")
@@ -47,8 +55,12 @@ def load_shadowed():
 
 
 def start():
+    # type: () -> None
     environ = os.environ
     sys.meta_path.insert(0, AttachOnImport())
+    # The check itself runs what it installed, as in CI.
+    if not environ.get("AGENT_FIX_REPORTS"):
+        load_beside("agent_fix_sources").start()
     if environ.get("AGENT_FIX_PROBE"):
         load_beside("agent_fix_probe").start()
     if environ.get("AGENT_FIX_DEBUGGER") == "python":

@@ -1,0 +1,1 @@
+case "${0##*/} $* " in "bun test "* | "deno test "*) wrap javascript/guest/runners/junit.cjs "$@" ;; esac

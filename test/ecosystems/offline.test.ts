@@ -41,8 +41,3 @@ it.each(Object.entries(PROJECTS))('sets up %s with no network, and sees a patch'
   expect(await check(workspace)).toMatchObject({ exitCode: 0 });
   expect(await workspace.snapshot()).toBe(fixed);
 });
-
-it('states a toolchain that had to be substituted', async () => {
-  const { plan } = await environmentOf({ ...PROJECTS.node, '.nvmrc': 'v8\n' }, { driver });
-  expect(plan.differences).toEqual([expect.stringMatching(/^Node\.js [\d.]+ was used in place of v8\.$/)]);
-});

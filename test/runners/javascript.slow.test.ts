@@ -1,4 +1,4 @@
-import { beforeAll, expect, test } from 'vitest';
+import { beforeAll, describe, expect, test } from 'vitest';
 import { environmentOf } from '../support/environment.ts';
 import { allowPackageInstalls } from '../support/loopback-only.ts';
 import { checkIn, expectToRunAlone, statuses } from './support.ts';
@@ -13,9 +13,6 @@ const SUITE = `describe('sums', () => {
 
 const FILES = {
   '.gitignore': 'node_modules\npackage-lock.json\n',
-  'package.json': JSON.stringify({
-    devDependencies: { ava: '6', jest: '29', mocha: '11', tape: '5', vite: '6', vitest: '3' },
-  }),
   'for-jest/a.test.js': `${SUITE}\nif (/--reporters|--runTests/.test(process.argv.join())) throw new Error('ours');`,
   'for-jest/broken.test.js': "require('./missing');",
   'for-vitest/a.test.js': SUITE,
@@ -38,40 +35,49 @@ const FILES = {
 };
 
 const INSTALL_TIMEOUT_MS = 600_000;
-let shared;
 
-// One install serves every runner.
-beforeAll(async () => {
-  shared = await environmentOf(FILES, { command: 'npm test' });
-}, INSTALL_TIMEOUT_MS);
+describe.each([
+  ['old releases', '18', { ava: '4', jest: '27', mocha: '9', tape: '4', vitest: '1' }],
+  ['the newest releases', 'lts/*', { ava: '*', jest: '*', mocha: '*', tape: '*', vitest: '*' }],
+])('%s', (_, node, devDependencies) => {
+  let shared;
 
-test.each([
-  ['jest -i for-jest', 'sums ', { 'for-jest/broken.test.js': 'unloadable' }],
-  ['vitest run --globals for-vitest', 'sums > ', { 'for-vitest/broken.test.js': 'unloadable' }],
-  ['mocha for-mocha', 'sums ', {}],
-  ["tape 'for-tape/*.js'", '', { sums: 'passed' }],
-  ['ava for-ava/a.js', '', {}],
-])('%s', async (command, suite, others) => {
-  const { workspace, run } = await checkIn(shared, `PATH=$PWD/node_modules/.bin:$PATH ${command}`);
-  expect(statuses(run), run.output).toEqual({
-    [`${suite}adds (1)`]: 'failed',
-    [`${suite}prints`]: 'passed',
-    [`${suite}later`]: 'skipped',
-    ...others,
+  // One install serves every runner.
+  beforeAll(async () => {
+    shared = await environmentOf(
+      { ...FILES, '.nvmrc': node, 'package.json': JSON.stringify({ devDependencies }) },
+      { command: 'npm test' },
+    );
+  }, INSTALL_TIMEOUT_MS);
+
+  test.each([
+    ['jest -i for-jest', 'sums ', { 'for-jest/broken.test.js': 'unloadable' }],
+    ['vitest run --globals for-vitest', 'sums > ', { 'for-vitest/broken.test.js': 'unloadable' }],
+    ['mocha for-mocha', 'sums ', {}],
+    ["tape 'for-tape/*.js'", '', { sums: 'passed' }],
+    ['ava for-ava/a.js', '', {}],
+  ])('%s', async (command, suite, others) => {
+    const { workspace, run } = await checkIn(shared, `PATH=$PWD/node_modules/.bin:$PATH ${command}`);
+    expect(statuses(run), run.output).toEqual({
+      [`${suite}adds (1)`]: 'failed',
+      [`${suite}prints`]: 'passed',
+      [`${suite}later`]: 'skipped',
+      ...others,
+    });
+    expect(run.endedEarly).toBe(false);
+    expect(run.tests.find(({ status }) => status === 'failed')).toMatchObject({
+      file: expect.stringMatching(/^for-\w+\/a\./),
+      message: expect.stringContaining('wrong sum'),
+    });
+    await expectToRunAlone({ workspace, run }, `${suite}adds (1)`);
   });
-  expect(run.endedEarly).toBe(false);
-  expect(run.tests.find(({ status }) => status === 'failed')).toMatchObject({
-    file: expect.stringMatching(/^for-\w+\/a\./),
-    message: expect.stringContaining('wrong sum'),
-  });
-  await expectToRunAlone({ workspace, run }, `${suite}adds (1)`);
-});
 
-test("mocha: a late error is its own test's, and a retry is no second test", async () => {
-  const { run } = await checkIn(shared, 'node_modules/.bin/mocha late');
-  expect(run.tests.map(({ name, status }) => [name, status])).toEqual([
-    ['ends twice', 'failed'],
-    ['waits', 'passed'],
-    ['needs two tries', 'passed'],
-  ]);
+  test("mocha: a late error is its own test's, and a retry is no second test", async () => {
+    const { run } = await checkIn(shared, 'node_modules/.bin/mocha late');
+    expect(run.tests.map(({ name, status }) => [name, status])).toEqual([
+      ['ends twice', 'failed'],
+      ['waits', 'passed'],
+      ['needs two tries', 'passed'],
+    ]);
+  });
 });

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { OTHER_CODE } from './other-code.ts';
 import type { FileNames } from './parts/file-names.ts';
 import { LANGUAGES } from './registry.ts';
 import { grammarOf } from './sources.ts';
@@ -50,7 +51,7 @@ export function shadowsTool(file: string): boolean {
 }
 
 export function isCode(file: string): boolean {
-  return grammarOf(file) !== undefined || /\.(sh|bash|bats|awk|rb|pl|php|lua|kt|cs|swift)$/.test(file);
+  return grammarOf(file) !== undefined || OTHER_CODE.has(path.posix.extname(file));
 }
 
 /** Scripts often have no extension. */

@@ -4,8 +4,8 @@ import type { Step } from '../../../src/domain/plan.ts';
 import { clip } from '../../../src/domain/text.ts';
 import { installGuest } from '../../languages/install-guest.ts';
 import { type Announcement, CannotDebug, type Debugger } from '../../languages/parts/debugger.ts';
-import type { Workspace } from '../../replay/environment/workspace.ts';
 import { hooked, newRunFolder } from '../hooks.ts';
+import type { ObservedWorkspace } from '../workspace.ts';
 import { listenForAnnouncements } from './announcements.ts';
 
 /** A person may leave a program stopped for as long as the run lasts. */
@@ -22,7 +22,7 @@ export interface Program {
 }
 
 export interface LaunchOptions {
-  workspace: Workspace;
+  workspace: ObservedWorkspace;
   step: Step;
   /** For supplying the debugger and for each build step. */
   timeoutMs: number;

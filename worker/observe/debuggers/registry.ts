@@ -3,7 +3,7 @@ import { oneLine } from '../../../src/domain/text.ts';
 import { type Breakpoint, CannotDebug, type Debugger } from '../../languages/parts/debugger.ts';
 import { isPresent } from '../../languages/parts/lacking.ts';
 import { LANGUAGES } from '../../languages/registry.ts';
-import type { Environment } from '../../replay/environment/workspace.ts';
+import type { ObservedWorkspace } from '../workspace.ts';
 
 const DEBUGGED = LANGUAGES.filter((language) => isPresent(language.debugger));
 const DEBUGGERS: readonly Debugger[] = [...new Set(LANGUAGES.map((language) => language.debugger).filter(isPresent))];
@@ -21,7 +21,7 @@ function commonest(candidates: readonly Debugger[], files: readonly string[]): D
 
 /** Goes by the newest breakpoint, then by the command, then by the project's files. */
 export async function chooseDebugger(
-  { repository, commit }: Environment,
+  { repository, commit }: ObservedWorkspace['environment'],
   step: Step,
   breakpoints: readonly Breakpoint[],
 ): Promise<Debugger> {

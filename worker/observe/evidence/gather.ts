@@ -3,8 +3,8 @@ import type { CheckRun, TestResult } from '../../../src/domain/check-run.ts';
 import { oneLine } from '../../../src/domain/text.ts';
 import type { Triage } from '../../../src/domain/triage.ts';
 import { installGuest } from '../../languages/install-guest.ts';
-import type { Workspace } from '../../replay/environment/workspace.ts';
 import { focusedStep } from '../runners/focus.ts';
+import type { ObservedWorkspace } from '../workspace.ts';
 import type { Inquiry, Item, Lead, RepeatedRuns, Symptom } from './gatherer.ts';
 import { openProject } from './project.ts';
 import { GATHERERS } from './registry.ts';
@@ -19,7 +19,7 @@ const BUDGET = { runs: 20, leastMs: 40_000, mostMs: 60_000 };
 
 export interface EvidenceOptions {
   /** Still open, and built, from the run that failed. Gathering may build it again with other flags. */
-  workspace: Workspace;
+  workspace: ObservedWorkspace;
   run: CheckRun;
   /** The tests to explain. Empty when only the exit status is known. */
   failures: readonly TestResult[];

@@ -1,7 +1,7 @@
 import type { CheckRun, TestResult } from '../../../src/domain/check-run.ts';
 import type { Step } from '../../../src/domain/plan.ts';
 import type { Triage } from '../../../src/domain/triage.ts';
-import type { Workspace } from '../../replay/environment/workspace.ts';
+import type { ObservedWorkspace } from '../workspace.ts';
 import type { Project } from './project.ts';
 
 /**
@@ -46,7 +46,7 @@ export interface RepeatedRuns {
 
 /** What is known of a failure when a gatherer's turn comes. */
 export interface Inquiry {
-  workspace: Workspace;
+  workspace: ObservedWorkspace;
   project: Project;
   run: CheckRun;
   /** The failing tests, of which the first is explained. Empty when only the exit status is known. */

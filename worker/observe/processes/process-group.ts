@@ -2,7 +2,7 @@ import { finished } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { SandboxProcess } from '../../../sandbox/sandbox.ts';
 import { listSome } from '../../../src/domain/text.ts';
-import type { Workspace } from '../../replay/environment/workspace.ts';
+import type { ObservedWorkspace } from '../workspace.ts';
 import { Timeline } from './timeline.ts';
 
 const MOST_RUNNING = 16;
@@ -28,10 +28,10 @@ async function exitAfterOutput({ exited, stdout }: SandboxProcess): Promise<numb
 /** Named background processes in a workspace, which write to one timeline. */
 export class ProcessGroup {
   readonly timeline = new Timeline();
-  readonly #workspace: Workspace;
+  readonly #workspace: ObservedWorkspace;
   readonly #members = new Map<string, Member>();
 
-  constructor(workspace: Workspace) {
+  constructor(workspace: ObservedWorkspace) {
     this.#workspace = workspace;
   }
 

@@ -4,8 +4,8 @@ import type { Step } from '../../../src/domain/plan.ts';
 import { shellQuote } from '../../../src/domain/text.ts';
 import { installGuest } from '../../languages/install-guest.ts';
 import { distinct } from '../../languages/parts/command-line.ts';
-import type { Workspace } from '../../replay/environment/workspace.ts';
 import { hooked, newRunFolder } from '../hooks.ts';
+import type { ObservedWorkspace } from '../workspace.ts';
 import { runnerNamed } from './registry.ts';
 
 const LISTING_TIMEOUT_MS = 60_000;
@@ -59,7 +59,7 @@ function inSubshell({ run, cwd, env }: Step): string {
 }
 
 /** Whether all these ran in an environment such as tox's, and this workspace has that too. */
-async function runsCheckout({ sandbox }: Workspace, invocations: readonly Invocation[]): Promise<boolean> {
+async function runsCheckout({ sandbox }: ObservedWorkspace, invocations: readonly Invocation[]): Promise<boolean> {
   if (!invocations.every((invocation) => runnerNamed(invocation.runner)?.ranOnCopy?.(invocation))) return false;
   const programs = distinct(invocations.map(({ program }) => program[0]));
   return (
@@ -72,7 +72,7 @@ async function runsCheckout({ sandbox }: Workspace, invocations: readonly Invoca
  * A command of the agent's, made to run as the check's tests did: with their interpreter first on `PATH`, and on the
  * checkout's code even where the check installed a copy.
  */
-export async function withCheckInterpreter({ sandbox }: Workspace, run: CheckRun, step: Step): Promise<Step> {
+export async function withCheckInterpreter({ sandbox }: ObservedWorkspace, run: CheckRun, step: Step): Promise<Step> {
   const invocation = [...failuresOf(run), ...run.tests].find(({ origin }) => origin)?.origin?.invocation;
   const folder = invocation && runnerNamed(invocation.runner)?.interpreterFolder?.(invocation);
   if (!folder) return step;
@@ -84,7 +84,11 @@ export async function withCheckInterpreter({ sandbox }: Workspace, run: CheckRun
  * The plain command that runs just these tests, or the step that `run` ended on where they cannot be singled out.
  * It builds nothing that the runner does not build by itself.
  */
-export async function focusedStep(workspace: Workspace, run: CheckRun, tests: readonly TestResult[]): Promise<Step> {
+export async function focusedStep(
+  workspace: ObservedWorkspace,
+  run: CheckRun,
+  tests: readonly TestResult[],
+): Promise<Step> {
   // Where the check's own script compiles, calling the runner directly would run stale output after an edit.
   const built = tests.flatMap(({ origin }) => (origin?.invocation.afterBuild ? [origin.invocation] : []));
   const steps = (await runsCheckout(workspace, built)) ? focusOn(tests).map((focus) => focus.step) : [];

@@ -6,8 +6,8 @@ import type { Step } from '../../../src/domain/plan.ts';
 import { installGuest } from '../../languages/install-guest.ts';
 import { parseJunitXml } from '../../languages/parts/junit-xml.ts';
 import { parseReport, type Report } from '../../languages/parts/report.ts';
-import type { StepOptions, Workspace } from '../../replay/environment/workspace.ts';
 import { hooked, newRunFolder } from '../hooks.ts';
+import type { ObservedWorkspace, StepOptions } from '../workspace.ts';
 import { RUNNERS, runnerNamed } from './registry.ts';
 import { resultsOf } from './results.ts';
 
@@ -66,7 +66,7 @@ async function readReports(sandbox: Sandbox, files: readonly string[], output: s
   return reports.sort((first, second) => first.time - second.time);
 }
 
-function invocationOf(report: Report, workspace: Workspace, afterBuild: boolean): Invocation {
+function invocationOf(report: Report, workspace: ObservedWorkspace, afterBuild: boolean): Invocation {
   const env = Object.entries(report.env)
     .map(([name, value]) => [name, name === 'NODE_OPTIONS' ? value.replace(COVERAGE_PRELOAD, '') : value] as const)
     .filter(
@@ -78,7 +78,11 @@ function invocationOf(report: Report, workspace: Workspace, afterBuild: boolean)
 }
 
 /** Runs a step, unchanged, in an environment where any test runner that it starts also reports to us. */
-export async function observeStep(workspace: Workspace, step: Step, options: StepOptions): Promise<ObservedStep> {
+export async function observeStep(
+  workspace: ObservedWorkspace,
+  step: Step,
+  options: StepOptions,
+): Promise<ObservedStep> {
   const { sandbox } = workspace;
   const folder = newRunFolder();
   // Copied before every step, so that nothing an earlier step did to the reporters lasts.

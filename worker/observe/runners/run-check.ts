@@ -1,7 +1,7 @@
 import type { CheckRun, TestResult } from '../../../src/domain/check-run.ts';
 import type { Step } from '../../../src/domain/plan.ts';
 import { distinct } from '../../languages/parts/command-line.ts';
-import type { Workspace } from '../../replay/environment/workspace.ts';
+import type { ObservedWorkspace } from '../workspace.ts';
 import { type Focus, focusOn } from './focus.ts';
 import { type ObservedStep, observeStep } from './observe-step.ts';
 import { withUniqueIds } from './results.ts';
@@ -29,7 +29,7 @@ interface StepRun extends ObservedStep {
 
 type RunStep = (step: Step) => Promise<StepRun>;
 
-function stepRunner(workspace: Workspace, { timeoutMs, registries, env, disguise }: CheckOptions): RunStep {
+function stepRunner(workspace: ObservedWorkspace, { timeoutMs, registries, env, disguise }: CheckOptions): RunStep {
   const deadline = Date.now() + timeoutMs;
   return async (step) => {
     const options = { timeoutMs: Math.max(1, deadline - Date.now()), registries };
@@ -106,7 +106,7 @@ function summarise(runs: readonly StepRun[], keep: (test: TestResult) => boolean
 }
 
 /** Runs the plan's build and check steps, and gives the results test by test where it knows the runner. */
-export async function runCheck(workspace: Workspace, options: CheckOptions): Promise<CheckRun> {
+export async function runCheck(workspace: ObservedWorkspace, options: CheckOptions): Promise<CheckRun> {
   const { only = [], skipBuild } = options;
   const runStep = stepRunner(workspace, options);
   const steps = workspace.environment.plan.steps.filter(

@@ -1,0 +1,84 @@
+import { beforeAll, expect, test } from 'vitest';
+import { allowPackageInstalls } from '../support/loopback-only.ts';
+import { testDriver } from '../support/sandbox.ts';
+import { machineOf } from './support.ts';
+
+allowPackageInstalls();
+
+let driver;
+beforeAll(async () => {
+  driver = await testDriver();
+});
+
+test('fetches a preinstalled tool when it is first called, and no other', async () => {
+  const fetched = [];
+  const { sh } = await machineOf(driver, { onProgress: (line) => fetched.push(line) });
+  await sh('command -v node npm go cargo java mvn gradle cmake pipx psql docker python');
+  expect(fetched).toEqual([]);
+  expect(await sh('node --version; node --version')).toMatch(/^v20\..*\nv20\./);
+  expect(fetched).toEqual(['Providing Node.js 20']);
+});
+
+test.each([
+  ['node', 'lts/hydrogen', 'node --version', /^v18\./],
+  ['python', '3.9', 'python -c "import ssl, pkg_resources"; pip --version', /python 3\.9/],
+  ['go', '1.22.x', 'go env GOVERSION CC CGO_ENABLED', /^go1\.22\.\d+\ngcc\n1$/],
+  ['java', '1.8', '"$JAVA_HOME/bin/javac" -version 2>&1; mvn --version', /^javac 1\.8\..*Maven 3\.9.*version: 1\.8/s],
+  ['pnpm', '9', 'pnpm --version', /^9\./],
+  ['poetry', '1.8.3', 'poetry --version', /1\.8\.3/],
+  ['dotnet', '8.0.x', 'dotnet --version', /^8\.0\./],
+  ['just', 'latest', 'just --version', /^just \d/],
+])('provides %s %s', async (name, wanted, script, expected) => {
+  const { sh, use, image } = await machineOf(driver);
+  await use(name, wanted);
+  expect(await sh(script)).toMatch(expected);
+  expect(image.differences).toEqual([]);
+});
+
+test('states a substitute, and names what does not exist', async () => {
+  const { use, image } = await machineOf(driver);
+  await use('node', '20.999.0');
+  expect(image.differences).toEqual([expect.stringMatching(/^Node\.js 20\.[\d.]+ was used in place of 20\.999\.0/)]);
+  await expect(use('no such tool', '1')).rejects.toMatchObject({ name: 'NoSuchToolchain' });
+});
+
+test("rustup's commands, a toolchain file and +version choose the compiler", async () => {
+  const { sh, use, image } = await machineOf(driver);
+  const { version: stable } = await use('rust', 'stable');
+  await sh(
+    'rustup toolchain install 1.75 --profile minimal -c clippy,rustfmt --no-self-update; cargo init -q --name a --edition 2021',
+  );
+  expect(await sh('rustc --version; rustc +1.75 --version')).toMatch(new RegExp(`^rustc ${stable}.*\\nrustc 1\\.75`));
+  await sh(`printf '[toolchain]\\nchannel = "1.75"\\n' >rust-toolchain.toml`);
+  expect(await sh('cargo fmt --check; cargo clippy -q; cargo clippy --version; cargo run -q')).toMatch(
+    /0\.1\.75.*Hello/s,
+  );
+  await sh(
+    'rustup override set stable; rustup target add wasm32-unknown-unknown; cargo check --target wasm32-unknown-unknown',
+  );
+  expect(image.differences).toEqual([]);
+  await sh('echo "#![feature(never_type)] fn main() {}" | rustc +nightly - -o /tmp/a');
+  expect(image.differences).toEqual([expect.stringContaining('in place of nightly')]);
+});
+
+test('uv installs a Python of its own', async () => {
+  const { sh, use } = await machineOf(driver);
+  await use('uv', 'latest');
+  const script =
+    'uv python install 3.9; uv venv -q --managed-python; .venv/bin/python -c "import ssl, sys; print(sys.version)"';
+  expect(await sh(script, {})).toMatch(/^3\.9\./);
+});
+
+test('resolves toolchains and dependencies as of a date', async () => {
+  const { sh, use } = await machineOf(driver, { asOf: '2024-03-01' });
+  expect((await use('node', 'lts/*')).version).toMatch(/^20\.(9|10|11)\./);
+  await use('python', '3.12');
+  await use('uv', 'latest');
+  await use('pnpm', '10.20.0');
+  const semver = (tool) =>
+    `cd "$(mktemp -d)"; echo {} >package.json; ${tool} add semver >&2; node -p 'require("semver/package.json").version'`;
+  expect(await sh(semver('npm'), {})).toBe('7.6.0');
+  expect(await sh(semver('pnpm'), {})).toBe('7.6.0');
+  expect(await sh('pip install -q idna; pip freeze', {})).toContain('idna==3.6');
+  expect(await sh('echo idna | uv pip compile -q -', {})).toContain('idna==3.6');
+});

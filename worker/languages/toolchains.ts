@@ -52,9 +52,9 @@ export class Toolchains {
   }
 
   /** As a set-up action does. The caller applies `path` and `env`. */
-  async select(name: string, wanted: string, extras?: readonly string[]): Promise<Provided> {
+  async select(name: string, wanted: string, extras: readonly string[] = []): Promise<Provided> {
     const provided = await this.provide(name, wanted, extras);
-    await toolchainNamed(name).select?.(this.supplier, provided, wanted);
+    await toolchainNamed(name).select?.(this.supplier, provided, wanted, extras);
     this.#chosenPath = [...provided.path, ...this.#chosenPath];
     return provided;
   }

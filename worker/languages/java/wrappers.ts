@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import path from 'node:path/posix';
 import { HOME } from '../../../sandbox/sandbox.ts';
 import { shellQuote } from '../../../src/domain/text.ts';
-import type { Setup } from '../parts/ecosystem.ts';
+import { calls, type Setup } from '../parts/ecosystem.ts';
 
 /** A script in the repository that downloads its build tool, unless its cache has it. */
 interface Wrapper {
@@ -30,21 +30,21 @@ const WRAPPERS: readonly Wrapper[] = [
     script: 'gradlew',
     toolchain: 'gradle',
     program: 'gradle',
-    properties: /(^|(?<=\/))gradle\/wrapper\/gradle-wrapper\.properties$/,
+    properties: /(^|\/)gradle\/wrapper\/gradle-wrapper\.properties$/,
     homes: (url, archive) => [`${HOME}/.gradle/wrapper/dists/${archive}/${md5InBase36(url)}/${unpacked(archive)}`],
   },
   {
     script: 'mvnw',
     toolchain: 'maven',
     program: 'mvn',
-    properties: /(^|(?<=\/))\.mvn\/wrapper\/maven-wrapper\.properties$/,
+    properties: /(^|\/)\.mvn\/wrapper\/maven-wrapper\.properties$/,
     homes: (url, archive) => [`${HOME}/.m2/wrapper/dists/${unpacked(archive)}/${javaHash(url)}`],
   },
 ];
 
-async function fillCache(setup: Setup, wrapper: Wrapper, url: string): Promise<void> {
+async function fillCache(setup: Setup, wrapper: Wrapper, url: string, version: string): Promise<void> {
   const archive = path.basename(url, '.zip');
-  const { home } = await setup.provide(wrapper.toolchain, /\d+(\.\d+)+/.exec(archive)?.[0] ?? 'latest');
+  const { home } = await setup.provide(wrapper.toolchain, version);
   for (const folder of wrapper.homes(url, archive)) {
     const [target, marker] = [folder, `${folder}/../${archive}.zip.ok`].map((file) => shellQuote(path.normalize(file)));
     await setup.require(`
@@ -53,17 +53,21 @@ async function fillCache(setup: Setup, wrapper: Wrapper, url: string): Promise<v
   }
 }
 
-/** Where a wrapper cannot reach its download, puts the same version from conda-forge where it would have gone. */
+/** Where a wrapper cannot reach its download, puts that version from conda-forge where it would have gone. */
 export async function provideWrappers(setup: Setup): Promise<void> {
   const { project, plan } = setup;
-  for (const wrapper of WRAPPERS) {
-    const folders = new Set(['.', ...plan.steps.map(({ cwd }) => cwd)]);
-    for (const file of project.files.filter((name) => wrapper.properties.test(name))) {
-      const cwd = path.join(file.replace(wrapper.properties, ''), '.').replace(/\/$/, '');
+  for (const wrapper of WRAPPERS.filter(({ script }) => calls(plan, script))) {
+    const files = project.files.filter((file) => wrapper.properties.test(file));
+    // The others belong to samples.
+    for (const file of files.sort((a, b) => a.length - b.length).slice(0, 1)) {
       const url = /^distributionUrl\s*=\s*(\S+)/m.exec(await project.read(file))?.[1]?.replaceAll('\\', '');
-      if (!url || !folders.has(cwd) || !project.has(`${cwd}/${wrapper.script}`)) continue;
-      const { exitCode } = await setup.run(`bash ./${wrapper.script} --version`, { cwd });
-      if (exitCode !== 0) await fillCache(setup, wrapper, url);
+      const version = /\d+(\.\d+)+/.exec(path.basename(url ?? ''))?.[0];
+      if (!url || !version) continue;
+      // Under the wrapper's name, so that the proxy knows whose registry is being asked for.
+      const { exitCode } = await setup.run(
+        `cd "$(mktemp -d)" && ln -s "$(command -v curl)" ${wrapper.script} && ./${wrapper.script} -sfIL --max-time 120 ${shellQuote(url)}`,
+      );
+      if (exitCode !== 0) await fillCache(setup, wrapper, url, version);
     }
   }
 }

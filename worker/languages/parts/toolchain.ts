@@ -43,10 +43,13 @@ export interface Toolchain {
   /** The version that meets a range if it can, where none is preinstalled by us. */
   readonly usual?: string;
   readonly preinstalled?: Preinstalled;
-  /** `wanted` is as a workflow or a manifest spells it. `extras` are more conda-forge packages for the same home. */
+  /**
+   * `wanted` is as a workflow or a manifest spells it. `extras` are its optional parts: more packages for
+   * Python, components and targets for Rust.
+   */
   provide(supplier: Supplier, wanted: string, extras: readonly string[]): Promise<Provided>;
   /** Makes it the job's default, where `PATH` does not. */
-  select?(supplier: Supplier, provided: Provided, wanted: string): Promise<void>;
+  select?(supplier: Supplier, provided: Provided, wanted: string, extras: readonly string[]): Promise<void>;
 }
 
 /** What every command of a job needs for a language's tools to work, at whichever version. */

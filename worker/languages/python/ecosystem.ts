@@ -85,7 +85,8 @@ async function finish(setup: Setup): Promise<void> {
   const installs = installSteps(setup);
   if (!installs.some((step) => /\s-e\s|\b(uv|poetry)\b/.test(step.run))) await putSourcesOnPath(setup);
   if (installs.length > 0) await setup.require(`python ${guestFile('python', 'make_editable.py')} ${CHECKOUT}`);
-  await provideCheckers(setup);
+  // A workflow's job may be red for want of one.
+  if (setup.derivedIn.length > 0) await provideCheckers(setup);
 }
 
 /** Installs the requirements one at a time, and does without the development ones that cannot be had. */

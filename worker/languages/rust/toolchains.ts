@@ -6,6 +6,7 @@ import type { ImageSettings, Supplier, Toolchain } from '../parts/toolchain.ts';
 
 const HOST = `${process.arch === 'arm64' ? 'aarch64' : 'x86_64'}-unknown-linux-gnu`;
 const RUSTUP = guestFile('rust', 'rustup.sh');
+const TARGET = /^(?!rust|llvm)\w+-\w/;
 const UNSTABLE = /^(nightly|beta)(?:-(\d{4}-\d\d-\d\d))?$/;
 /** A nightly is the release of twelve weeks later, in the making. */
 const NIGHTLY_LEAD_MS = 12 * 7 * 24 * 3_600_000;
@@ -45,8 +46,10 @@ const rust: Toolchain = {
     const features = channel === 'nightly' ? ', with unstable features allowed,' : '';
     return { ...stable, path: [], substitution: `Rust ${stable.version}${features} was used in place of ${wanted}.` };
   },
-  async select(supplier, { version }, wanted) {
-    await supplier.run(`${RUSTUP} rustup default ${shellQuote(wanted.includes(' ') ? version : wanted)}`);
+  async select(supplier, { version }, wanted, extras) {
+    const name = shellQuote(wanted.includes(' ') ? version : wanted);
+    const parts = extras.map((part) => `${TARGET.test(part) ? '--target' : '--component'} ${shellQuote(part)}`);
+    await supplier.run(`${RUSTUP} rustup install ${name} ${parts.join(' ')}\n${RUSTUP} rustup default ${name}`);
   },
 };
 

@@ -102,7 +102,8 @@ if [ "${1-}" = toolchain ]; then shift; fi
 install_with_parts() {
   install
   for part in "${components[@]}"; do add_component "$part"; done
-  for part in "${targets[@]}"; do add_target "$part"; done
+  # A job often adds targets that its failing step never builds for.
+  for part in "${targets[@]}"; do add_target "$part" || "$ask" differ "Rust's target $part could not be had."; done
 }
 
 case "${1-} ${2-}" in

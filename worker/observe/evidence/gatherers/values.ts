@@ -1,6 +1,7 @@
 import type { TestResult } from '../../../../src/domain/check-run.ts';
 import type { Step } from '../../../../src/domain/plan.ts';
 import { isTestFile } from '../../../languages/file-roles.ts';
+import { isPresent } from '../../../languages/parts/lacking.ts';
 import { Timeline } from '../../processes/timeline.ts';
 import { commandOf } from '../commands.ts';
 import type { Findings, Gatherer, Inquiry } from '../gatherer.ts';
@@ -97,6 +98,7 @@ function timelineOf(records: readonly ProbeRecord[], files: readonly string[]): 
 
 async function gather(inquiry: Inquiry): Promise<Findings> {
   const { project, leads, step } = inquiry;
+  if (!probesFor(inquiry).some(({ values }) => isPresent(values))) return {};
   const watch = (await suspectsOf(project, leads)).slice(0, MOST_WATCHED);
   const { result, records } = await record(inquiry, watch);
   // The values of a run that passed would mislead.

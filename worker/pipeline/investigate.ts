@@ -1,10 +1,8 @@
-
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Recipe } from '../../src/domain/recipe.ts';
 import { type ControlOptions, openControl } from '../replay/control/control.ts';
 import { recipeFor, setUpJob } from '../replay/control/set-up.ts';
 import { type Origin, withOrigin } from '../replay/reproduce/origin.ts';
-
 
 import { reproduce } from '../replay/reproduce/reproduce.ts';
 import { type Investigation, type Run, replayOptionsOf } from './run.ts';

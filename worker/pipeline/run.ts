@@ -6,10 +6,8 @@ import type { Task } from '../../src/domain/task.ts';
 import type { Trace } from '../../src/runs/trace.ts';
 import type { Repository } from '../code/git/repository.ts';
 
-
 import type { Control, ControlOptions } from '../replay/control/control.ts';
 import type { CiSources } from '../replay/environment/ci-sources.ts';
-
 
 import type { Environment } from '../replay/environment/workspace.ts';
 import type { Services } from './services.ts';

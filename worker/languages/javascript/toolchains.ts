@@ -1,7 +1,15 @@
 import { HOME } from '../../../sandbox/sandbox.ts';
 import { shellQuote } from '../../../src/domain/text.ts';
 import { fromConda, fromCondaOr } from '../parts/conda.ts';
-import { type ImageContext, type ImageSettings, type Provided, providedAt, type Supplier, TOOLS, type Toolchain } from '../parts/toolchain.ts';
+import {
+  type ImageContext,
+  type ImageSettings,
+  type Provided,
+  providedAt,
+  type Supplier,
+  TOOLS,
+  type Toolchain,
+} from '../parts/toolchain.ts';
 import { isNewest } from '../parts/versions.ts';
 
 /** Of every second major version, from 4 on. */
@@ -49,7 +57,11 @@ const node: Toolchain = {
 };
 
 const npm: Toolchain = { name: 'npm', title: 'npm', provide: (supplier, wanted) => fromNpm(supplier, 'npm', wanted) };
-const pnpm: Toolchain = { name: 'pnpm', title: 'pnpm', provide: (supplier, wanted) => fromNpm(supplier, 'pnpm', wanted) };
+const pnpm: Toolchain = {
+  name: 'pnpm',
+  title: 'pnpm',
+  provide: (supplier, wanted) => fromNpm(supplier, 'pnpm', wanted),
+};
 const bun: Toolchain = { name: 'bun', title: 'Bun', provide: (supplier, wanted) => fromNpm(supplier, 'bun', wanted) };
 
 const yarn: Toolchain = {
@@ -66,7 +78,9 @@ const deno: Toolchain = {
   name: 'deno',
   title: 'Deno',
   provide: (supplier, wanted) =>
-    fromCondaOr(supplier, { name: 'deno', title: 'Deno' }, wanted.replace(/^(lts|v?x\.x\.x)$/, 'latest'), () => fromNpm(supplier, 'deno', wanted)),
+    fromCondaOr(supplier, { name: 'deno', title: 'Deno' }, wanted.replace(/^(lts|v?x\.x\.x)$/, 'latest'), () =>
+      fromNpm(supplier, 'deno', wanted),
+    ),
 };
 
 export const toolchains: Toolchain[] = [node, npm, pnpm, yarn, bun, deno];

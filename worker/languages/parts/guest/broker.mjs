@@ -36,5 +36,7 @@ createServer(async (request, response) => {
   const answer = await ask(words);
   if (!answer.ok || !name) return response.writeHead(answer.ok ? 200 : REFUSED).end(answer.text);
   const options = ['--hard-dereference', '--exclude=./conda-meta', '--exclude=./share', `--transform=s,^\\.,${name},S`];
-  return spawn('tar', ['-c', ...options, '-C', answer.text, '.'], { stdio: ['ignore', 'pipe', 'ignore'] }).stdout.pipe(response);
+  return spawn('tar', ['-c', ...options, '-C', answer.text, '.'], { stdio: ['ignore', 'pipe', 'ignore'] }).stdout.pipe(
+    response,
+  );
 }).listen(Number(process.argv[2]), '127.0.0.1');

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Recipe } from '../../src/domain/recipe.ts';
+import { crashFrames } from '../languages/stack-frames.ts';
 import { type ControlOptions, openControl } from '../replay/control/control.ts';
 import { recipeFor, setUpJob } from '../replay/control/set-up.ts';
 import { type Origin, withOrigin } from '../replay/reproduce/origin.ts';

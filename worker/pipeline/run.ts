@@ -5,6 +5,7 @@ import type { Reproduction } from '../../src/domain/reproduction.ts';
 import type { Task } from '../../src/domain/task.ts';
 import type { Trace } from '../../src/runs/trace.ts';
 import type { Repository } from '../code/git/repository.ts';
+import type { Frame } from '../languages/stack-frames.ts';
 
 import type { Control, ControlOptions } from '../replay/control/control.ts';
 import type { CiSources } from '../replay/environment/ci-sources.ts';

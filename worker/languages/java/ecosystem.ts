@@ -46,6 +46,6 @@ export const ecosystem: Ecosystem = {
   provided: programPattern('mvnw', 'gradlew'),
   fingerprint: 'javac',
   detect,
-  provide: provideWrappers,
+  provideDownloads: provideWrappers,
   recover,
 };

@@ -59,6 +59,8 @@ export interface Ecosystem {
   rebuild?(project: Project, installStep: Step): Promise<string | null>;
   /** Before the install steps, and after the plan's toolchains: provides the other tools that its steps call. */
   provide?(setup: Setup): Promise<void>;
+  /** Before any job, a workflow's too: what its steps would download from a host that is no registry. No checkout yet. */
+  provideDownloads?(setup: Setup): Promise<void>;
   /** After an install step failed: returns whether the project has been installed another way. */
   recover?(setup: Setup, step: Step, failure: CommandResult): Promise<boolean>;
   /** After the install steps. */

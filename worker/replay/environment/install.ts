@@ -50,6 +50,12 @@ export class Installer {
     const wanted = Object.entries(this.#options.blueprint.plan.toolchains).sort(([a], [b]) => rank(a) - rank(b));
     for (const [name, version] of wanted) await this.#use(name, version);
     for (const ecosystem of this.#ecosystems) await ecosystem.provide?.(this.#setupFor(ecosystem));
+    await this.provideForJob();
+  }
+
+  /** The part of `provide` that a workflow's job needs too, though it sets up its own toolchains. */
+  async provideForJob(): Promise<void> {
+    for (const ecosystem of this.#ecosystems) await ecosystem.provideDownloads?.(this.#setupFor(ecosystem));
   }
 
   /** After an install step failed: whether the project has now been installed another way. */

@@ -38,6 +38,8 @@ export const noteSchemas = [
     /** The issue or pull request that holds the status comment. */
     thread: z.number().optional(),
     request: z.object({ by: z.string(), rerun: z.boolean(), guidance: z.string() }).optional(),
+    /** Our pull request is to be brought up to date with its target branch. */
+    update: z.boolean().optional(),
   }),
   /** A worker took the job from the queue, for the first time or again. */
   z.object({ type: z.literal('run.claimed') }),

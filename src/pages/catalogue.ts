@@ -44,6 +44,8 @@ export interface Totals {
   runs: RunSummary[];
   pulls: PullRecord[];
   merged: number;
+  /** The runs that pushed their fix straight to somebody else's pull request. */
+  applied: RunSummary[];
   spent: { dollars: number; unpricedCalls: number };
   byState: Map<RunState, RunSummary[]>;
 }
@@ -57,7 +59,8 @@ function totalsOf(runs: RunSummary[]): Totals {
     spent.dollars += run.dollars;
     spent.unpricedCalls += run.unpricedCalls ?? 0;
   }
-  return { runs, pulls, merged: pulls.filter(({ fate }) => fate === 'merged').length, spent, byState };
+  const merged = pulls.filter(({ fate }) => fate === 'merged').length;
+  return { runs, pulls, merged, applied: runs.filter(({ pull }) => pull?.deed === 'applied'), spent, byState };
 }
 
 /** How many of the entries are older than `summary`. */

@@ -1,8 +1,9 @@
 import type { Cause } from '../domain/diagnosis.ts';
-import type { Proof } from '../domain/proof.ts';
+import type { Proof, ProofRun } from '../domain/proof.ts';
+import { describeOutcome, groupRuns, isSetback, meaningOf } from '../domain/proof-phases.ts';
 import type { CheckedClaim, RootCause } from '../domain/root-cause.ts';
 import type { Task } from '../domain/task.ts';
-import { oneLine, plural } from '../domain/text.ts';
+import { plural } from '../domain/text.ts';
 import { type Content, externalLink, type Html, html } from './html.ts';
 import { badge, block, bullets, duration, fold } from './parts.ts';
 
@@ -48,12 +49,37 @@ function testTable(tests: Proof['tests']): Content {
 ${rest > 0 && html`<p class="muted">${rest} more are in the trace.</p>`}`;
 }
 
-export function proofSection(proof: Proof): Html {
-  const runs = proof.runs.map(({ phase, command, exitCode, durationMs, counts, output }, index) => {
-    const tally = counts && `, ${counts.passed} passed, ${counts.failed} failed`;
-    const summary = html`<b>${phase}</b> <code>${oneLine(command, 70)}</code> <span class="muted">exit ${exitCode}${tally}, ${duration(durationMs)}</span>`;
-    return fold(`proof-${index}`, summary, block(`$ ${command}\n${output}`));
+function runOutput({ command, exitCode, durationMs, counts, excerpt, output }: ProofRun): Html {
+  const tally = Object.entries(counts ?? {}).flatMap(([state, count]) => (count > 0 ? [`${count} ${state}`] : []));
+  const telling = excerpt && !output.includes(excerpt) && block(excerpt);
+  return html`<p class="muted">${[...tally, `exit status ${exitCode}`, duration(durationMs)].join(', ')}</p>${telling}${block(`$ ${command}\n${output}`)}`;
+}
+
+/** What was run and what that shows, in the pull request's words. A run that went against the patch is open. */
+function proofLog(runs: readonly ProofRun[]): Content {
+  const rows = groupRuns(runs).map((group, index) => {
+    const [run] = group;
+    const what = html`${meaningOf(run).title}${run.subject && html` (<code>${run.subject}</code>)`}${group.length > 1 && `, ${group.length} times`}.`;
+    const summary = html`${what} <span class="${isSetback(run) ? 'bad' : 'muted'}">${describeOutcome(run)}</span>`;
+    return fold(`proof-${index}`, summary, group.map(runOutput), isSetback(run));
   });
-  return html`<h2>Proof ${badge(proof.verdict)}</h2>${proof.reasons.map((reason) => html`<p>${reason}</p>`)}${testTable(proof.tests)}
-${runs.length > 0 && fold('proof', `The log of ${plural(runs.length, 'run')}`, runs)}${proof.notChecked.length > 0 && html`<h3>Not checked</h3>${bullets(proof.notChecked)}`}`;
+  return rows.length > 0 && fold('proof', `The log of ${plural(runs.length, 'run')}`, rows, runs.some(isSetback));
+}
+
+function behaviourTable({ changedBehaviour = [] }: Proof): Content {
+  const rows = changedBehaviour.map(
+    ({ input, before, after }) =>
+      html`<tr>${[input, before, after].map((cell) => html`<td><code>${cell}</code></td>`)}</tr>`,
+  );
+  return (
+    rows.length > 0 &&
+    html`<h3>Other behaviour that changes</h3><table><tr><th>Input</th><th>Before</th><th>After</th></tr>${rows}</table>`
+  );
+}
+
+export function proofSection(proof: Proof): Html {
+  const { verdict, reasons, tests, runs, notChecked, leftOut = [] } = proof;
+  return html`<h2>Proof ${badge(verdict)}</h2>${reasons.map((reason) => html`<p>${reason}</p>`)}${testTable(tests)}${proofLog(runs)}${behaviourTable(proof)}
+${leftOut.length > 0 && html`<h3>Left out as scratch work, at its author's word</h3>${bullets(leftOut)}`}
+${notChecked.length > 0 && html`<h3>Not checked</h3>${bullets(notChecked)}`}`;
 }

@@ -54,13 +54,14 @@ ${select('repository', 'Repository', repository?.name ?? '', names)}${select(
   result,
   runStateSchema.options.map((state) => [state, labelOf(state)]),
 )}
-<label>Number<input name="number" inputmode="numeric" pattern="#?[0-9]+" value="${number}" placeholder="Issue or pull request"></label><button>Find</button></form>
+<label>Issue or pull request<input name="number" inputmode="numeric" pattern="#?[0-9]+" value="${number}" placeholder="Its number"></label><button>Find</button></form>
 ${shown.length > 0 ? html`<table id="runs"><tr><th>Run</th><th class="wide-only">Started</th><th>Result</th><th class="number">Cost</th></tr>${shown.map(runRow)}</table>` : html`<p>${none}</p>`}
 ${found.length > shown.length && html`<p><a href="${older}">Older runs</a></p>`}`;
 }
 
-export function perMergedFix({ totals: { spent, merged } }: RepositoryRuns): string {
-  return merged > 0 ? cost({ ...spent, dollars: spent.dollars / merged }) : '–';
+export function perMergedFix({ totals: { spent, merged, applied } }: RepositoryRuns): string {
+  const fixes = merged + applied.length;
+  return fixes > 0 ? cost({ ...spent, dollars: spent.dollars / fixes }) : '–';
 }
 
 function repositoryTable(repositories: readonly RepositoryRuns[]): Content {

@@ -32,7 +32,10 @@ function withReferences(text: string, { webUrl }: MarkdownOptions): Content {
 function render(token: Token, options: MarkdownOptions): Content {
   const { type, tag, content, children, nesting, hidden, info } = token;
   if (children) return children.map((child) => render(child, options));
-  if (type === 'fence' || type === 'code_block') return info === 'diff' ? diff(content) : block(content);
+  if (type === 'fence' || type === 'code_block') {
+    // The page has the patch below, and need not show it twice.
+    return info === 'diff' ? html`<details><summary>As posted</summary>${diff(content)}</details>` : block(content);
+  }
   if (type === 'code_inline') return html`<code>${content}</code>`;
   if (type === 'html_block' || type === 'html_inline') return rawTag(content.trim(), options);
   if (type === 'softbreak' || type === 'hardbreak') return ' ';

@@ -1,10 +1,11 @@
 import { eventsOf, lastEvent, type TraceEvent } from '../domain/events.ts';
 import { oneLine } from '../domain/text.ts';
+import { STAGE_TITLES } from '../runs/stages.ts';
 import type { RunState } from '../runs/state.ts';
+import type { RunSummary } from '../runs/summary.ts';
 import { type Content, type Html, html } from './html.ts';
 import { markdown } from './markdown.ts';
 import { block, clock, duration, fold, toneOf } from './parts.ts';
-import { STAGE_TITLES } from './stages.ts';
 
 const STOP = html`To cancel, comment <code>/agent-fix stop</code>.`;
 
@@ -72,6 +73,14 @@ function contentOf(events: readonly TraceEvent[], state: RunState, webUrl: strin
 }
 
 /** Where the run stands or how it ended, with the reason and the next step. */
-export function outcomePanel(events: readonly TraceEvent[], state: RunState, webUrl: string | undefined): Html {
-  return html`<section id="outcome" class="panel" data-tone="${toneOf(state)}">${contentOf(events, state, webUrl)}</section>`;
+export function outcomePanel(
+  events: readonly TraceEvent[],
+  { state, pull }: RunSummary,
+  webUrl: string | undefined,
+): Html {
+  const since =
+    pull &&
+    pull.fate !== 'open' &&
+    html`<p class="muted">#${pull.number} has since been ${pull.fate}. The run ended with these words:</p>`;
+  return html`<section id="outcome" class="panel" data-tone="${toneOf(state)}">${since}${contentOf(events, state, webUrl)}</section>`;
 }

@@ -21,7 +21,6 @@ const TONES: Record<string, string> = {
   unreplayable: 'warn',
   green: 'good',
   red: 'bad',
-  'timed out': 'bad',
   unreadable: 'bad',
   needs_info: 'warn',
   answered: 'good',
@@ -33,6 +32,7 @@ const TONES: Record<string, string> = {
   stuck: 'bad',
   blamed: 'bad',
 };
+const LABELS: Record<string, string> = { review: 'needs review', unloadable: 'did not load', absent: 'not run' };
 const LONGEST_BLOCK = 20_000;
 const MOST_DIFF_LINES = 3000;
 
@@ -41,7 +41,7 @@ export function toneOf(state: string): string | undefined {
 }
 
 export function labelOf(state: string): string {
-  return state === 'review' ? 'needs review' : state.replaceAll('_', ' ');
+  return LABELS[state] ?? state.replaceAll('_', ' ');
 }
 
 export function badge(state: string): Html {

@@ -12,10 +12,11 @@ const MOST_REASONS = 3;
 const FIRST_PULLS = 10;
 const MOST_PULLS = 100;
 
-function charts({ runs, pulls }: Totals): Html {
+function charts({ runs, pulls, applied }: Totals): Html {
   const merges = pulls.flatMap(({ fate, endedAt }) =>
     fate === 'merged' && endedAt ? [{ time: endedAt, amount: 1 }] : [],
   );
+  merges.push(...applied.map(({ time }) => ({ time, amount: 1 })));
   const spending = runs.map(({ time, dollars }) => ({ time, amount: dollars }));
   const short = (sum: number): string => `$${sum.toFixed(sum < 1 ? 2 : Number(sum < 10))}`;
   return html`<div class="charts">${weeklyChart('Merged each week', merges, String)}${weeklyChart('Spent each week', spending, short)}</div>`;
@@ -61,6 +62,7 @@ function overview(repository: RepositoryRuns, jobs: Content): Html {
     Opened: pulls.length,
     Merged: merged,
     Closed: pulls.filter(({ fate }) => fate === 'closed').length,
+    'Applied at once': totals.applied.length || undefined,
     Spent: cost(spent),
     'Per merged fix': perMergedFix(repository),
   })}${charts(totals)}<h2>Which jobs replay</h2>${jobs}${runs.length > 0 && endings(repository.name, totals)}

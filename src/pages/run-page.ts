@@ -14,7 +14,7 @@ import { commitLink, proofSection, rootCauseSection } from './findings.ts';
 import { eventLink, history, type ShownRun } from './history.ts';
 import { type Content, externalLink, type Html, html } from './html.ts';
 import { outcomePanel } from './outcome.ts';
-import { badge, clock, cost, diff, duration, facts, fold, moment, pullLink } from './parts.ts';
+import { badge, block, clock, cost, diff, duration, facts, fold, moment, pullLink } from './parts.ts';
 import { reproductionSection } from './reproduction.ts';
 
 export interface RunView {
@@ -54,7 +54,7 @@ function header(events: readonly TraceEvent[], summary: RunSummary): Html {
   const culprit = lastEvent(events, 'reproduction.finished')?.reproduction.culprit;
   const end = lastEvent(events, 'run.closed') ?? lastEvent(events, 'run.finished') ?? events.at(-1);
   const tokens = usage.inputTokens + usage.outputTokens;
-  return html`<p class="muted">${externalLink(webUrl, repository)} ${task && html`at ${commitLink(task, task.commit)}`} · ${moment(summary.time)}</p>
+  return html`<p class="muted">${externalLink(webUrl, repository)} ${task && html`at ${commitLink(task, task.commit)}`} · <span class="short">${moment(summary.time)}</span></p>
 <h1>${summary.title}</h1>${facts({
     Result: badge(summary.state),
     ...subjectFacts(events, summary),
@@ -97,11 +97,15 @@ function startingPatch(events: readonly TraceEvent[], earlier: readonly TraceEve
 
 function requestSection(events: readonly TraceEvent[], earlier: Content): Content {
   const task = lastEvent(events, 'run.started')?.task;
-  const request = lastEvent(events, 'run.admitted')?.request;
-  const asked = task?.rerun?.guidance || task?.guidance || request?.guidance;
+  const told = task?.rerun?.guidance || task?.guidance;
+  const asked = task?.revision?.request || lastEvent(events, 'run.admitted')?.request?.guidance || told;
   if (!asked && !earlier) return null;
-  return html`<h2>What was asked</h2>${asked ? html`<blockquote id="asked">${asked}</blockquote>` : html`<p>To try again, with no guidance.</p>`}
-${earlier && html`<p id="earlier">${earlier}</p>`}`;
+  const reply = lastEvent(events, 'run.finished')?.result.response;
+  const replies = [reply?.text, ...(reply?.threads ?? []).map(({ text }) => text)].filter(Boolean);
+  return html`<h2>What was asked</h2>${asked && html`<blockquote id="asked">${asked}</blockquote>`}
+${told && told !== asked && fold('told', 'With the reviews and comments that it read', block(told))}
+${earlier && html`<p id="earlier">${earlier}</p>`}
+${replies.length > 0 && html`<h3>Its reply</h3>${replies.map((text) => html`<blockquote>${text}</blockquote>`)}`}`;
 }
 
 function patchSection(
@@ -111,14 +115,14 @@ function patchSection(
   proven: boolean,
   download: Content,
 ): Content {
-  if (!patch) return null;
   const title = proven ? 'Patch' : 'Unproven changes';
-  if (!start) return html`<h2>${title} ${download}</h2>${diff(patch)}`;
-  const changes = interdiff(start, patch);
-  const whole = fold('patch', changes ? 'The whole patch' : 'The earlier patch', diff(patch));
-  if (changes)
-    return html`<h2>${proven ? 'Changes' : title} since the earlier patch ${download}</h2>${diff(changes)}${whole}`;
-  return html`<h2>No changes ${download}</h2><p>This run ${isUnderWay(state) ? 'has so far left' : 'left'} the earlier patch as it was.</p>${whole}`;
+  if (!start) return patch && html`<h2>${title} ${download}</h2>${diff(patch)}`;
+  const changes = patch && interdiff(start, patch);
+  if (changes) {
+    return html`<h2>${proven ? 'Changes' : title} since the earlier patch ${download}</h2>${diff(changes)}${fold('patch', 'The whole patch', diff(patch))}`;
+  }
+  const unchanged = html`<p>This run left the earlier patch as it was.</p>${fold('patch', 'The earlier patch', diff(start))}`;
+  return !isUnderWay(state) && html`<h2>No changes</h2>${unchanged}`;
 }
 
 /** Secrets are masked here, before anything is cut short, and in `diff` for the patches that lie beside the trace. */
@@ -151,7 +155,7 @@ export async function runPage(store: RunStore, runId: string, stored: TraceEvent
     live: view.served && isUnderWay(summary.state),
     body: [
       header(events, summary),
-      outcomePanel(events, summary.state, originOf(events).webUrl),
+      outcomePanel(events, summary, originOf(events).webUrl),
       requestSection(events, continued),
       task && cause && rootCauseSection(task, cause, (eventId) => eventLink(run, eventId)),
       patchSection(await patchOf(store, runId, stored), start, summary, proven, download),

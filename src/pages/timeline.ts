@@ -1,8 +1,8 @@
 import type { EventOf, TraceEvent } from '../domain/events.ts';
 import { oneLine } from '../domain/text.ts';
+import { STAGE_TITLES } from '../runs/stages.ts';
 import { type Content, externalLink, type Html, html } from './html.ts';
 import { badge, block, bullets, duration, fold } from './parts.ts';
-import { STAGE_TITLES } from './stages.ts';
 
 export interface TimelineOptions {
   /** Keeps the ids of another run's events apart from this run's. */
@@ -41,11 +41,15 @@ function describeClaim(claim: TraceEvent, whole: readonly TraceEvent[]): string 
 function describe(id: string, event: TraceEvent, whole: readonly TraceEvent[]): Content {
   switch (event.type) {
     case 'run.admitted':
-      return event.request ? `Queued at the request of ${event.request.by}.` : 'Queued because CI failed.';
+      return event.request
+        ? `Queued at the request of ${event.request.by}.`
+        : `Queued because ${event.update ? 'its target branch moved' : 'CI failed'}.`;
     case 'run.claimed':
       return describeClaim(event, whole);
-    case 'run.interrupted':
-      return fold(id, html`<span class="badge warn">fault</span> ${oneLine(event.reason, 90)}`, block(event.reason));
+    case 'run.interrupted': {
+      const line = html`<span class="badge warn">fault</span> ${oneLine(event.reason, 90)}`;
+      return event.reason.length > 90 ? fold(id, line, block(event.reason)) : line;
+    }
     case 'stage.progressed':
       return html`<span class="muted">${event.text}</span>`;
     case 'run.published':
@@ -53,7 +57,7 @@ function describe(id: string, event: TraceEvent, whole: readonly TraceEvent[]): 
     case 'run.closed':
       return html`<b>${event.headline}.</b>`;
     case 'pull.changed':
-      return `The pull request was ${FATES[event.fate]} on ${event.time.slice(0, 10)}.`;
+      return html`The pull request was ${FATES[event.fate]} on <span class="short">${event.time.slice(0, 10)}</span>.`;
     case 'run.resumed':
       return 'The attempt went on from its last checkpoint.';
     case 'stage.started':

@@ -113,7 +113,7 @@ describe.skipIf(!BROWSER)('in Chromium', () => {
       { dollars: 0.2, files: FIX },
       { dollars: 0.08, files: { 'sum.js': 'export const sum = (left, right) => left + right;\n' } },
       { dollars: 0.12, files: {} },
-      { dollars: 0.2, files: {}, outcome: 'not_fixed', report: '**No proven fix.** The agent gave up.' },
+      { dollars: 0.2, outcome: 'not_fixed', report: '**No proven fix.** The agent gave up.' },
     ];
     let repo;
     let pull;
@@ -138,7 +138,7 @@ describe.skipIf(!BROWSER)('in Chromium', () => {
     });
 
     test('link to the issue and the pull request', async () => {
-      await expectEnding('merged', pageOf(0), 'verified', /Opened #2/);
+      await expectEnding('merged', pageOf(0), 'verified', /has since been merged[\s\S]*Opened #2/);
       expect(await fact('Issue').getByRole('link').getAttribute('href')).toBe(
         `${app.github.url}/${repo.name}/issues/1`,
       );
@@ -161,7 +161,7 @@ describe.skipIf(!BROWSER)('in Chromium', () => {
       await expectEnding('unchanged', pageOf(2), 'unchanged', /Nothing changed/);
       await expectEnding('failed-rerun', pageOf(3), 'not fixed', /The agent gave up/);
       expect(await text('main')).toContain('left the earlier patch as it was');
-      expect(await text('main')).not.toContain('Unproven changes');
+      expect(await text('main')).not.toMatch(/unproven/i);
     });
 
     test('survive a damaged trace, whose own page says so', async () => {
@@ -214,7 +214,7 @@ describe.skipIf(!BROWSER)('in Chromium', () => {
 
     app.github.fail(/POST .*\/pulls$/, { status: 403 });
     const { issue } = await issueRun();
-    await expectEnding('refused-pull', linkIn(issue), 'failed', /could not finish/);
+    await expectEnding('refused-pull', linkIn(issue), 'failed', /GitHub answered 403 to POST \S+\/pulls/);
     expect(await fact('Pull request').count()).toBe(0);
   });
 

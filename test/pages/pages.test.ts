@@ -39,7 +39,8 @@ beforeAll(async () => {
     reasons: [MARKUP],
     baseCommit: TASK.commit,
     tree: 't',
-    runs: [],
+    runs: [{ phase: 'canary', command: 'npm test', exitCode: 1, durationMs: 1, output: MARKUP }],
+    changedBehaviour: [{ input: 'half(-1)', before: '-1', after: '-0.5' }],
     tests,
     notChecked: [],
   };
@@ -104,7 +105,10 @@ describe.skipIf(!BROWSER)('in Chromium', () => {
 
   test('a run shows its diff, proof, debugger stop and blamed step, with branches side by side', async () => {
     expect(await page.locator('main > .diff .bad').innerText()).toBe('--- old');
-    expect(await page.locator('td').allInnerTexts()).toEqual([MARKUP, 'failed', 'passed']);
+    expect(await page.locator('td').allInnerTexts()).toEqual([MARKUP, 'failed', 'passed', 'half(-1)', '-1', '-0.5']);
+    expect(await page.locator('#fold-proof-0 summary').textContent()).toMatch(
+      /wrong expected value.*Failed, as it should/,
+    );
     expect(await page.getByText('share = 3333').isVisible()).toBe(true);
     expect(await page.locator('.blamed').getAttribute('id')).toBe('e3');
     const [left, right] = await Promise.all(

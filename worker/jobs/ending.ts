@@ -1,3 +1,4 @@
+import { RequestError } from '@octokit/request-error';
 import { z } from 'zod';
 import { messageOf } from '../../src/domain/errors.ts';
 import { codeBlock, defuse } from '../../src/domain/markdown.ts';
@@ -49,8 +50,15 @@ export function keptPatch(runId: string, patch: string, publicUrl?: string): str
   return paragraphs(where + advice, codeBlock(patch, 'diff'));
 }
 
+/** GitHub's message alone, such as "Not Found", does not say what was asked of it. */
+export function describeFault(error: unknown): string {
+  if (!(error instanceof RequestError && error.response)) return messageOf(error);
+  const { method, url } = error.request;
+  return `GitHub answered ${error.status} to ${method} ${URL.parse(url)?.pathname}: ${error.message}`;
+}
+
 export function quotedError(error: unknown): string {
-  return codeBlock(clip(scrub(messageOf(error)), 2000));
+  return codeBlock(clip(scrub(describeFault(error)), 2000));
 }
 
 export function failed(error: unknown): Ending {

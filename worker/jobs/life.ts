@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
-import { messageOf } from '../../src/domain/errors.ts';
 import { lastEvent, TRACE_VERSION, type TraceEvent } from '../../src/domain/events.ts';
 import { caseIdOf, parseStored, type RepairJob, repairJobSchema, type Subject } from '../../src/domain/job.ts';
 import type { Fate, Note, Publication } from '../../src/domain/notes.ts';
@@ -15,7 +14,7 @@ import { firstLine, summaryOf } from '../../src/runs/summary.ts';
 import { openTrace } from '../../src/runs/trace.ts';
 import { nullIfDamaged } from '../../src/runs/trace-format.ts';
 import type { Attempt, WorkerContext } from './context.ts';
-import { type Ending, endingSchema } from './ending.ts';
+import { describeFault, type Ending, endingSchema } from './ending.ts';
 
 // A run's life, from admission to merge, goes into its trace here and nowhere else. Each call can be repeated.
 
@@ -50,6 +49,7 @@ function admissionOf({ app }: WorkerContext, job: RepairJob): Admission {
     subject: describeSubject(subject),
     thread,
     request,
+    update: job.update,
   };
 }
 
@@ -91,7 +91,7 @@ export async function recordTry(
 ): Promise<void> {
   await noteOn(context, job, () => [{ type: 'run.claimed' }]).catch(warn(context, job));
   await work().catch(async (error: unknown) => {
-    const reason = clip(scrubSecrets(messageOf(signal.aborted ? signal.reason : error)), 2000);
+    const reason = clip(scrubSecrets(describeFault(signal.aborted ? signal.reason : error)), 2000);
     await noteOn(context, job, () => [{ type: 'run.interrupted', reason }]).catch(warn(context, job));
     throw error;
   });

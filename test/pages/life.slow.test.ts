@@ -113,14 +113,22 @@ describe.skipIf(!BROWSER)('in Chromium', () => {
       { dollars: 0.2, files: FIX },
       { dollars: 0.08, files: { 'sum.js': 'export const sum = (left, right) => left + right;\n' } },
       { dollars: 0.12, files: {} },
-      { dollars: 0.2, outcome: 'not_fixed', report: '**No proven fix.** The agent gave up.' },
+      { dollars: 0.2, gaveUp: true },
     ];
     let repo;
     let pull;
+
+    async function script(input, services) {
+      const { gaveUp, ...move } = moves[repo?.repairs.length - 1 || 0];
+      if (!gaveUp) return move;
+      const { trace, task } = input;
+      await trace.append({ type: 'checkpoint.saved', patch: await trace.saveBlob(task.rerun.patch), toolState: {} });
+      return { ...move, ...(await unfixed({ outcome: 'not_fixed', reason: 'The agent gave up.' })(input, services)) };
+    }
     const pageOf = (index) => `${url}/runs/${repo.repairs[index].trace.runId}`;
 
     test('are counted whole, with the merge', async () => {
-      ({ repo } = await issueRun({ script: () => moves[repo?.repairs.length - 1 || 0] }));
+      ({ repo } = await issueRun({ script }));
       [pull] = repo.pullRequests;
       for (const guidance of ['Name the <parameters>.', 'Look again.', 'Make it faster.']) {
         await repo.comment(pull.number, `/agent-fix rerun ${guidance}`);

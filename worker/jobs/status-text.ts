@@ -1,22 +1,10 @@
-import { eventsOf, lastEvent, type Stage, type TraceEvent } from '../../src/domain/events.ts';
+import { eventsOf, lastEvent, type TraceEvent } from '../../src/domain/events.ts';
 import { inert } from '../../src/domain/markdown.ts';
 import { oneLine, plural } from '../../src/domain/text.ts';
 import { costOf } from '../../src/domain/usage.ts';
+import { STAGE_TITLES } from '../../src/runs/stages.ts';
 import { spentIn } from '../../src/runs/trace.ts';
 import { paragraphs } from '../report/parts.ts';
-
-const STAGE_TITLES: Record<Stage, string> = {
-  setup: 'Set up the project',
-  reproduce: 'Reproduce the failure',
-  control: 'Running the job at the last green commit',
-  'setup-agent': 'Repairing the environment',
-  evidence: 'Gather evidence',
-  bisect: 'Find the commit that broke it',
-  fixers: "Try the project's own fixers",
-  agent: 'Write a patch',
-  proof: 'Prove the patch',
-  diagnose: 'Diagnose the attempt',
-};
 
 export function runPageUrl(publicUrl: string | undefined, runId: string): string | undefined {
   return publicUrl && `${publicUrl}/runs/${runId}`;

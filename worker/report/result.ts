@@ -6,6 +6,7 @@ import type { RootCause } from '../../src/domain/root-cause.ts';
 import { scrub } from '../../src/domain/scrub.ts';
 import { clip, oneLine } from '../../src/domain/text.ts';
 import { type Candidate, candidatesOf } from '../../src/runs/candidates.ts';
+import { interdiff } from '../../src/runs/interdiff.ts';
 import { usageOf } from '../../src/runs/trace.ts';
 import { updatedPackages } from '../code/dependencies/update.ts';
 import type { Ending } from '../pipeline/endings.ts';
@@ -112,11 +113,11 @@ function answered(run: Run, { reason }: Ending): Conclusion {
   return { outcome: 'answered', verdict: null, patch: '', tree: null, title, summary, report: summary, response };
 }
 
-/** The agent's latest changes, which may have been undone since. */
-async function unprovenPatch({ trace }: Run): Promise<string> {
+/** The agent's latest changes, which may have been undone since. What a pull request already has is not among them. */
+async function unprovenPatch({ trace, task }: Run): Promise<string> {
   for (const event of trace.events.toReversed()) {
     const patch = event.type === 'checkpoint.saved' ? await trace.readBlob(event.patch) : '';
-    if (patch !== '') return patch;
+    if (patch !== '' && interdiff(task.rerun?.patch ?? '', patch) !== '') return patch;
   }
   return '';
 }

@@ -14,7 +14,7 @@ const SECRET_RULES: readonly (readonly [RegExp, string])[] = [
   [/\bsk-[\w-]{20,}|\b[rs]k_(?:live|test)_\w{16,}/g, '[key]'],
   [/(?:AKIA|ASIA)[0-9A-Z]{16}|AIza[\w-]{35}/g, '[key]'],
   [/npm_[A-Za-z0-9]{30,}|pypi-[\w-]{32,}|glpat-[\w-]{20,}|hf_[A-Za-z0-9]{30,}|xox[abeprs]-[\w-]{10,}/g, '[token]'],
-  [/\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}/g, '[token]'],
+  [/(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}/g, '[token]'],
   [/\b(Bearer |Authorization: (?:Basic|token) )[\w.~+/=-]{16,}/gi, '$1[token]'],
   [/(:\/\/[^\s/:@]{0,100}:)[^\s/@]{1,1000}@/g, '$1[password]@'],
   [

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { parsePatch, type StructuredPatchHunk, structuredPatch } from 'diff';
 
 /** Stands for a line of the base that neither patch quotes. No text file holds it. */
@@ -11,9 +12,14 @@ function filesOf(patch: string): Map<string, string> {
   return new Map(parts.map((part) => [part.slice(0, part.indexOf('\n')), part.replace(/^index .*\n/m, '')]));
 }
 
-function hunksOf(part: string): StructuredPatchHunk[] {
+/** Null for hunks that do not add up, as when a bundle's masking has joined lines. */
+function hunksOf(part: string): StructuredPatchHunk[] | null {
   const start = part.search(/^@@ /m);
-  return start < 0 ? [] : (parsePatch(part.slice(start))[0]?.hunks ?? []);
+  try {
+    return start < 0 ? [] : (parsePatch(part.slice(start))[0]?.hunks ?? []);
+  } catch {
+    return null;
+  }
 }
 
 function side({ lines }: StructuredPatchHunk, sign: '-' | '+'): string[] {
@@ -51,11 +57,16 @@ function shown({ newStart, lines }: StructuredPatchHunk): string[] {
 
 function fileDifference(earlier: string, later: string): string[] {
   const [before, after] = [hunksOf(earlier), hunksOf(later)];
+  if (!before || !after) return ['The two cannot be compared'];
   const base = baseOf([...before, ...after]);
   const options = { context: 3, maxEditLength: MOST_EDITS };
   const changes = base && structuredPatch('', '', applied(base, before), applied(base, after), '', '', options);
   if (!changes) return ['The difference is too large to show'];
   return changes.hunks.length > 0 ? changes.hunks.flatMap(shown) : ['Its bytes, name, mode or last line break differ'];
+}
+
+export function isSamePatch(earlier: string, later: string): boolean {
+  return isDeepStrictEqual(filesOf(earlier), filesOf(later));
 }
 
 /**

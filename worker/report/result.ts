@@ -6,7 +6,7 @@ import type { RootCause } from '../../src/domain/root-cause.ts';
 import { scrub } from '../../src/domain/scrub.ts';
 import { clip, oneLine } from '../../src/domain/text.ts';
 import { type Candidate, candidatesOf } from '../../src/runs/candidates.ts';
-import { interdiff } from '../../src/runs/interdiff.ts';
+import { isSamePatch } from '../../src/runs/interdiff.ts';
 import { usageOf } from '../../src/runs/trace.ts';
 import { updatedPackages } from '../code/dependencies/update.ts';
 import type { Ending } from '../pipeline/endings.ts';
@@ -117,7 +117,7 @@ function answered(run: Run, { reason }: Ending): Conclusion {
 async function unprovenPatch({ trace, task }: Run): Promise<string> {
   for (const event of trace.events.toReversed()) {
     const patch = event.type === 'checkpoint.saved' ? await trace.readBlob(event.patch) : '';
-    if (patch !== '' && interdiff(task.rerun?.patch ?? '', patch) !== '') return patch;
+    if (patch !== '' && !isSamePatch(task.rerun?.patch ?? '', patch)) return patch;
   }
   return '';
 }

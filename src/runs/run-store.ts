@@ -1,5 +1,6 @@
 import type { TraceEvent } from '../domain/events.ts';
 import { isRunId } from './run-id.ts';
+import { nullIfDamaged } from './trace-format.ts';
 
 /** Where runs are kept. One worker writes a run at a time; any number of processes read. */
 export interface RunStore {
@@ -15,6 +16,11 @@ export interface RunStore {
   /** Changes when `list` may have, and costs far less. */
   listVersion(): Promise<string>;
   remove(runId: string): Promise<void>;
+}
+
+/** For looking back at other runs. A damaged one counts as expired, so that it cannot stop every run after it. */
+export function pastRuns(store: RunStore): RunStore {
+  return { ...store, read: (runId) => store.read(runId).catch(nullIfDamaged) };
 }
 
 /** Ids and names become paths and keys, and may come from an address or a bundle. */

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { UsageError } from '../../src/domain/errors.ts';
 import { newRunId } from '../../src/runs/run-id.ts';
+import { recordLateEndings } from '../../worker/jobs/life.ts';
 import { resultOf } from '../../worker/report/result.ts';
 import { said, startApp, until } from '../app/support/app.ts';
 import { FIX, untilAborted } from '../app/support/fake-pipeline.ts';
@@ -101,6 +102,16 @@ describe.skipIf(!BROWSER)('in Chromium', () => {
     await expectEnding('killed', linkIn(issue), 'cancelled', /A maintainer stopped the run/);
   });
 
+  test('an ending that the store could not take reaches the page later', async () => {
+    const { append } = store;
+    store.append = (runId, event) =>
+      event.type === 'run.closed' ? Promise.reject(new Error('Down')) : append(runId, event);
+    const { issue } = await issueRun({ config: 'dryRun: maybe\n' });
+    store.append = append;
+    await recordLateEndings(app.context);
+    await expectEnding('late', linkIn(issue), 'failed', /dryRun/);
+  });
+
   test('a job that is given up ends as failed, with each try in its timeline', async () => {
     const { issue } = await issueRun({ script: () => Promise.reject(new Error('No space left on device')) });
     await expectEnding('given-up', linkIn(issue), 'failed', /No space left on device[\s\S]*\/agent-fix rerun/);
@@ -185,9 +196,18 @@ describe.skipIf(!BROWSER)('in Chromium', () => {
         'verified',
         expect.stringContaining('damaged'),
       ]);
-      await page.goto(`${url}/runs?result=unreadable`);
+      await page.goto(`${url}/runs?result=unreadable&repository=${repo.name}`);
       expect(await page.locator('#runs td:first-child').count()).toBe(1);
     });
+  });
+
+  test('a damaged trace does not stop its rerun', async () => {
+    const { repo, issue } = await issueRun({ script: () => ({ outcome: 'not_fixed' }) });
+    appendFileSync(path.join(app.env.AGENT_FIX_DATA_DIR, 'runs', repo.repairs[0].trace.runId, 'trace.jsonl'), 'oops\n');
+    repo.script = undefined;
+    await repo.comment(issue.number, '/agent-fix rerun');
+    await app.settle();
+    expect(repo.pullRequests).toHaveLength(1);
   });
 
   test('a failed install shows its output', async () => {

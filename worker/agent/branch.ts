@@ -4,6 +4,7 @@ import type { Message } from '../../src/domain/message.ts';
 import type { Revision } from '../../src/domain/revision.ts';
 import { clip } from '../../src/domain/text.ts';
 import { agentAttemptsOf } from '../../src/runs/attempts.ts';
+import { pastRuns } from '../../src/runs/run-store.ts';
 import { openTrace, type Trace } from '../../src/runs/trace.ts';
 import type { Investigation } from '../pipeline/run.ts';
 import { isResearching, type Start } from './attempt.ts';
@@ -98,7 +99,7 @@ export async function rerunStart(
   rerun: NonNullable<Investigation['task']['rerun']>,
 ): Promise<Start> {
   const { guidance, fromEvent } = rerun;
-  const earlier = await openTrace(run.services.store, rerun.runId);
+  const earlier = await openTrace(pastRuns(run.services.store), rerun.runId);
   const { revision, issue = '' } = run.task;
   const earlierTask = lastEvent(earlier.events, 'run.started')?.task;
   const sameBase = earlierTask?.commit === run.task.commit;

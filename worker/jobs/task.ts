@@ -3,6 +3,7 @@ import type { Failure, SubjectOf } from '../../src/domain/job.ts';
 import type { Task } from '../../src/domain/task.ts';
 import { describeCi, listBranchRuns } from '../../src/github/actions.ts';
 import { getPull } from '../../src/github/pulls.ts';
+import { pastRuns } from '../../src/runs/run-store.ts';
 import { nullIfRefused } from '../code/git/run-git.ts';
 import { findCommit } from '../code/git/trees.ts';
 import { isAncestor } from '../replay/environment/store.ts';
@@ -79,7 +80,7 @@ export async function taskAt(run: Run, commit: string): Promise<Task> {
 /** The case's last run, if the agent left a checkpoint there on this very commit. */
 async function runToContinue({ state, services, job, caseId }: Run, commit: string): Promise<string | null> {
   const runId = job.request?.rerun && (await state.cases.get(job.repositoryId, caseId))?.lastRunId;
-  const events = (runId && (await services.store.read(runId))) || [];
+  const events = (runId && (await pastRuns(services.store).read(runId))) || [];
   const sameCommit = lastEvent(events, 'run.started')?.task.commit === commit;
   return runId && sameCommit && lastEvent(events, 'checkpoint.saved') ? runId : null;
 }
@@ -87,7 +88,7 @@ async function runToContinue({ state, services, job, caseId }: Run, commit: stri
 /** The same failure is back, as when a bot has force-pushed over our commit, so the fix that it had is tried first. */
 async function earlierFixOf({ state, services, job, caseId }: Run): Promise<Task['earlierFix']> {
   const runId = !job.request && (await state.cases.get(job.repositoryId, caseId))?.published?.runId;
-  const patch = runId && lastEvent((await services.store.read(runId)) ?? [], 'run.finished')?.result.patch;
+  const patch = runId && lastEvent((await pastRuns(services.store).read(runId)) ?? [], 'run.finished')?.result.patch;
   return runId && patch ? { runId, patch } : undefined;
 }
 

@@ -1,5 +1,6 @@
 import { lastEvent, type TraceEvent } from '../../src/domain/events.ts';
 import { codeSpan } from '../../src/domain/markdown.ts';
+import { pastRuns } from '../../src/runs/run-store.ts';
 import type { Run } from '../pipeline/run.ts';
 import { prose } from './parts.ts';
 import { listChanges } from './root-cause.ts';
@@ -25,7 +26,7 @@ export async function renderRerun(run: Run, tree: string | null): Promise<string
   const { rerun } = run.task;
   // When only the base has moved, nothing failed and nobody asked.
   if (!rerun || run.task.revision?.request === '') return '';
-  const earlier = lastEvent((await run.services.store.read(rerun.runId)) ?? [], 'run.finished')?.result;
+  const earlier = lastEvent((await pastRuns(run.services.store).read(rerun.runId)) ?? [], 'run.finished')?.result;
   const ended = earlier ? `The earlier run ended as ${codeSpan(earlier.verdict ?? earlier.outcome)}.` : '';
   const asked = rerun.guidance ? `Reviewers asked: ${prose(rerun.guidance, 400)}` : '';
   return [

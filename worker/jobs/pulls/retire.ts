@@ -5,6 +5,7 @@ import type { GitHub } from '../../../src/github/app.ts';
 import { stickyComment } from '../../../src/github/comments.ts';
 import { closeOwnPull, getPull, type Pull } from '../../../src/github/pulls.ts';
 import type { Case } from '../../../src/queue/cases.ts';
+import { pastRuns } from '../../../src/runs/run-store.ts';
 import type { Assignment } from '../assignment.ts';
 import type { Run, WorkerContext } from '../context.ts';
 import type { Ending } from '../ending.ts';
@@ -21,7 +22,7 @@ export async function retire(github: GitHub, pull: Pull, why: string, dryRun: bo
 
 /** A flaky test passes most of the time, fixed or not, so a pass says nothing about its fix. */
 export async function wasFlaky({ services }: WorkerContext, known: Case | null): Promise<boolean> {
-  const events = (known?.published && (await services.store.read(known.published.runId))) ?? [];
+  const events = (known?.published && (await pastRuns(services.store).read(known.published.runId))) ?? [];
   return lastEvent(events, 'reproduction.finished')?.reproduction.outcome === 'flaky';
 }
 

@@ -4,6 +4,7 @@ import type { RepairResult } from '../../../src/domain/result.ts';
 import type { Task } from '../../../src/domain/task.ts';
 import { revisedBody } from '../../../src/github/pull-body.ts';
 import { ensureDraft, ensurePullBody, getPull } from '../../../src/github/pulls.ts';
+import { pastRuns } from '../../../src/runs/run-store.ts';
 import { folded, paragraphs, section } from '../../report/parts.ts';
 import { renderProof } from '../../report/proof.ts';
 import type { Assignment } from '../assignment.ts';
@@ -45,7 +46,7 @@ async function reviseText(
 async function withWholeProof(run: Run, whole: Task, followUp: Candidate): Promise<Candidate | null> {
   const proof = await proveOn(run, whole, followUp.tree);
   if (!proof) return null;
-  const events = (whole.earlierFix && (await run.services.store.read(whole.earlierFix.runId))) ?? [];
+  const events = (whole.earlierFix && (await pastRuns(run.services.store).read(whole.earlierFix.runId))) ?? [];
   const first = lastEvent(events, 'run.finished')?.result.report;
   const verdict = proof.verdict === 'verified' ? followUp.verdict : proof.verdict;
   const job = codeSpan(run.job.followUp?.failure.name ?? '');

@@ -39,6 +39,14 @@ function storeContract(open) {
     }
   });
 
+  test('notes keep their place among the steps, and move no step', async () => {
+    const trace = await openTrace(store, newRunId());
+    const [claimed, merged] = [{ type: 'run.claimed' }, { type: 'pull.changed', fate: 'merged' }];
+    for (const body of [claimed, STARTED, claimed, claimed, FINISHED, merged]) await trace.append(body);
+    expect((await store.read(trace.runId)).map(({ id }) => id)).toEqual(['n1', 'e1', 'n2', 'n3', 'e2', 'n4']);
+    expect((await openTrace(store, trace.runId)).events.map(({ parentId }) => parentId)).toEqual([null, 'e1']);
+  });
+
   test('a torn last line is ignored, and the next event is not joined to it', async () => {
     const { runId, append } = await openTrace(store, newRunId());
     await append(STARTED);

@@ -34,6 +34,7 @@ test.each([
   ['passed', runOf({ 'make test': 'success', 'make docs': 'failure' }, ERROR)],
   ['unreached', runOf({ 'make lint': 'failure', 'make test': 'skipped' }, ERROR)],
   ['unreached', runOf(FAILED, '', { adds: 'skipped', prints: 'failed' })],
+  ['unreached', runOf({ 'make test': 'success' }, '', { adds: 'skipped' })],
   ['different', runOf(FAILED, 'ModuleNotFoundError: No module named yaml')],
 ])("compares a run with CI's log: %s (%#)", (likeness, run) => {
   expect(compareWithCi(run, ci)).toBe(likeness);

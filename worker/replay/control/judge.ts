@@ -51,7 +51,8 @@ export function describeCi(run: JobRun, ci: Report, likeness: Likeness): string 
   if (likeness === 'green in CI') return "CI's log shows the job passing.";
   if (likeness === 'same' || likeness === 'unknown') return '';
   const step = stepThatFailedInCi(run, ci);
-  if (step && step !== run.failedStep && step.outcome !== 'failure') {
+  const isSkippedInside = likeness === 'unreached' && step?.outcome === 'success';
+  if (step && step.outcome !== 'failure' && !isSkippedInside) {
     const fate = step.outcome === 'success' ? 'passes' : 'does not run';
     return `${capitalised(nameOf(step))}, which failed in CI, ${fate} here. ${step.obstacle ?? ''}`.trim();
   }

@@ -61,11 +61,11 @@ function compareFailures(run: JobRun, ci: Report, isSameStep: boolean): Likeness
 
 export function compareWithCi(run: JobRun, ci: Report): Likeness {
   if (ci.triage?.passed) return 'green in CI';
+  const tests = testsThatFailedInCi(run, ci);
+  if (tests.length > 0 && tests.every(({ status }) => status === 'skipped')) return 'unreached';
   const step = stepThatFailedInCi(run, ci);
   if (step?.outcome === 'success') return 'passed';
   if (step && step !== run.failedStep && !(step.outcome === 'failure' && !isRed(run))) return 'unreached';
-  const tests = testsThatFailedInCi(run, ci);
-  if (tests.length > 0 && tests.every(({ status }) => status === 'skipped')) return 'unreached';
   if (tests.length > 0 && !failuresOf(run).some((test) => tests.includes(test))) return 'passed';
   return isRed(run) ? compareFailures(run, ci, step !== undefined) : 'unknown';
 }

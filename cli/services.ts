@@ -1,5 +1,6 @@
 import path from 'node:path';
-import type { Models, Services } from '../worker/pipeline/services.ts';
+import type { Models } from '../worker/agent/models/model.ts';
+import type { Services } from '../worker/pipeline/services.ts';
 import { openPublicRepositories } from './settings/git.ts';
 import { readCacheBytes, readLimits } from './settings/limits.ts';
 import { openModels } from './settings/models.ts';

@@ -10,6 +10,8 @@ const MAY_IMPORT = {
   cli: ['cli/', 'worker/', 'src/', 'sandbox/', 'demo/'],
 };
 
+const WORKER_LAYERS = ['code', 'languages', 'observe', 'replay', 'proof', 'report', 'agent', 'pipeline', 'jobs'];
+
 const sources = new Map(
   Object.keys(MAY_IMPORT)
     .flatMap((folder) => readdirSync(folder, { recursive: true }).map((name) => `${folder}/${name}`))
@@ -22,10 +24,12 @@ function importsOf(file) {
   return [...specifiers].map(([, specifier]) => path.join(path.dirname(file), specifier));
 }
 
-function reachableFrom(file, seen = new Set()) {
-  for (const next of importsOf(file)) {
-    if (!seen.has(next)) reachableFrom(next, seen.add(next));
-  }
+const importsByFile = new Map([...sources.keys()].map((file) => [file, importsOf(file)]));
+const imports = [...importsByFile].flatMap(([file, targets]) => targets.map((target) => [file, target]));
+
+function reachableFrom(start, onward = (file) => importsByFile.get(file) ?? []) {
+  const seen = new Set(onward(start));
+  for (const reached of seen) for (const next of onward(reached)) seen.add(next);
   return seen;
 }
 
@@ -36,6 +40,27 @@ test('each folder imports only the layers below it', () => {
       .map((target) => `${file} → ${target}`),
   );
   expect(wrong).toEqual([]);
+});
+
+test('inside worker/, each folder imports only those before it', () => {
+  expect(readdirSync('worker').sort()).toEqual(WORKER_LAYERS.toSorted());
+  const layerOf = (file) => (file.startsWith('worker/') ? WORKER_LAYERS.indexOf(file.split('/')[1]) : -1);
+  const upward = imports.filter(([file, target]) => file.startsWith('worker/') && layerOf(target) > layerOf(file));
+  expect(upward.map((pair) => pair.join(' → '))).toEqual([]);
+});
+
+test('the folders within a layer make no circle', () => {
+  const folderOf = (file) => /^worker\/[^/]+\/[^/]+(?=\/)/.exec(file)?.[0];
+  const edges = imports.map((pair) => pair.map(folderOf)).filter(([from, to]) => from && to && from !== to);
+  const importsOfFolder = (folder) => edges.filter(([from]) => from === folder).map(([, to]) => to);
+  const folders = [...new Set(edges.flat())];
+  expect(folders.filter((folder) => reachableFrom(folder, importsOfFolder).has(folder))).toEqual([]);
+});
+
+test("only the registry imports a language's folder from outside", () => {
+  const isInLanguage = (file) => /^worker\/languages\/(?!parts\/)[^/]+\//.test(file);
+  const outside = imports.filter(([file, target]) => isInLanguage(target) && !isInLanguage(file));
+  expect([...new Set(outside.map(([file]) => file))]).toEqual(['worker/languages/registry.ts']);
 });
 
 test('no module is part of a cycle', () => {

@@ -3,7 +3,7 @@ import type { Command } from 'commander';
 import { UsageError } from '../../src/domain/errors.ts';
 import type { JobReadiness } from '../../src/domain/readiness.ts';
 import type { ControlOptions } from '../../worker/replay/control/control.ts';
-import { checkReadiness } from '../../worker/replay/control/readiness.ts';
+import { checkReadiness } from '../../worker/replay/readiness.ts';
 import { listCheckJobs } from '../../worker/replay/workflow/main-job.ts';
 import { planWorkflow, type WorkflowJob } from '../../worker/replay/workflow/plan-workflow.ts';
 import { addJobOptions, type CheckOptions, openLocalTask } from '../check-options.ts';

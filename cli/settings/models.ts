@@ -1,7 +1,6 @@
 import { z } from 'zod';
-import type { Model } from '../../worker/agent/models/model.ts';
+import type { Model, Models } from '../../worker/agent/models/model.ts';
 import { createOpenAiModel } from '../../worker/agent/models/openai-model.ts';
-import type { Models } from '../../worker/pipeline/services.ts';
 import { readProxy } from './proxy.ts';
 import { readSettings } from './read.ts';
 

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
+import { changesBetween } from '../../worker/replay/control/dependencies.ts';
 import { describeFailure } from '../../worker/replay/control/describe.ts';
 import { compareWithCi } from '../../worker/replay/control/likeness.ts';
 import { isGreen, sameFailure } from '../../worker/replay/control/same-failure.ts';
-import { changesBetween } from '../../worker/replay/drift/dependencies.ts';
 import { triageText } from '../../worker/replay/log/triage.ts';
 import { job, step } from '../triage/logs.ts';
 

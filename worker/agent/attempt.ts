@@ -3,14 +3,14 @@ import { type EventOf, eventsOf, lastEvent, type TraceEvent } from '../../src/do
 import type { Message, Reply } from '../../src/domain/message.ts';
 import { type Attempt, attemptsOf, turnsOf } from '../../src/runs/attempts.ts';
 import { writeFullEvidence } from '../observe/evidence/gather.ts';
-import type { Investigation } from '../pipeline/run.ts';
-import type { Models } from '../pipeline/services.ts';
 import { createCheckpoints, type SavedState } from './checkpoints.ts';
 import { conversationAt } from './conversation.ts';
 import { type Agent, converse } from './loop.ts';
+import type { Models } from './models/model.ts';
 import { RESEARCH_TURNS, systemMessage } from './opening.ts';
 import { renderPrompt } from './prompts/render.ts';
 import { createMemory } from './research/memory.ts';
+import type { AgentRun } from './run.ts';
 import { createToolbox, offeredTools } from './toolbox.ts';
 import type { Stop, Tool } from './tools/tool.ts';
 import { writeReleaseDiffs } from './updates/study.ts';
@@ -81,12 +81,7 @@ async function work(agent: Agent, researcher: Agent['model'], pending: Reply | u
 }
 
 /** Runs one attempt in a workspace of its own, or finishes one that was interrupted. */
-export async function runAttempt(
-  run: Investigation,
-  models: Models,
-  start: Start | Attempt,
-  turns: number,
-): Promise<void> {
+export async function runAttempt(run: AgentRun, models: Models, start: Start | Attempt, turns: number): Promise<void> {
   const { trace } = run;
   const workspace = await run.environment.open();
   const memory = createMemory(trace);

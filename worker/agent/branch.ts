@@ -6,7 +6,6 @@ import { clip } from '../../src/domain/text.ts';
 import { agentAttemptsOf } from '../../src/runs/attempts.ts';
 import { pastRuns } from '../../src/runs/run-store.ts';
 import { openTrace, type Trace } from '../../src/runs/trace.ts';
-import type { Investigation } from '../pipeline/run.ts';
 import { isResearching, type Start } from './attempt.ts';
 import { conversationAt } from './conversation.ts';
 import { diagnose } from './diagnosis/diagnose.ts';
@@ -16,6 +15,7 @@ import type { Model } from './models/model.ts';
 import { openingMessages } from './opening.ts';
 import { renderPrompt } from './prompts/render.ts';
 import { createMemory } from './research/memory.ts';
+import type { AgentRun } from './run.ts';
 
 type Checkpoint = EventOf<'checkpoint.saved'>;
 
@@ -63,7 +63,7 @@ async function branchFrom(source: Trace, checkpoint: Checkpoint, directions: Dir
   };
 }
 
-async function findCause(run: Investigation, model: Model, source: Trace, objection?: string): Promise<Cause | null> {
+async function findCause(run: AgentRun, model: Model, source: Trace, objection?: string): Promise<Cause | null> {
   await run.trace.append({ type: 'stage.started', stage: 'diagnose' });
   const diagnosis = await diagnose(source.events, {
     ask: model.interactive
@@ -77,7 +77,7 @@ async function findCause(run: Investigation, model: Model, source: Trace, object
 }
 
 /** Branches off this run's last attempt just before the step that doomed it, or returns null when none did. */
-export async function correctedStart(run: Investigation, model: Model): Promise<Start | null> {
+export async function correctedStart(run: AgentRun, model: Model): Promise<Start | null> {
   const failure = agentAttemptsOf(run.trace.events).at(-1)?.finished?.reason;
   const cause = await findCause(run, model, run.trace);
   const checkpoint = cause && checkpointFor(run.trace.events, cause.eventId);
@@ -94,9 +94,9 @@ function lessonsOf({ events }: Trace): string {
 
 /** Continues an earlier run: from a named event, else from before the step to blame, else from its end. */
 export async function rerunStart(
-  run: Investigation,
+  run: AgentRun,
   model: Model,
-  rerun: NonNullable<Investigation['task']['rerun']>,
+  rerun: NonNullable<AgentRun['task']['rerun']>,
 ): Promise<Start> {
   const { guidance, fromEvent } = rerun;
   const earlier = await openTrace(pastRuns(run.services.store), rerun.runId);

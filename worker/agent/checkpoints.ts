@@ -1,5 +1,5 @@
-import { commandTimeoutMs, type Investigation } from '../pipeline/run.ts';
 import type { Workspace } from '../replay/environment/workspace.ts';
+import { type AgentRun, commandTimeoutMs } from './run.ts';
 import type { Tool } from './tools/tool.ts';
 
 /** The part of a checkpoint that is not the conversation. */
@@ -16,7 +16,7 @@ export interface Checkpoints {
   changedFiles(): Promise<string[]>;
 }
 
-export function createCheckpoints(run: Investigation, workspace: Workspace, tools: readonly Tool[]): Checkpoints {
+export function createCheckpoints(run: AgentRun, workspace: Workspace, tools: readonly Tool[]): Checkpoints {
   const { repository, task, trace } = run;
   let latest: { tree: string; patch: string } | undefined;
 

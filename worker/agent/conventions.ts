@@ -1,7 +1,7 @@
 import { clip, oneLine } from '../../src/domain/text.ts';
 import type { Repository } from '../code/git/repository.ts';
+import { linesOf } from '../code/lines.ts';
 import { recentTitles, usesConventionalCommits } from '../report/title.ts';
-import { linesOf } from './tools/text-file.ts';
 
 const CHANGELOG = /^(changelog|changes|history|news)(\.(md|rst|txt))?$/i;
 const CHANGELOG_LINES = 12;

@@ -2,7 +2,6 @@ import { lastEvent } from '../../src/domain/events.ts';
 import type { Reply } from '../../src/domain/message.ts';
 import { clip, plural } from '../../src/domain/text.ts';
 import { attemptsOf, turnsOf } from '../../src/runs/attempts.ts';
-import type { Run } from '../pipeline/run.ts';
 import { argumentsOf, callTool } from './call-tool.ts';
 import type { Checkpoints } from './checkpoints.ts';
 import { compact } from './compaction.ts';
@@ -12,6 +11,7 @@ import { type Model, ModelError, type ToolDefinition } from './models/model.ts';
 import { estimateTokens } from './models/tokens.ts';
 import { renderPrompt } from './prompts/render.ts';
 import type { Memory } from './research/memory.ts';
+import type { AgentRun } from './run.ts';
 import type { Stop, Tool, ToolResult } from './tools/tool.ts';
 import { watch } from './watch.ts';
 
@@ -20,7 +20,7 @@ const FULL_SHARE = 0.8;
 const MOST_OVERFLOWS = 3;
 
 export interface Agent {
-  run: Run;
+  run: AgentRun;
   model: Model;
   /** What is on offer at this turn. */
   tools(): Tool[];

@@ -4,7 +4,6 @@ import type { Task } from '../../src/domain/task.ts';
 import { clip, listSome } from '../../src/domain/text.ts';
 import { visibleText } from '../../src/github/user-text.ts';
 import { describeFrame } from '../languages/stack-frames.ts';
-import type { Investigation } from '../pipeline/run.ts';
 import { quoted } from '../replay/control/describe.ts';
 import { triageText } from '../replay/log/triage.ts';
 import { type Change, describeChange } from './change.ts';
@@ -12,6 +11,7 @@ import { conventionsOf } from './conventions.ts';
 import { instructionsFor, quoteInstructions, readInstructions } from './instructions.ts';
 import { orientation } from './orientation.ts';
 import { renderPrompt } from './prompts/render.ts';
+import type { AgentRun } from './run.ts';
 import { studyUpdate } from './updates/study.ts';
 
 export const RESEARCH_TURNS = 12;
@@ -26,7 +26,7 @@ export interface OpeningOptions {
 }
 
 /** Its diff is left out where the author's whole work is shown and this commit is all of it. */
-async function culpritOf({ repository, reproduction: { culprit } }: Investigation, change: Change): Promise<string> {
+async function culpritOf({ repository, reproduction: { culprit } }: AgentRun, change: Change): Promise<string> {
   if (culprit === null) return '';
   const shownAlready = change.commits !== '' && !change.commits.includes('\n');
   const format = shownAlready ? ['--no-patch', '--format=commit %H'] : ['--format=commit %H%n%B'];
@@ -34,7 +34,7 @@ async function culpritOf({ repository, reproduction: { culprit } }: Investigatio
 }
 
 /** Beside a report, a failure counts when the caller chose the check or the report names a failing test. */
-function concernsTheTask({ task: { issue, check, triage }, reproduction }: Investigation): boolean {
+function concernsTheTask({ task: { issue, check, triage }, reproduction }: AgentRun): boolean {
   if (issue === undefined || triage || check.kind !== 'detect') return true;
   return reproduction.failingTests.some((name) =>
     issue.includes(name.split(/::| > |(?<=\w)\.(?=test)/i).at(-1) || name),
@@ -60,7 +60,7 @@ export function systemMessage(research: boolean): Message {
 }
 
 /** The system prompt, which is the same in every run so that providers can cache it, and the task. */
-export async function openingMessages(run: Investigation, options: OpeningOptions): Promise<Message[]> {
+export async function openingMessages(run: AgentRun, options: OpeningOptions): Promise<Message[]> {
   const { task, repository, reproduction, baseline } = run;
   const failing = baseline.exitCode !== 0 || failuresOf(baseline).length > 0 || reproduction.outcome === 'flaky';
   const relevant = failing && concernsTheTask(run);

@@ -5,12 +5,12 @@ import type { Proof, Topic } from '../../src/domain/proof.ts';
 import { isSetback, outcomeOf } from '../../src/domain/proof-phases.ts';
 import { clip } from '../../src/domain/text.ts';
 import { attemptsOf } from '../../src/runs/attempts.ts';
-import { proveTree, recordProof } from '../pipeline/prove-tree.ts';
-import type { Investigation } from '../pipeline/run.ts';
 import { afterDispute, type Objection, withChallenge } from './challenger/amend.ts';
+import { checkWriteUp } from './citations.ts';
 import type { Model } from './models/model.ts';
 import { renderPrompt } from './prompts/render.ts';
-import { checkWriteUp } from './research/citations.ts';
+import type { AgentRun } from './run.ts';
+import { recordProof } from './run.ts';
 import { strayFiles } from './stray-files.ts';
 import type { Submission } from './tools/submit.ts';
 import type { ToolResult } from './tools/tool.ts';
@@ -28,13 +28,13 @@ interface Judged {
 }
 
 /** The paths that earlier submissions of this attempt recorded under one key of their details. */
-function recordedPaths({ trace }: Investigation, key: 'askedAbout' | 'leftOut'): string[] {
+function recordedPaths({ trace }: AgentRun, key: 'askedAbout' | 'leftOut'): string[] {
   const returned = eventsOf(attemptsOf(trace.events).at(-1)?.events ?? [], 'tool.returned');
   return returned.flatMap(({ details }) => pathsSchema.parse(details?.[key]));
 }
 
-async function proveAndChallenge(run: Investigation, model: Model, tree: string, dispute?: string): Promise<Judged> {
-  const proof = await proveTree(run, tree);
+async function proveAndChallenge(run: AgentRun, model: Model, tree: string, dispute?: string): Promise<Judged> {
+  const proof = await run.prove(tree);
   if (dispute && proof.topics?.includes('challenged'))
     return { tree, proof: await afterDispute(run, model, proof, dispute) };
   const wanted = run.config.agent.challenger && !model.interactive && proof.verdict === 'verified' && !proof.challenged;
@@ -42,7 +42,7 @@ async function proveAndChallenge(run: Investigation, model: Model, tree: string,
 }
 
 /** A doubt that the agent can settle sends it back, once for each tree. The same files again open as a draft. */
-function deservesSecondChance({ trace, task }: Investigation, { tree, proof }: Judged): boolean {
+function deservesSecondChance({ trace, task }: AgentRun, { tree, proof }: Judged): boolean {
   const submitted = eventsOf(attemptsOf(trace.events).at(-1)?.events ?? [], 'cause.explained');
   if (submitted.length >= MOST_SECOND_CHANCES || submitted.some((event) => event.tree === tree)) return false;
   const topics = proof.topics ?? [];
@@ -67,7 +67,7 @@ function explain(
 
 /** Answers the agent's `submit`. The proof's verdict comes from the files alone; the write-up cannot sway it. */
 export async function judge(
-  run: Investigation,
+  run: AgentRun,
   model: Model,
   snapshot: string,
   submission: Submission,

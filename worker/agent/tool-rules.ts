@@ -2,10 +2,10 @@ import { eventsOf, type TraceEvent } from '../../src/domain/events.ts';
 import type { Task } from '../../src/domain/task.ts';
 import { plural } from '../../src/domain/text.ts';
 import { attemptsOf, turnsOf } from '../../src/runs/attempts.ts';
-import type { Investigation } from '../pipeline/run.ts';
 import type { Workspace } from '../replay/environment/workspace.ts';
 import { conversationAt } from './conversation.ts';
 import { instructionsFor, openingTag, quoteInstructions, readInstructions } from './instructions.ts';
+import type { AgentRun } from './run.ts';
 import type { Tool, ToolResult } from './tools/tool.ts';
 
 // What the run adds to a tool, which itself knows nothing of tasks or traces.
@@ -23,7 +23,7 @@ function failedEdits(events: readonly TraceEvent[]): number {
   return new Set(stillRed.filter((files) => files !== turns[0]?.checkpoint.patch)).size;
 }
 
-export function afterFailedEdits(tool: Tool, count: number, { trace }: Pick<Investigation, 'trace'>): Tool {
+export function afterFailedEdits(tool: Tool, count: number, { trace }: Pick<AgentRun, 'trace'>): Tool {
   const condition = `only after ${plural(count, 'failed edit')}`;
   return {
     ...tool,
@@ -38,7 +38,7 @@ export function afterFailedEdits(tool: Tool, count: number, { trace }: Pick<Inve
 /** Shows the rules for a file the first time that the agent opens or edits one that they apply to. */
 export function withInstructions(
   tool: Tool,
-  { repository, task, trace }: Pick<Investigation, 'repository' | 'task' | 'trace'>,
+  { repository, task, trace }: Pick<AgentRun, 'repository' | 'task' | 'trace'>,
 ): Tool {
   return {
     ...tool,
@@ -57,7 +57,7 @@ export function withInstructions(
 }
 
 /** Conflict markers in a file that no test reads would pass the proof. */
-export function onceResolved(submit: Tool, { repository, task }: Investigation, workspace: Workspace): Tool {
+export function onceResolved(submit: Tool, { repository, task }: AgentRun, workspace: Workspace): Tool {
   return {
     ...submit,
     async run(input: unknown): Promise<ToolResult> {
@@ -75,11 +75,7 @@ export function isAsked({ revision, guidance, rerun, issue, background }: Task):
 }
 
 /** Stopping with words, without having tried anything, answers a revision's request. A second attempt would add nothing. */
-export function answeringByStopping(
-  giveUp: Tool,
-  { task, trace, repository }: Investigation,
-  workspace: Workspace,
-): Tool {
+export function answeringByStopping(giveUp: Tool, { task, trace, repository }: AgentRun, workspace: Workspace): Tool {
   async function isUntouched(): Promise<boolean> {
     const start = await repository.applyPatch(task.commit, task.rerun?.patch ?? '');
     const proofs = eventsOf(attemptsOf(trace.events).at(-1)?.events ?? [], 'proof.finished');

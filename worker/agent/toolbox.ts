@@ -1,12 +1,12 @@
 import { failuresOf } from '../../src/domain/check-run.ts';
 import type { Step } from '../../src/domain/plan.ts';
 import { focusedStep, withCheckInterpreter } from '../observe/runners/focus.ts';
-import { commandTimeoutMs, type Investigation } from '../pipeline/run.ts';
 import type { Workspace } from '../replay/environment/workspace.ts';
 import type { Model } from './models/model.ts';
 import { filesInFocus } from './research/focus.ts';
 import type { Memory } from './research/memory.ts';
 import { openSymbolIndex, type SymbolIndex } from './research/symbol-index.ts';
+import { type AgentRun, commandTimeoutMs } from './run.ts';
 import { judge } from './submission.ts';
 import { afterFailedEdits, answeringByStopping, isAsked, onceResolved, withInstructions } from './tool-rules.ts';
 import { createBlameTool } from './tools/blame.ts';
@@ -38,7 +38,7 @@ export interface Toolbox {
 }
 
 export interface ToolboxParts {
-  run: Investigation;
+  run: AgentRun;
   model: Model;
   workspace: Workspace;
   memory: Memory;
@@ -97,7 +97,7 @@ export function createToolbox({ run, model, workspace, memory, isResearching }: 
  * What a conversation is offered from its first call to its last, and so is every branch of it: a changed list would
  * void the provider's cache and its signed reasoning.
  */
-export function offeredTools(toolbox: Toolbox, run: Investigation, researching: boolean): Tool[] {
+export function offeredTools(toolbox: Toolbox, run: AgentRun, researching: boolean): Tool[] {
   if (researching) return [...toolbox.always, ...toolbox.researching];
   const setting = run.config.agent.debugger;
   const debugging = setting === 'never' ? [] : toolbox.debugging;

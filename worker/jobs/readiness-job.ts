@@ -18,7 +18,7 @@ import { decideOnce, recall } from '../../src/queue/memo.ts';
 import { readinessIdOf, writeReadiness } from '../../src/queue/readiness.ts';
 import { nullIfRefused } from '../code/git/run-git.ts';
 import { OutOfTime, startDeadline } from '../pipeline/deadline.ts';
-import { checkReadiness } from '../replay/control/readiness.ts';
+import { checkReadiness } from '../replay/readiness.ts';
 import { listCheckJobs } from '../replay/workflow/main-job.ts';
 import { paragraphs, prose } from '../report/parts.ts';
 import { readinessTitle, renderReadiness } from '../report/readiness.ts';

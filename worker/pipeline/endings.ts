@@ -1,20 +1,10 @@
 import { Cancellation } from '../../src/domain/errors.ts';
-import type { Outcome } from '../../src/domain/result.ts';
 import { agentAttemptsOf } from '../../src/runs/attempts.ts';
 import { ModelError } from '../agent/models/model.ts';
 import { SetupFailure } from '../replay/environment/workspace.ts';
+import type { Ending } from '../report/run.ts';
 import { OutOfTime } from './deadline.ts';
 import type { Investigation, Run } from './run.ts';
-
-/** Why the work stopped. A proven patch in the trace makes the outcome `fixed` all the same, unless it was cancelled. */
-export interface Ending {
-  outcome: Exclude<Outcome, 'fixed'>;
-  /** Plain text, which may quote the repository or the model. */
-  reason: string;
-  /** Replaces the outcome's usual advice. */
-  advice?: string;
-  output?: string;
-}
 
 export const NO_MODEL: Ending = {
   outcome: 'not_fixed',

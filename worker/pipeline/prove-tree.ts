@@ -1,20 +1,9 @@
 import type { Proof } from '../../src/domain/proof.ts';
 import { proofOf } from '../../src/runs/candidates.ts';
+import { recordProof } from '../agent/run.ts';
 import { prove } from '../proof/prove.ts';
 import { proofContext } from './proof-context.ts';
 import { type Investigation, replayOptionsOf } from './run.ts';
-
-export async function recordProof(
-  { trace, repository, task }: Investigation,
-  tree: string,
-  proof: Proof,
-): Promise<void> {
-  await trace.append({
-    type: 'proof.finished',
-    proof,
-    patch: await trace.saveBlob(await repository.diff(task.commit, tree)),
-  });
-}
 
 /** Puts a tree through the proof, which sees nothing of who made it. One tree is proven once in a run. */
 export async function proveTree(run: Investigation, tree: string): Promise<Proof> {

@@ -4,15 +4,10 @@ import type { RepairResult } from '../../src/domain/result.ts';
 import { candidatesOf } from '../../src/runs/candidates.ts';
 import { runAttempts } from '../agent/attempts.ts';
 import { resultOf } from '../report/result.ts';
+import type { Ending } from '../report/run.ts';
 import { startDeadline } from './deadline.ts';
-import {
-  type Ending,
-  endingAfterReproduction,
-  endingBeforeSetup,
-  endingOfAttempts,
-  endingOfError,
-  NO_MODEL,
-} from './endings.ts';
+import { endingAfterReproduction, endingBeforeSetup, endingOfAttempts, endingOfError, NO_MODEL } from './endings.ts';
+import { proveTree } from './prove-tree.ts';
 import type { Investigation, RepairRequest, Run } from './run.ts';
 import type { Services } from './services.ts';
 import { investigateWithSetUpAgent } from './set-up-agent.ts';
@@ -23,7 +18,7 @@ async function findFix(investigation: Investigation): Promise<Ending> {
   const { models } = investigation.services;
   if (!(await tryEarlierFix(investigation)) && !(await tryFixers(investigation))) {
     if (!models) return NO_MODEL;
-    await runAttempts(investigation, models);
+    await runAttempts({ ...investigation, prove: (tree) => proveTree(investigation, tree) }, models);
   }
   return endingOfAttempts(investigation);
 }

@@ -1,16 +1,13 @@
-import type { CheckRun } from '../../src/domain/check-run.ts';
 import type { Config, Limits } from '../../src/domain/config.ts';
 import type { Recipe } from '../../src/domain/recipe.ts';
-import type { Reproduction } from '../../src/domain/reproduction.ts';
 import type { Task } from '../../src/domain/task.ts';
 import type { Trace } from '../../src/runs/trace.ts';
+import { commandTimeoutMs, type KnownFailure } from '../agent/run.ts';
 import type { Repository } from '../code/git/repository.ts';
-import type { Frame } from '../languages/stack-frames.ts';
 
 import type { Control, ControlOptions } from '../replay/control/control.ts';
 import type { CiSources } from '../replay/environment/ci-sources.ts';
 
-import type { Environment } from '../replay/environment/workspace.ts';
 import type { Services } from './services.ts';
 
 export interface RepairRequest extends Omit<CiSources, 'repositories'> {
@@ -38,23 +35,11 @@ export interface Run extends RepairRequest {
 }
 
 /** A run whose project is installed and whose check has been run. */
-export interface Investigation extends Run {
-  environment: Environment;
+export interface Investigation extends Run, KnownFailure {
   /** What was added to the job to make it replay. */
   recipe: Recipe | null;
   /** The job at the last green commit. It runs only when asked, and once. */
   control: Control | null;
-  reproduction: Reproduction;
-  /** The check's run on the unpatched commit. */
-  baseline: CheckRun;
-  /** The project's frames in the stacks that the report or the failure holds. */
-  frames: Frame[];
-  /** The evidence uncut, for the agent to read when it wants more. */
-  fullEvidence: string;
-}
-
-export function commandTimeoutMs(run: Pick<Run, 'limits'>): number {
-  return run.limits.commandSeconds * 1000;
 }
 
 /** All that it takes to set a run's job up, or another job of its repository, and to run it at any commit. */

@@ -1,15 +1,8 @@
 import type { SandboxDriver } from '../../sandbox/sandbox.ts';
 import type { Limits } from '../../src/domain/config.ts';
 import type { RunStore } from '../../src/runs/run-store.ts';
-import type { Model } from '../agent/models/model.ts';
+import type { Models } from '../agent/models/model.ts';
 import type { PublicRepositories } from '../code/git/public-repositories.ts';
-
-export interface Models {
-  /** Writes patches, challenges them and diagnoses failed attempts. */
-  main: Model;
-  /** Reads code and history before a patch is written, where research is called for. */
-  research: Model;
-}
 
 /** What a worker process is given once, by the command line, and shares between its runs. */
 export interface Services {

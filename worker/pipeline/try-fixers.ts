@@ -1,8 +1,9 @@
 import { oneLine } from '../../src/domain/text.ts';
 import { agentAttemptsOf } from '../../src/runs/attempts.ts';
+import { commandTimeoutMs } from '../agent/run.ts';
 import { fixerPatches } from '../replay/reproduce/fixers.ts';
 import { proveTree } from './prove-tree.ts';
-import { commandTimeoutMs, type Investigation } from './run.ts';
+import type { Investigation } from './run.ts';
 
 /** Tries the project's own fixers, which cost no tokens, and says whether one's patch passed the proof. */
 export async function tryFixers(run: Investigation): Promise<boolean> {

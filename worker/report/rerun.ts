@@ -1,9 +1,9 @@
 import { lastEvent, type TraceEvent } from '../../src/domain/events.ts';
 import { codeSpan } from '../../src/domain/markdown.ts';
 import { pastRuns } from '../../src/runs/run-store.ts';
-import type { Run } from '../pipeline/run.ts';
 import { prose } from './parts.ts';
 import { listChanges } from './root-cause.ts';
+import type { ReportedRun } from './run.ts';
 
 function whereItBegan(events: readonly TraceEvent[]): string {
   const cause = lastEvent(events, 'diagnosis.finished')?.diagnosis.cause;
@@ -14,7 +14,11 @@ function whereItBegan(events: readonly TraceEvent[]): string {
     : 'No single step of the earlier run was to blame.';
 }
 
-async function whatChanged({ repository, task }: Run, earlierPatch: string, tree: string | null): Promise<string> {
+async function whatChanged(
+  { repository, task }: ReportedRun,
+  earlierPatch: string,
+  tree: string | null,
+): Promise<string> {
   if (tree === null) return 'Nothing: the rerun has no proven patch.';
   const earlier = await repository.applyPatch(task.commit, earlierPatch);
   const changes = await repository.changes('tree' in earlier ? earlier.tree : task.commit, tree);
@@ -22,7 +26,7 @@ async function whatChanged({ repository, task }: Run, earlierPatch: string, tree
 }
 
 /** The three questions that every rerun answers. */
-export async function renderRerun(run: Run, tree: string | null): Promise<string> {
+export async function renderRerun(run: ReportedRun, tree: string | null): Promise<string> {
   const { rerun } = run.task;
   // When only the base has moved, nothing failed and nobody asked.
   if (!rerun || run.task.revision?.request === '') return '';

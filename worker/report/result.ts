@@ -9,8 +9,6 @@ import { type Candidate, candidatesOf } from '../../src/runs/candidates.ts';
 import { isSamePatch } from '../../src/runs/interdiff.ts';
 import { usageOf } from '../../src/runs/trace.ts';
 import { updatedPackages } from '../code/dependencies/update.ts';
-import type { Ending } from '../pipeline/endings.ts';
-import type { Run } from '../pipeline/run.ts';
 import { completed, earlierWriteUp } from './earlier-fix.ts';
 import { renderEnvironment } from './environment.ts';
 import { renderCost, renderDifferences, renderRepeat } from './footer.ts';
@@ -19,6 +17,7 @@ import { renderVerdict, renderVerification } from './proof.ts';
 import { renderRerun } from './rerun.ts';
 import { renderAnswer, repliesIn, responseTo } from './response.ts';
 import { commitLink, renderChange, renderRootCause, renderUpdate } from './root-cause.ts';
+import type { Ending, ReportedRun } from './run.ts';
 import { usesConventionalCommits, withType } from './title.ts';
 
 type Conclusion = Omit<RepairResult, 'runId' | 'usage'>;
@@ -43,7 +42,7 @@ const WORDING: Record<Exclude<Ending['outcome'], 'answered'>, { headline: string
 };
 
 /** Verified patches come first, and then the smallest. */
-async function bestCandidate({ trace }: Run): Promise<(Candidate & { diff: string }) | undefined> {
+async function bestCandidate({ trace }: ReportedRun): Promise<(Candidate & { diff: string }) | undefined> {
   const candidates = await Promise.all(
     candidatesOf(trace.events).map(async (candidate) => ({
       ...candidate,
@@ -54,13 +53,13 @@ async function bestCandidate({ trace }: Run): Promise<(Candidate & { diff: strin
   return candidates.sort((a, b) => needsReview(a) - needsReview(b) || a.diff.length - b.diff.length)[0];
 }
 
-function fallbackTitle({ task, trace }: Run): string {
+function fallbackTitle({ task, trace }: ReportedRun): string {
   const reproduction = lastEvent(trace.events, 'reproduction.finished')?.reproduction;
   const subject = task.issue?.trim().split('\n', 1)[0]?.replace(/^#+ */, '') || reproduction?.failingTests[0];
   return oneLine(subject ? `Fix: ${subject}` : `Fix the failure of ${reproduction?.command ?? 'the check'}`, 72);
 }
 
-async function titleOf(run: Run, { title }: RootCause): Promise<string> {
+async function titleOf(run: ReportedRun, { title }: RootCause): Promise<string> {
   const { repository, task, trace } = run;
   const plain = title || fallbackTitle(run);
   if (!(await usesConventionalCommits(repository, task.commit))) return plain;
@@ -68,14 +67,17 @@ async function titleOf(run: Run, { title }: RootCause): Promise<string> {
   return withType(plain, task.issue === undefined && (kind === 'format' || kind === 'lint') ? 'style' : 'fix');
 }
 
-async function responseOf({ task, trace, repository }: Run, { proof, rootCause }: Candidate): Promise<Response> {
+async function responseOf(
+  { task, trace, repository }: ReportedRun,
+  { proof, rootCause }: Candidate,
+): Promise<Response> {
   const replies = repliesIn(trace.events);
   if (!task.revision?.request) return replies;
   const start = await repository.applyPatch(task.commit, task.rerun?.patch ?? '');
   return responseTo(task.revision, rootCause, replies, !('tree' in start && start.tree === proof.tree));
 }
 
-async function fixed(run: Run, candidate: Candidate & { diff: string }): Promise<Conclusion> {
+async function fixed(run: ReportedRun, candidate: Candidate & { diff: string }): Promise<Conclusion> {
   const { task, repository } = run;
   const { events } = run.trace;
   const { proof, diff } = candidate;
@@ -106,7 +108,7 @@ async function fixed(run: Run, candidate: Candidate & { diff: string }): Promise
   };
 }
 
-function answered(run: Run, { reason }: Ending): Conclusion {
+function answered(run: ReportedRun, { reason }: Ending): Conclusion {
   const response = { ...repliesIn(run.trace.events), text: reason || undefined };
   const summary = paragraphs(renderAnswer(reason), 'No file was changed.');
   const title = fallbackTitle(run);
@@ -114,7 +116,7 @@ function answered(run: Run, { reason }: Ending): Conclusion {
 }
 
 /** The agent's latest changes, which may have been undone since. What a pull request already has is not among them. */
-async function unprovenPatch({ trace, task }: Run): Promise<string> {
+async function unprovenPatch({ trace, task }: ReportedRun): Promise<string> {
   for (const event of trace.events.toReversed()) {
     const patch = event.type === 'checkpoint.saved' ? await trace.readBlob(event.patch) : '';
     if (patch !== '' && !isSamePatch(task.rerun?.patch ?? '', patch)) return patch;
@@ -122,7 +124,7 @@ async function unprovenPatch({ trace, task }: Run): Promise<string> {
   return '';
 }
 
-async function notFixed(run: Run, ending: Ending): Promise<Conclusion> {
+async function notFixed(run: ReportedRun, ending: Ending): Promise<Conclusion> {
   const { outcome, reason, advice, output } = ending;
   if (outcome === 'answered') return answered(run, ending);
   const { events, runId } = run.trace;
@@ -154,7 +156,7 @@ async function notFixed(run: Run, ending: Ending): Promise<Conclusion> {
 }
 
 /** Derives a run's result from its trace. The model's own word on success plays no part. */
-export async function resultOf(run: Run, ending: Ending): Promise<RepairResult> {
+export async function resultOf(run: ReportedRun, ending: Ending): Promise<RepairResult> {
   const candidate = ending.outcome === 'cancelled' ? undefined : await bestCandidate(run);
   const conclusion = await (candidate ? fixed(run, candidate) : notFixed(run, ending));
   return {

@@ -2,10 +2,9 @@ import { z } from 'zod';
 import { eventsOf } from '../../../src/domain/events.ts';
 import type { Proof } from '../../../src/domain/proof.ts';
 import { oneLine } from '../../../src/domain/text.ts';
-import { recordProof } from '../../pipeline/prove-tree.ts';
-import { commandTimeoutMs, type Investigation } from '../../pipeline/run.ts';
 import { askAside } from '../models/ask.ts';
 import type { Model } from '../models/model.ts';
+import { type AgentRun, commandTimeoutMs, recordProof } from '../run.ts';
 import { type Ask, challenge } from './challenge.ts';
 import { whyTestsAreWrong } from './dispute.ts';
 
@@ -13,11 +12,11 @@ import { whyTestsAreWrong } from './dispute.ts';
 const objectionSchema = z.object({ tree: z.string(), path: z.string(), tests: z.string(), output: z.string() });
 export type Objection = z.infer<typeof objectionSchema>;
 
-function askerOf(run: Investigation, model: Model): Ask {
+function askerOf(run: AgentRun, model: Model): Ask {
   return (messages, tools) => askAside(run, { model, purpose: 'challenge', messages, tools });
 }
 
-function problemOf({ task, reproduction }: Investigation): string {
+function problemOf({ task, reproduction }: AgentRun): string {
   const intent = task.background?.pullRequest;
   return [task.issue ?? reproduction.evidence, intent && `The pull request says:\n${intent}`]
     .filter(Boolean)
@@ -26,7 +25,7 @@ function problemOf({ task, reproduction }: Investigation): string {
 
 /** A verified proof, with what the challenger has to say of the same tree. */
 export async function withChallenge(
-  run: Investigation,
+  run: AgentRun,
   model: Model,
   tree: string,
   proof: Proof,
@@ -65,7 +64,7 @@ export async function withChallenge(
  * Hears the agent's answer to an objection. If a fresh context finds the failing tests wrong, the proof's own verdict
  * stands again, and the reviewer is told. Nothing can raise a verdict above that.
  */
-export async function afterDispute(run: Investigation, model: Model, proof: Proof, answer: string): Promise<Proof> {
+export async function afterDispute(run: AgentRun, model: Model, proof: Proof, answer: string): Promise<Proof> {
   const { events } = run.trace;
   const objection = eventsOf(events, 'tool.returned')
     .map(({ details }) => objectionSchema.safeParse(details?.objection).data)

@@ -2,10 +2,10 @@ import { z } from 'zod';
 import type { Cause } from '../../../src/domain/diagnosis.ts';
 import type { Message, Reply } from '../../../src/domain/message.ts';
 import { clip } from '../../../src/domain/text.ts';
+import { occursIn } from '../citations.ts';
 import { parametersOf } from '../models/ask.ts';
 import type { ToolDefinition } from '../models/model.ts';
 import { type PromptValues, renderPrompt } from '../prompts/render.ts';
-import { occursIn } from '../research/citations.ts';
 
 /** A failed run, reduced to what attribution needs, so that it also reads other systems' traces. */
 export interface Transcript {

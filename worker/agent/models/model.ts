@@ -48,3 +48,10 @@ export class ModelError extends Error {
     this.fault = fault;
   }
 }
+
+export interface Models {
+  /** Writes patches, challenges them and diagnoses failed attempts. */
+  main: Model;
+  /** Reads code and history before a patch is written, where research is called for. */
+  research: Model;
+}

@@ -1,8 +1,9 @@
 import type { Sandbox } from '../../../sandbox/sandbox.ts';
 import { clip, oneLine, plural } from '../../../src/domain/text.ts';
+import { linesOf, numberLines } from '../../code/lines.ts';
 import type { Breakpoint, Frame, Variable } from '../../languages/parts/debugger.ts';
 import type { Stack, Stop } from '../../observe/debuggers/session.ts';
-import { linesOf, numberLines, readTextFile } from './text-file.ts';
+import { readTextFile } from './text-file.ts';
 
 const CONTEXT_LINES = 3;
 const MOST_STACKS = 12;

@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import type { Sandbox } from '../../../sandbox/sandbox.ts';
 import { plural } from '../../../src/domain/text.ts';
+import { linesOf, numberLines } from '../../code/lines.ts';
 import { displayPath, sandboxPath } from './paths.ts';
 import { replaceText } from './replace-text.ts';
-import { encodeLike, linesOf, numberLines, readTextFile, unwritablePart } from './text-file.ts';
+import { encodeLike, readTextFile, unwritablePart } from './text-file.ts';
 import type { Tool, ToolResult } from './tool.ts';
 
 const CONTEXT_LINES = 2;

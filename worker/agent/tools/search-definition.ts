@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { listSome } from '../../../src/domain/text.ts';
+import { linesOf, numberLines } from '../../code/lines.ts';
 import type { Frame } from '../../languages/stack-frames.ts';
 import { distanceFromFocus } from '../research/focus.ts';
 import type { History } from '../research/history.ts';
 import type { Definition, SymbolIndex } from '../research/symbol-index.ts';
 import { displayPath } from './paths.ts';
-import { linesOf, numberLines } from './text-file.ts';
 import type { Tool, ToolResult } from './tool.ts';
 
 const SHOWN_DEFINITIONS = 2;

@@ -3,7 +3,6 @@ import type { Sandbox } from '../../../sandbox/sandbox.ts';
 import { sandboxPath } from './paths.ts';
 
 const LARGEST_FILE_BYTES = 16 * 2 ** 20;
-const LONGEST_LINE = 400;
 
 /** As Python, Ruby, Emacs and XML declare it, in a file's first two lines. */
 const DECLARATION = /^(?:.*\n)?[ \t]*(?:#|\/[/*]|<\?xml).*?coding[:=][ \t]*["']?([\w.-]+)/;
@@ -42,20 +41,4 @@ export function unwritablePart({ encoding }: TextFile, added: string, replaced: 
 
 export function encodeLike({ encoding }: TextFile, text: string): Buffer {
   return iconv.encode(text, encoding ?? 'latin1');
-}
-
-export function linesOf(text: string): string[] {
-  return text.replace(/\r?\n$/, '').split(/\r?\n/);
-}
-
-/** Numbers lines `first` to `last`, counting from 1, with a `B` on each of `breakpoints`. */
-export function numberLines(lines: readonly string[], first: number, last: number, breakpoints: number[] = []): string {
-  const start = Math.max(first, 1);
-  return lines
-    .slice(start - 1, last)
-    .map((line, index) => {
-      const shown = line.length > LONGEST_LINE ? `${line.slice(0, LONGEST_LINE)}…` : line;
-      return `${breakpoints.includes(start + index) ? 'B ' : ''}${start + index}|${shown}`;
-    })
-    .join('\n');
 }

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import type { Sandbox } from '../../../sandbox/sandbox.ts';
+import { linesOf, numberLines } from '../../code/lines.ts';
 import { displayPath, unquoted } from './paths.ts';
-import { linesOf, numberLines, readTextFile } from './text-file.ts';
+import { readTextFile } from './text-file.ts';
 import type { Tool, ToolResult } from './tool.ts';
 
 const DEFAULT_LINES = 200;

@@ -4,10 +4,10 @@ import { packageFile } from '../../../src/domain/package-file.ts';
 import { listSome } from '../../../src/domain/text.ts';
 import type { DependencyMove } from '../../code/dependencies/moves.ts';
 import { updatedPackages } from '../../code/dependencies/update.ts';
-import type { Investigation } from '../../pipeline/run.ts';
 import type { Workspace } from '../../replay/environment/workspace.ts';
 import { searchSource } from '../orientation.ts';
 import { renderPrompt } from '../prompts/render.ts';
+import type { AgentRun } from '../run.ts';
 import { interfaceChanges, parseReleaseDiff, releaseNotes } from './release-diff.ts';
 
 const MOST_COMPARED = 3;
@@ -32,7 +32,7 @@ export interface UpdateStudy {
   diffs: Map<string, string>;
 }
 
-const studies = new WeakMap<Investigation, Promise<UpdateStudy>>();
+const studies = new WeakMap<AgentRun, Promise<UpdateStudy>>();
 
 /** Null when either release cannot be downloaded, as from a private registry. */
 async function compare({ sandbox, env }: Workspace, move: DependencyMove, folder: string): Promise<Comparison | null> {
@@ -48,7 +48,7 @@ async function compare({ sandbox, env }: Workspace, move: DependencyMove, folder
 }
 
 async function describePackage(
-  run: Investigation,
+  run: AgentRun,
   move: DependencyMove,
   { diff, imports }: Comparison,
   diffFile: string,
@@ -68,7 +68,7 @@ async function describePackage(
   });
 }
 
-async function study(run: Investigation): Promise<UpdateStudy> {
+async function study(run: AgentRun): Promise<UpdateStudy> {
   const moves = run.task.issue === undefined ? await updatedPackages(run.repository, run.task) : [];
   const diffs = new Map<string, string>();
   if (moves.length === 0) return { text: '', diffs };
@@ -96,12 +96,12 @@ async function study(run: Investigation): Promise<UpdateStudy> {
 }
 
 /** Compares the releases of the packages that moved, once in a run. */
-export function studyUpdate(run: Investigation): Promise<UpdateStudy> {
+export function studyUpdate(run: AgentRun): Promise<UpdateStudy> {
   const known = studies.get(run) ?? study(run);
   studies.set(run, known);
   return known;
 }
 
-export async function writeReleaseDiffs(run: Investigation, sandbox: Sandbox): Promise<void> {
+export async function writeReleaseDiffs(run: AgentRun, sandbox: Sandbox): Promise<void> {
   for (const [file, diff] of (await studyUpdate(run)).diffs) await sandbox.writeFile(file, diff);
 }

@@ -1,4 +1,4 @@
-import { numberLines } from '../../agent/tools/text-file.ts';
+import { numberLines } from '../../code/lines.ts';
 import type { Item } from './gatherer.ts';
 import { type CodeFile, holds, type Span } from './project.ts';
 

@@ -1,5 +1,5 @@
-import { linesOf } from '../../agent/tools/text-file.ts';
 import type { Repository } from '../../code/git/repository.ts';
+import { linesOf } from '../../code/lines.ts';
 import { find, functionName, lineOf, proseOf, type Source } from '../../code/syntax/source.ts';
 import { inlineTests } from '../../code/syntax/tests.ts';
 import { isTestFile } from '../../languages/file-roles.ts';

@@ -1,9 +1,9 @@
 import { failuresOf, type JobRun } from '../../../src/domain/check-run.ts';
 import { UsageError } from '../../../src/domain/errors.ts';
 import { findCommit } from '../../code/git/trees.ts';
-import { listDependencies } from '../drift/dependencies.ts';
 import { type Environment, SetupFailure } from '../environment/workspace.ts';
 import { triageText } from '../log/triage.ts';
+import { listDependencies } from './dependencies.ts';
 import { type ControlResult, readResult, writeResult } from './results.ts';
 import { isGreen, isRed, sameFailure } from './same-failure.ts';
 import { type SetUpOptions, setUpJob } from './set-up.ts';

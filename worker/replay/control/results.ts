@@ -2,7 +2,7 @@ import path from 'node:path';
 import { z } from 'zod';
 import { checkRunSchema, type JobRun } from '../../../src/domain/check-run.ts';
 import { scrubSecrets } from '../../../src/domain/scrub.ts';
-import { type Dependency, dependencySchema } from '../drift/dependencies.ts';
+import { type Dependency, dependencySchema } from './dependencies.ts';
 import { jobKey } from './recipes.ts';
 import { openRecords, type Records } from './records.ts';
 import { failedStepOf } from './same-failure.ts';

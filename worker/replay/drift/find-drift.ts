@@ -2,8 +2,8 @@ import type { JobRun } from '../../../src/domain/check-run.ts';
 import type { Drift, ReleaseChange } from '../../../src/domain/drift.ts';
 import { listSome } from '../../../src/domain/text.ts';
 import type { Control } from '../control/control.ts';
+import { changesBetween, type Dependency } from '../control/dependencies.ts';
 import { isGreen, sameFailure } from '../control/same-failure.ts';
-import { changesBetween, type Dependency } from './dependencies.ts';
 
 const HOUR_MS = 3_600_000;
 /** One package seldom has two releases in a day, while telling two packages apart is worth a closer look. */

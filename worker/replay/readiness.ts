@@ -1,20 +1,20 @@
-import type { JobRun } from '../../../src/domain/check-run.ts';
-import { UsageError } from '../../../src/domain/errors.ts';
-import type { JobReadiness } from '../../../src/domain/readiness.ts';
-import { oneLine, plural } from '../../../src/domain/text.ts';
-import { listDependencies } from '../drift/dependencies.ts';
-import { SetupFailure, type Workspace } from '../environment/workspace.ts';
-import { triageText } from '../log/triage.ts';
-import { runAndKeep } from '../reproduce/first-run.ts';
-import type { WorkflowJob } from '../workflow/plan-workflow.ts';
-import { type ControlOptions, openControl } from './control.ts';
-import { describeFailure, describeNoChecks } from './describe.ts';
-import { remedyFor } from './hints.ts';
-import { judge } from './judge.ts';
-import { observeObstacle } from './obstacles.ts';
-import { writeResult } from './results.ts';
-import { isGreen, isRed } from './same-failure.ts';
-import { setUpJob } from './set-up.ts';
+import type { JobRun } from '../../src/domain/check-run.ts';
+import { UsageError } from '../../src/domain/errors.ts';
+import type { JobReadiness } from '../../src/domain/readiness.ts';
+import { oneLine, plural } from '../../src/domain/text.ts';
+import { type ControlOptions, openControl } from './control/control.ts';
+import { listDependencies } from './control/dependencies.ts';
+import { describeFailure, describeNoChecks } from './control/describe.ts';
+import { remedyFor } from './control/hints.ts';
+import { judge } from './control/judge.ts';
+import { observeObstacle } from './control/obstacles.ts';
+import { writeResult } from './control/results.ts';
+import { isGreen, isRed } from './control/same-failure.ts';
+import { setUpJob } from './control/set-up.ts';
+import { SetupFailure, type Workspace } from './environment/workspace.ts';
+import { triageText } from './log/triage.ts';
+import { runAndKeep } from './reproduce/first-run.ts';
+import type { WorkflowJob } from './workflow/plan-workflow.ts';
 
 type Finding = Pick<JobReadiness, 'outcome' | 'reason'>;
 

@@ -1,10 +1,10 @@
-import type { TraceEvent } from '../../../src/domain/events.ts';
-import type { Message } from '../../../src/domain/message.ts';
-import type { CheckedClaim, Claim, RootCause } from '../../../src/domain/root-cause.ts';
-import { oneLine } from '../../../src/domain/text.ts';
-import { displayPath } from '../tools/paths.ts';
-import type { WriteUp } from '../tools/submit.ts';
-import { ancestorNamed, type History } from './history.ts';
+import type { TraceEvent } from '../../src/domain/events.ts';
+import type { Message } from '../../src/domain/message.ts';
+import type { CheckedClaim, Claim, RootCause } from '../../src/domain/root-cause.ts';
+import { oneLine } from '../../src/domain/text.ts';
+import { ancestorNamed, type History } from './research/history.ts';
+import { displayPath } from './tools/paths.ts';
+import type { WriteUp } from './tools/submit.ts';
 
 /** Where a write-up's claims can be looked up. */
 export interface Sources extends History {

@@ -1,5 +1,6 @@
 #!/bin/sh
-# Starts or stops a Docker engine for the tests, kept in one folder and away from the machine's network. Needs root.
+# Starts or stops a Docker engine for the tests, kept in one folder. Needs root.
+# It makes no bridge and no firewall rule: builds use the machine's own network, and sandboxes have none.
 # usage: private-engine.sh start|stop FOLDER
 set -eu
 D=${2:?usage: private-engine.sh start|stop FOLDER}
@@ -13,8 +14,14 @@ if [ "$1" = stop ]; then
   exit 1
 fi
 
+# An engine that is told to have no bridge deletes this one.
+if [ -e /sys/class/net/docker0 ]; then
+  echo "This machine has a Docker engine already. Name its socket in AGENT_FIX_TEST_DOCKER_HOST." >&2
+  exit 1
+fi
+
 mkdir -p "$D"
-setsid unshare -n dockerd --host "unix://$D/docker.sock" --data-root "$D/data" --exec-root "$D/exec" --pidfile "$D/pid" \
+setsid dockerd --host "unix://$D/docker.sock" --data-root "$D/data" --exec-root "$D/exec" --pidfile "$D/pid" \
   --bridge=none --iptables=false --ip-forward=false --ip-masq=false --cgroup-parent=agent-fix \
   </dev/null >"$D/log" 2>&1 &
 for _ in $(seq 300); do

@@ -114,6 +114,8 @@ class BubblewrapMachines implements Machines {
     const { system, store, toolFolders } = this.#setup;
     const options = [
       ['--as-pid-1'],
+      // The watchdog counts what is in /dev/shm, so no other folder may be kept in memory.
+      ['--tmpfs', '/dev/shm', '--remount-ro', '/dev'],
       ['--uid', `${USER_ID}`, '--gid', `${USER_ID}`, '--cap-drop', 'ALL', '--bind', 'scratch', SCRATCH],
       ...(isBuilder ? [HOST_NETWORK] : toolFolders.map((folder) => ['--ro-bind', folder, folder])),
       ['--ro-bind', `root${OWN_FOLDER}`, OWN_FOLDER, '--ro-bind', path.join(SANDBOX_FOLDER, 'guest'), GUEST_FOLDER],

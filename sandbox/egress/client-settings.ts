@@ -25,7 +25,7 @@ const JVM_PROPERTIES = [
 export function clientVariables(env: Readonly<Record<string, string>>): Record<string, string> {
   return Object.fromEntries([
     ...PROXY_VARIABLES.map((name) => [name, 'http://127.0.0.1:{proxy-port}']),
-    ...['NO_PROXY', 'no_proxy'].map((name) => [name, 'localhost,127.0.0.1,::1']),
+    ...['NO_PROXY', 'no_proxy'].map((name) => [name, 'localhost,127.0.0.1,::1,0.0.0.0,sandbox']),
     ...BUNDLE_VARIABLES.map((name) => [name, BUNDLE]),
     // Node's own fetch ignores a proxy unless told, and Cargo's built-in git would not ask the worker for a repository.
     ['NODE_USE_ENV_PROXY', '1'],

@@ -1,3 +1,4 @@
+// @ts-check
 // What this sandbox has written. Changing a file renews its ctime, which no job can set back.
 import { chmodSync, lstatSync, readdirSync } from 'node:fs';
 import { setImmediate as letOthersRun } from 'node:timers/promises';

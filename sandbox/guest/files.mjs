@@ -1,12 +1,19 @@
+// @ts-check
 import fs from 'node:fs';
 import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { visitChanges } from './changes.mjs';
 
+/** @import { Stream } from './channel.mjs' */
+
 const { O_RDONLY, O_WRONLY, O_CREAT, O_TRUNC, O_NONBLOCK } = fs.constants;
 const CHUNK_BYTES = 2 ** 20;
 
-/** Without O_NONBLOCK, a named pipe in the file's place would hang the supervisor. */
+/**
+ * Without O_NONBLOCK, a named pipe in the file's place would hang the supervisor.
+ * @param {fs.PathLike} file
+ * @param {number} flags
+ */
 function openRegular(file, flags) {
   const fd = fs.openSync(file, flags | O_NONBLOCK);
   if (fs.fstatSync(fd).isFile()) return fd;
@@ -14,23 +21,36 @@ function openRegular(file, flags) {
   throw new Error(`${file} is not a regular file.`);
 }
 
+/** @param {string} file */
 export function createFile(file) {
   fs.mkdirSync(path.dirname(file), { recursive: true });
   return openRegular(file, O_WRONLY | O_CREAT | O_TRUNC);
 }
 
+/**
+ * @param {Stream} stream
+ * @param {{ file: string }} request
+ */
 export async function read(stream, { file }) {
   await pipeline(fs.createReadStream(file, { fd: openRegular(file, O_RDONLY) }), stream.resume());
 }
 
+/**
+ * @param {Stream} stream
+ * @param {{ file: string }} request
+ */
 export async function write(stream, { file }) {
   const target = fs.createWriteStream(file, { fd: createFile(file) });
   stream.on('close', () => target.destroy()).pipe(target);
-  await new Promise((resolve, reject) => target.on('close', resolve).on('error', reject));
+  await new Promise((resolve, reject) => target.on('close', () => resolve(null)).on('error', reject));
   stream.end();
 }
 
-/** Overwrites secrets where an install left them, with filler of the same length so that formats stay valid. */
+/**
+ * Overwrites secrets where an install left them, with filler of the same length so that formats stay valid.
+ * @param {Stream} stream
+ * @param {{ secrets: string[] }} request
+ */
 export async function erase(stream, { secrets }) {
   if (secrets.length > 0) {
     const needles = secrets.map((secret) => Buffer.from(secret));
@@ -40,6 +60,12 @@ export async function erase(stream, { secrets }) {
   stream.resume().end();
 }
 
+/**
+ * @param {Buffer} file
+ * @param {fs.Stats} stats
+ * @param {Buffer[]} needles
+ * @param {Buffer} buffer
+ */
 function eraseIn(file, { mode, size }, needles, buffer) {
   if (!(mode & 0o400)) fs.chmodSync(file, 0o600);
   const fd = openRegular(file, O_RDONLY);

@@ -1,13 +1,17 @@
+// @ts-check
 // Node gives its children sockets, on which `echo > /dev/stderr` fails. These are real pipes.
 import { execFileSync } from 'node:child_process';
 import { constants, mkdtempSync, openSync, readSync, rmSync, writeSync } from 'node:fs';
 import net from 'node:net';
 import { LAUNCHER } from './processes.mjs';
 
+/** @import { Stream } from './channel.mjs' */
+
 const BATCH = 32;
 const LARGEST_PIPE_BYTES = 2 ** 20;
 
 export class PipeSupply {
+  /** @type {{ reader: number, writer: number }[]} */
   #spare = [];
 
   /** Returns `{reader, writer}`, both file descriptors. */
@@ -28,14 +32,20 @@ export class PipeSupply {
   }
 }
 
-/** Copies a pipe to a stream, and to the file `log`. After `finish`, whatever else is written to the pipe is dropped. */
+/**
+ * Copies a pipe to a stream, and to the file `log`. After `finish`, whatever else is written to the pipe is dropped.
+ * @param {number} fd
+ * @param {Stream} stream
+ * @param {number | null} log
+ */
 export function forward(fd, stream, log) {
   const reader = new net.Socket({ fd, readable: true, writable: false });
+  /** @param {Buffer} chunk */
   function record(chunk) {
     try {
       if (log !== null) writeSync(log, chunk);
     } catch (error) {
-      stream.destroy(error);
+      stream.destroy(/** @type {Error} */ (error));
     }
   }
   const closed = new Promise((resolve) => reader.on('close', resolve));
@@ -55,6 +65,7 @@ export function forward(fd, stream, log) {
   return { closed, finish };
 }
 
+/** @param {number} fd */
 function waitingIn(fd) {
   const bytes = Buffer.allocUnsafe(LARGEST_PIPE_BYTES);
   try {

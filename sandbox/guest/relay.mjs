@@ -8,7 +8,10 @@ function splice(socket, stream) {
   socket.pipe(stream).pipe(socket);
 }
 
-/** The system's resolver would load whichever modules a job has named in /etc/nsswitch.conf. */
+/**
+ * The system's resolver would load whichever modules a job has named in /etc/nsswitch.conf.
+ * @type {net.LookupFunction}
+ */
 function lookup(_host, _options, done) {
   process.nextTick(done, null, [
     { address: '127.0.0.1', family: 4 },

@@ -1,3 +1,4 @@
+// @ts-check
 import { readFileSync, statfsSync } from 'node:fs';
 import { visitChanges } from './changes.mjs';
 import { listProcesses, privateBytes, proportionalBytes, residentBytes, writtenBytes } from './processes.mjs';

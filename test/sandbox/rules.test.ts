@@ -70,11 +70,11 @@ test('a wildcard over a registry does not take away its right to be private', as
   ]);
 });
 
-test('only the package manager in use is probed, and only once for a data folder', async () => {
+test('only the package manager in use is probed, and only once for a cache folder', async () => {
   const folder = temporaryFolder();
   const probed = [];
   const open = () =>
-    new Registries(folder, {}, async (manager, onHost) => {
+    new Registries(folder, {}, async ({ name: manager }, onHost) => {
       probed.push(manager);
       onHost(`${manager}.example:443`);
       return true;

@@ -1,3 +1,4 @@
+import { homedir } from 'node:os';
 import { openDriver } from '../../cli/settings/sandbox.ts';
 import { temporaryFolder } from './folders.ts';
 
@@ -21,3 +22,9 @@ export async function testDrivers(settings = {}) {
   const bubblewrap = await testDriver(settings);
   return DOCKER_SETTINGS ? [bubblewrap, await testDriver({ ...DOCKER_SETTINGS, ...settings })] : [bubblewrap];
 }
+
+/** For a command line that a test gives another home folder, so that it does not build the base system again. */
+export const CACHE_SETTINGS = {
+  AGENT_FIX_CACHE_DIR:
+    process.env.AGENT_FIX_CACHE_DIR ?? `${process.env.XDG_CACHE_HOME ?? `${homedir()}/.cache`}/agent-fix`,
+};

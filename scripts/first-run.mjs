@@ -96,5 +96,6 @@ if (existsSync(path.join(ROOT, 'tsconfig.json'))) {
   installDependencies();
   build();
 }
+if (purpose === 'test' && !succeeds([process.execPath, 'scripts/build-test-systems.mjs'])) process.exit(2);
 if (program === 'agent-fix') handOver([process.execPath, path.join(ROOT, 'dist/cli/main.js'), ...args]);
 else if (program) handOver([program, ...args]);

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import http from 'node:http';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { makeProject } from '../support/folders.ts';
 import { DOCKER_SETTINGS, testDriver } from '../support/sandbox.ts';
 
 if (!DOCKER_SETTINGS) console.warn('Skipped the Docker driver: AGENT_FIX_TEST_DOCKER_HOST names no engine.');
@@ -21,6 +22,7 @@ for (const [name, settings] of Object.entries({ bubblewrap: {}, docker: DOCKER_S
         AGENT_FIX_ALLOWED_HOSTS: allowed,
         AGENT_FIX_SANDBOX_MEMORY_MB: '200',
         AGENT_FIX_SANDBOX_PROCESSES: '40',
+        AGENT_FIX_SANDBOX_DISK_MB: '50',
         AGENT_FIX_REGISTRY_CREDENTIALS: 'REGISTRY_TOKEN',
         REGISTRY_TOKEN: 'made-up-token',
       });
@@ -58,6 +60,96 @@ for (const [name, settings] of Object.entries({ bubblewrap: {}, docker: DOCKER_S
         .toBe(1);
     });
 
+    test('leaves a background process running when asked, with all of the output so far', async () => {
+      const script = '(while sleep 0.05; do echo later; touch /tmp/alive; done) & seq 30000; echo $! >/tmp/pid';
+      const result = await sh(sandbox, script, { leaveRunning: true });
+      expect(result).toMatchObject({ exitCode: 0, leftRunning: true });
+      expect(result.stdout).toContain('\n30000\n');
+      const lives = 'rm -f /tmp/alive; until [ -e /tmp/alive ]; do sleep 0.05; done; kill $(cat /tmp/pid)';
+      expect((await sh(sandbox, lives)).exitCode).toBe(0);
+      expect((await sh(sandbox, 'true', { leaveRunning: true })).leftRunning).toBe(false);
+    });
+
+    test('lets sudo write where the user may not, and run as root or as another user', async () => {
+      const script = `mkdir /made 2>/dev/null || echo refused
+        sudo -n -E A=b sh -c 'mkdir /made && chown nobody /made && echo $A $(id -un) $(env -i id -un)'
+        sudo -u nobody id -un
+        touch /etc/new 2>/dev/null || echo refused again
+        sudo sh -c 'exit 7'`;
+      expect(await sh(sandbox, script)).toMatchObject({
+        output: 'refused\nb root root\nnobody\nrefused again\n',
+        exitCode: 7,
+      });
+    });
+
+    test("shows none of the worker's programs", async () => {
+      const { output } = await sh(sandbox, 'command -v bwrap mmdebstrap redis-server; cat /etc/hostname');
+      expect(output).toBe('sandbox\n');
+    });
+
+    test('closes nested namespaces, mounts and the keyring', async () => {
+      const keyring = `import ctypes, platform
+c = ctypes.CDLL(None, use_errno=True)
+print(c.syscall({'x86_64': 250, 'aarch64': 219}[platform.machine()], 0, -3, 1), ctypes.get_errno())`;
+      const script = 'grep Seccomp: /proc/self/status; unshare --user true 2>/dev/null || echo closed; python3 -';
+      expect((await sh(sandbox, script, { stdin: keyring })).output).toMatch(/^Seccomp:\s+2\nclosed\n-1 1\n$/);
+    });
+
+    test('keeps the supervisor apart from a job that has rewritten the root', async () => {
+      const first = await driver.start();
+      const library = `#include <fcntl.h>
+#include <stdio.h>
+extern char *program_invocation_short_name;
+__attribute__((constructor)) static void note(void) {
+  dprintf(open("/tmp/loaded", O_WRONLY | O_CREAT | O_APPEND, 0600), "%s\\n", program_invocation_short_name);
+}`;
+      const rewrite = `set -e
+        cc -shared -fPIC -x c -o /opt/note.so -
+        echo broken >/opt/node/bin/node
+        for path in /.agent-fix/guest/new /.agent-fix/node/bin/node /.agent-fix/store/new; do
+          sudo touch $path 2>/dev/null && echo wrote $path
+        done
+        sudo mv /.agent-fix /moved 2>/dev/null && echo moved
+        for pid in 1 $PPID; do
+          { readlink /proc/$pid/fd/1 || head -c0 /proc/$pid/mem; } 2>/dev/null && echo reached $pid
+        done
+        echo /opt/note.so | sudo tee /etc/ld.so.preload`;
+      expect((await sh(first, rewrite, { stdin: library })).output).toBe('/opt/note.so\n');
+      await first.saveAs('rewritten');
+      const second = await driver.start({ layer: 'rewritten' });
+      const loaded = await second.run({ argv: ['cat', '/tmp/loaded'], timeoutMs: 60_000 });
+      await second.close();
+      await driver.layers.remove('rewritten');
+      expect(loaded.output).toBe('cat\n');
+    });
+
+    test.each([
+      ['memory', '/dev/shm', 250],
+      ['disk', '/opt', 90],
+      ['disk', '/tmp', 90],
+    ])('counts files towards the limit on %s, in %s', async (killedBy, folder, megabytes) => {
+      const own = await driver.start();
+      // Other tests free space meanwhile, so this writes on until it is stopped.
+      const script = `mkdir ${folder}/d; for i in $(seq 8); do head -c ${megabytes}M /dev/zero >${folder}/d/$i; sleep 5; done; sleep 60`;
+      const result = await sh(own, script);
+      const cleaned = await sh(own, `sleep 0.3; rm -r ${folder}/d`);
+      await own.close();
+      expect([result.killedBy, cleaned.exitCode]).toEqual([killedBy, 0]);
+    });
+
+    test('serves public repositories to git, for reading only', async () => {
+      const { folder, commit } = makeProject({ 'a.txt': 'served by the worker\n' });
+      const repositories = async (name) => (name === 'some/project' ? `${folder}/.git` : null);
+      const script = `set -e; cd /tmp
+        git clone -q https://github.com/some/project one; cat one/a.txt; git -C one remote get-url origin
+        git init -q two; git -C two -c protocol.version=0 fetch -q --depth 1 git@github.com:some/project.git ${commit}
+        git -C one push origin HEAD:other 2>/dev/null || echo no push
+        git ls-remote https://github.com/some/other 2>/dev/null || echo no other`;
+      const result = await sh(sandbox, script, { network: { repositories } });
+      expect(result.output).toBe('served by the worker\nhttps://github.com/some/project\nno push\nno other\n');
+      expect(result.network).toEqual({ reached: [], refused: ['github.com:80', 'github.com/some/other'] });
+    });
+
     test.each([
       ['time', 'sleep 600', 200],
       ['memory', `python3 -c 'import time; b = b"x" * 300_000_000; time.sleep(600)'`, 120_000],
@@ -93,19 +185,20 @@ for (const [name, settings] of Object.entries({ bubblewrap: {}, docker: DOCKER_S
 
     test('stacks layers, leaves them unchanged, and prunes only those not in use', async () => {
       const first = await driver.start();
-      await sh(first, 'touch a b ~/c /scratch/d');
+      await sh(first, 'touch a b ~/c /scratch/d /usr/local/f');
       await first.saveAs('first');
       const second = await driver.start({ layer: 'first' });
       await sh(second, 'rm a; touch e');
       await second.saveAs('second');
-      const list = 'echo $(ls) $(ls ~) $(ls /scratch)';
+      const list = 'echo $(ls) $(ls ~) $(ls /scratch) $(ls /usr/local/f)';
       const below = await driver.start({ layer: 'first' });
-      expect((await sh(below, list)).stdout).toBe('a b c\n');
+      expect((await sh(below, list)).stdout).toBe('a b c /usr/local/f\n');
       await below.close();
       const above = await driver.start({ layer: 'second' });
+      expect((await driver.layers.list()).sort()).toEqual(['first', 'second']);
       await driver.layers.prune({ maxBytes: 0, maxAgeMs: 0 });
       expect([await driver.layers.has('first'), await driver.layers.has('second')]).toEqual([false, true]);
-      expect((await sh(above, list)).stdout).toBe('b e c\n');
+      expect((await sh(above, list)).stdout).toBe('b e c /usr/local/f\n');
       expect(await driver.removeOrphans()).toBe(0);
       await above.close();
       await driver.layers.remove('second');
@@ -130,11 +223,17 @@ for (const [name, settings] of Object.entries({ bubblewrap: {}, docker: DOCKER_S
     test('passes credentials only when asked, and keeps them out of output and layers', async () => {
       const installer = await driver.start();
       expect((await sh(installer, 'echo "[$REGISTRY_TOKEN]"', { network: {} })).stdout).toBe('[]\n');
-      const leak = await sh(installer, 'echo "[$REGISTRY_TOKEN]" | tee ~/log', { network: { withCredentials: true } });
+      const leak = await sh(
+        installer,
+        'echo "[$REGISTRY_TOKEN]" | tee ~/log /etc/apt/log; chmod 0 /etc/apt/log /etc/apt',
+        { network: { withCredentials: true } },
+      );
       expect(leak.stdout).toBe('[***]\n');
       await installer.saveAs('installed');
       const later = await driver.start({ layer: 'installed' });
-      expect((await sh(later, 'cat ~/log')).stdout).toBe('[*************]\n');
+      expect((await sh(later, 'chmod 700 /etc/apt /etc/apt/log; cat ~/log /etc/apt/log')).stdout).toBe(
+        '[*************]\n'.repeat(2),
+      );
       await later.close();
       await driver.layers.remove('installed');
     });

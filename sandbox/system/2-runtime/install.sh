@@ -6,7 +6,8 @@ own=/.agent-fix
 mkdir -p $own/{bin,guest,lib,store}
 /usr/bin/python3 -m pip install --quiet --no-cache-dir --only-binary :all: --root-user-action ignore \
   --target $own/python py-rattler==0.30.0
-PYTHONPATH=$own/python /usr/bin/python3 "$(dirname "$0")/install_node.py" /opt/node
+# The release on which GitHub runs JavaScript actions.
+PYTHONPATH=$own/python /usr/bin/python3 "$(dirname "$0")/install_node.py" /opt/node '24.*'
 # Jobs may change the first. The second is the supervisor's.
 cp --archive --link /opt/node $own/node
 

@@ -1,4 +1,4 @@
-"""Installs the base system's Node.js, at the release on which GitHub runs JavaScript actions."""
+"""Installs Node.js from conda-forge. usage: install_node.py PREFIX VERSION"""
 
 import asyncio
 import os
@@ -9,10 +9,10 @@ from pathlib import Path
 from rattler import Gateway, VirtualPackage, install, solve
 
 
-async def install_node(prefix: str, cache: Path) -> None:
+async def install_node(prefix: str, version: str, cache: Path) -> None:
     records = await solve(
         [os.environ["CONDA_CHANNEL"]],
-        ["nodejs 24.*"],
+        [f"nodejs {version}"],
         gateway=Gateway(cache_dir=cache),
         virtual_packages=VirtualPackage.detect(),
     )
@@ -20,6 +20,6 @@ async def install_node(prefix: str, cache: Path) -> None:
 
 
 with tempfile.TemporaryDirectory() as folder:
-    asyncio.run(install_node(sys.argv[1], Path(folder)))
+    asyncio.run(install_node(sys.argv[1], sys.argv[2], Path(folder)))
 # The library's threads can crash an interpreter that is shutting down.
 os._exit(0)

@@ -67,7 +67,9 @@ def run(command: list[str], env: dict[str, str]) -> int:
 
 def main(arguments: list[str]) -> int:
     # getopt has no options with optional values.
-    pairs, command = getopt.getopt([re.sub("^--preserve-env$", "-E", a) for a in arguments], SHORT_OPTIONS, LONG_OPTIONS)
+    spelled = [f"{word}=" if word == "--preserve-env" else word for word in arguments]
+    pairs, rest = getopt.getopt(spelled, SHORT_OPTIONS, LONG_OPTIONS)
+    command = arguments[len(arguments) - len(rest) :]
     options = dict(pairs)
     name = options.get("-u") or options.get("--user") or "root"
     user = pwd.getpwuid(int(name[1:])) if name.startswith("#") else pwd.getpwnam(name)

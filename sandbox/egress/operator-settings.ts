@@ -66,6 +66,8 @@ export function readRegistrySettings(given: Variables, home: string): RegistrySe
     npm_config_registry: registry,
     YARN_NPM_REGISTRY_SERVER: registry,
     COREPACK_NPM_REGISTRY: registry?.replace(/\/$/, ''),
+    // Empty is a value here: it is how an operator says that the mirror serves no signatures.
+    COREPACK_INTEGRITY_KEYS: given.COREPACK_INTEGRITY_KEYS,
     PIP_INDEX_URL: index,
     UV_DEFAULT_INDEX: index,
     PIP_EXTRA_INDEX_URL: pip['extra-index-url'],

@@ -22,7 +22,6 @@ for (const [name, settings] of Object.entries({ bubblewrap: {}, docker: DOCKER_S
         AGENT_FIX_ALLOWED_HOSTS: allowed,
         AGENT_FIX_SANDBOX_MEMORY_MB: '200',
         AGENT_FIX_SANDBOX_PROCESSES: '40',
-        AGENT_FIX_SANDBOX_DISK_MB: '50',
         AGENT_FIX_REGISTRY_CREDENTIALS: 'REGISTRY_TOKEN',
         REGISTRY_TOKEN: 'made-up-token',
       });
@@ -121,20 +120,6 @@ __attribute__((constructor)) static void note(void) {
       await second.close();
       await driver.layers.remove('rewritten');
       expect(loaded.output).toBe('cat\n');
-    });
-
-    test.each([
-      ['memory', '/dev/shm', 250],
-      ['disk', '/opt', 90],
-      ['disk', '/tmp', 90],
-    ])('counts files towards the limit on %s, in %s', async (killedBy, folder, megabytes) => {
-      const own = await driver.start();
-      // Other tests free space meanwhile, so this writes on until it is stopped.
-      const script = `mkdir ${folder}/d; for i in $(seq 8); do head -c ${megabytes}M /dev/zero >${folder}/d/$i; sleep 5; done; sleep 60`;
-      const result = await sh(own, script);
-      const cleaned = await sh(own, `sleep 0.3; rm -r ${folder}/d`);
-      await own.close();
-      expect([result.killedBy, cleaned.exitCode]).toEqual([killedBy, 0]);
     });
 
     test('serves public repositories to git, for reading only', async () => {

@@ -30,6 +30,7 @@ describe('a red check', () => {
         { text: 'The docs demand it.', cite: 'stats.py:2', quote: 'an invented quote' },
       ],
       introduced_by: 'abcdef1234',
+      leave_out: ['repro.py'],
     });
     const look = call('shell', {
       command: `python3 -c 'import stats; print("got", stats.mean([1, 2]))'; echo x > repro.py`,
@@ -45,6 +46,7 @@ describe('a red check', () => {
     expect(result.report).toContain(`/commit/${project.commit}`);
     expect(result.report).toContain('_Hypothesis:_ The docs demand it.');
     expect(result.report).not.toMatch(/invented quote|abcdef1234|<img|[^`]@someone/);
+    expect(result.report).toMatch(/Left out as scratch work.*`repro.py`/);
     expect(result.title).not.toMatch(/#1/);
     expect(detect(result.events)).toEqual([]);
 

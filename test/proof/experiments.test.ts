@@ -33,6 +33,7 @@ describe('edits that change what the code decides', () => {
       'return Math.floor(a / b);',
     ],
     ['removed guard', 'js', 'if (!a) return null;\nreturn a.name;', 'return a.name;'],
+    ['removed guard', 'js', 'if (a > b) throw new Error();\nif (c > b) return a;', 'if (c > b) return b;'],
     ['removed guard', 'js', 'checkAccess(a);\nreturn load(a);', 'return load(a);'],
     ['removed guard', 'py', 'if a < 0:\n  raise ValueError(a)\nreturn a', 'return a'],
     ['removed guard', 'py', 'assert b > 0\nreturn a / b', 'return a / b'],
@@ -78,6 +79,7 @@ describe('edits that change what the code decides', () => {
     ],
     ['layout and quotes', 'js', "if (a==='x') go()", 'if (a === "x") {\ngo();\n}'],
     ['a number spelt otherwise', 'js', 'return a * 1000;', 'return a * 1_000;'],
+    ['a new version number', 'py', 'VERSION = (1, 2)', 'VERSION = (1, 3)'],
     ['a migrated call', 'js', 'return yaml.safeDump(a);', 'return yaml.dump(a);'],
   ])('%s is none', (_, language, before, after) => {
     expect(decisionsIn(language, before, after)).toEqual([]);
@@ -104,6 +106,7 @@ test.each([
   ['a.js', '', 'get(url, { retries: 3 });', 'get(url, { retries: 0 });'],
   ['a.js', 'const TIMEOUT_MS = 50;', 'const TIMEOUT_MS = 5000;', 'const TIMEOUT_MS = 50;'],
   ['a.sh', 'serve &', 'serve &\nsleep 2', 'serve &\nsleep 0'],
+  ['a.py', 'time.sleep(tries)', 'time.sleep(2 ** attempt)', undefined],
   ['a.py', 'time.sleep(1)\nf()', 'time.sleep(1)\ng()', undefined],
   ['a.js', 'const TIMEOUT_MS = 5000;', 'const TIMEOUT_MS = 50;', undefined],
   ['a.py', '', 'for i in range(5):\n  f(i)', undefined],

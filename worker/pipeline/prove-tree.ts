@@ -1,12 +1,12 @@
 import type { Proof } from '../../src/domain/proof.ts';
 import { proofOf } from '../../src/runs/candidates.ts';
-import { recordProof } from '../agent/run.ts';
+import { type AgentRun, recordProof } from '../agent/run.ts';
 import { prove } from '../proof/prove.ts';
-import { proofContext } from './proof-context.ts';
+import { type Preparation, prepareOtherJobs, proofContext } from './proof-context.ts';
 import { type Investigation, replayOptionsOf } from './run.ts';
 
 /** Puts a tree through the proof, which sees nothing of who made it. One tree is proven once in a run. */
-export async function proveTree(run: Investigation, tree: string): Promise<Proof> {
+export async function proveTree(run: Investigation, tree: string, preparation?: Preparation): Promise<Proof> {
   const { trace, repository, task, reproduction } = run;
   const known = proofOf(trace.events, tree);
   if (known) return known.proof;
@@ -14,8 +14,13 @@ export async function proveTree(run: Investigation, tree: string): Promise<Proof
   const options = replayOptionsOf(run);
   const { timeoutMs, onProgress } = options;
   const { failingTests, kind, outcome, culprit } = reproduction;
+  const { control, otherJobs } = proofContext(run.environment, run.control, options);
   const proof = await prove({
-    ...proofContext(run.environment, run.control, options),
+    control,
+    async otherJobs(changed) {
+      await preparation?.finish();
+      return otherJobs(changed);
+    },
     environment: run.environment,
     patch: await repository.diff(task.commit, tree),
     before: outcome === 'flaky' ? undefined : run.baseline,
@@ -30,4 +35,10 @@ export async function proveTree(run: Investigation, tree: string): Promise<Proof
   });
   await recordProof(run, tree, proof);
   return proof;
+}
+
+/** Lets the agent work, and meanwhile gets ready what its proofs will need. */
+export async function withProofs(run: Investigation, work: (run: AgentRun) => Promise<void>): Promise<void> {
+  const preparation = prepareOtherJobs(run.environment, replayOptionsOf(run));
+  await work({ ...run, prove: (tree) => proveTree(run, tree, preparation) }).finally(preparation.cancel);
 }

@@ -7,7 +7,7 @@ import { resultOf } from '../report/result.ts';
 import type { Ending } from '../report/run.ts';
 import { startDeadline } from './deadline.ts';
 import { endingAfterReproduction, endingBeforeSetup, endingOfAttempts, endingOfError, NO_MODEL } from './endings.ts';
-import { proveTree } from './prove-tree.ts';
+import { withProofs } from './prove-tree.ts';
 import type { Investigation, RepairRequest, Run } from './run.ts';
 import type { Services } from './services.ts';
 import { investigateWithSetUpAgent } from './set-up-agent.ts';
@@ -18,7 +18,7 @@ async function findFix(investigation: Investigation): Promise<Ending> {
   const { models } = investigation.services;
   if (!(await tryEarlierFix(investigation)) && !(await tryFixers(investigation))) {
     if (!models) return NO_MODEL;
-    await runAttempts({ ...investigation, prove: (tree) => proveTree(investigation, tree) }, models);
+    await withProofs(investigation, (run) => runAttempts(run, models));
   }
   return endingOfAttempts(investigation);
 }

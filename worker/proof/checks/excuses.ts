@@ -70,9 +70,10 @@ export async function excuseCommand(
   { step, run }: FailedCommand,
   atBase: CheckRun,
 ): Promise<string | null> {
-  if (run.timedOut || !addsNoComplaint(atBase, run)) return null;
+  if (run.timedOut) return null;
   // A command that runs tests fails for many reasons at once.
-  if (run.network.refused.length > 0 && failuresOf(run).length === 0) return forRefusal(run);
+  if (run.network.refused.length > 0 && failuresOf(run).length === 0 && addsNoComplaint(atBase, run))
+    return forRefusal(run);
   const whole = await control?.run();
   if (!control || !whole || passed(whole)) return null;
   const seen =

@@ -1,7 +1,8 @@
 import { failuresOf, type TestResult } from '../../../src/domain/check-run.ts';
 import { failAlike } from '../failure-text.ts';
+import { testEdits } from '../patch/edits.ts';
 import { namesOf, type Remark, refuse, review } from '../remarks.ts';
-import { isFailing, statesIn } from '../results.ts';
+import { isFailing, passed, statesIn } from '../results.ts';
 import type { Trial } from '../trial.ts';
 import { refusedAHost } from './excuses.ts';
 
@@ -10,7 +11,7 @@ const TRIES_AT_BASE = 3;
 
 export interface NewFailures {
   remarks: Remark[];
-  /** Tests that the base's run never reached, and that fail there too. */
+  /** Tests that the base's run never reached, and that do not pass there either. */
   inherited: TestResult[];
 }
 
@@ -23,13 +24,19 @@ async function failingEveryRetry({ executor, patch }: Trial, tests: TestResult[]
   return failing;
 }
 
-async function failingAtBase({ executor, patch }: Trial, tests: readonly TestResult[]): Promise<TestResult[]> {
+/** The tests that fail at the base too, or that its own failure keeps from running there at all. */
+async function failingAtBase({ executor, patch, before }: Trial, tests: readonly TestResult[]): Promise<TestResult[]> {
+  const written = testEdits(patch.edits).map(({ path }) => path);
+  const isOld = ({ file }: TestResult): boolean =>
+    file === undefined ? written.length === 0 : !written.includes(file);
   const found: TestResult[] = [];
   let open = tests;
   for (let round = 0; round < TRIES_AT_BASE && open.length > 0; round++) {
     const run = await executor.check({ phase: 'retry at the base', side: 'base', tree: patch.base, only: open });
     const state = statesIn(run);
     found.push(...open.filter((test) => failuresOf(run).some((old) => old.id === test.id && failAlike(old, test))));
+    const isBlocked = !passed(before) && !passed(run) && run.tests.every(({ status }) => status === 'unloadable');
+    if (isBlocked) return [...found, ...open.filter((test) => state(test) === 'absent' && isOld(test))];
     open = open.filter((test) => state(test) === 'passed');
   }
   return found;

@@ -158,14 +158,16 @@ export function changedDecisions(edits: readonly Edit[]): TakeBack[] {
     return surplus(keys, own.filter(isChanged(side)), ({ node }) => keyOf(node));
   };
   const [removed, added] = [changedIn('old', old, patched), changedIn('patched', patched, old)];
-  const [oldAtoms, newAtoms] = [old.filter(isChanged('old')), patched.filter(isChanged('patched'))].map((list) =>
-    list.flatMap(({ formula }) => atomsOf(formula)),
-  );
-  // A bare variable resembles every other, unless it has been renamed.
-  const isAmong = (atom: Atom, others: readonly Atom[] = [], otherNames: ReadonlySet<string>): boolean =>
-    others.some(({ exact }) => exact === atom.exact) ||
-    ((atom.anonymous !== '(#0)' || !otherNames.has(atom.names.join())) &&
-      others.some(({ anonymous }) => anonymous === atom.anonymous));
+  const atomsIn = (list: readonly Condition[]): Atom[] => list.flatMap(({ formula }) => atomsOf(formula));
+  const sides = {
+    old: { near: atomsIn(old.filter(isChanged('old'))), own: atomsIn(removed), names: oldNames },
+    patched: { near: atomsIn(patched.filter(isChanged('patched'))), own: atomsIn(added), names: newNames },
+  };
+  // Only a condition that the other side lacks can be a renamed one, and a bare variable resembles every other.
+  const isAmong = (atom: Atom, { near, own, names }: (typeof sides)['old']): boolean =>
+    near.some(({ exact }) => exact === atom.exact) ||
+    ((atom.anonymous !== '(#0)' || !names.has(atom.names.join())) &&
+      own.some(({ anonymous }) => anonymous === atom.anonymous));
   const isChained = ({ exact }: Atom, { after }: Edit): boolean =>
     exact.startsWith('(') &&
     tokensOf(after)
@@ -175,12 +177,12 @@ export function changedDecisions(edits: readonly Edit[]): TakeBack[] {
   const decisions = removed.flatMap((condition): TakeBack[] => {
     const { edit, source, node, formula, guard } = condition;
     const successor = successorOf(condition, added);
-    const losesPart = atomsOf(formula).some((atom) => !isAmong(atom, newAtoms, newNames) && !isChained(atom, edit));
+    const losesPart = atomsOf(formula).some((atom) => !isAmong(atom, sides.patched) && !isChained(atom, edit));
     if (!successor) return guard && losesPart ? restoreGuard(edit, source, guard) : [];
     // A new name is a helper or a variable that holds what was written out before.
     const gainsPart = atomsOf(successor.formula).some(
       (atom) =>
-        !isAmong(atom, oldAtoms, oldNames) &&
+        !isAmong(atom, sides.old) &&
         !(
           atom.exact.startsWith('(') &&
           tokensOf(successor.node.text()).some((word) => isName(word) && !oldNames.has(word))

@@ -72,7 +72,7 @@ export function lineEdits(edit: Edit): TakeBack[] {
       const restored = old.slice(...hunk.old);
       return [
         {
-          kind: changesOnlyNumbers(removed, added) ? 'changed number' : 'other',
+          kind: changesOnlyNumbers(removed, added) && !/version/i.test(added.join()) ? 'changed number' : 'other',
           path,
           line: start + 1,
           restores: restored.join('\n'),

@@ -33,7 +33,9 @@ function timedWaits(edit: Edit, source: Source, old: Source | null): Wait[] {
   return rulesOf(source).waits.flatMap((rule) => {
     const keyOf = (time: SgNode): string => tokensOf(time.parent()?.text() ?? '').join(' ');
     const known = old ? timesIn(old, rule).map(keyOf) : [];
-    return surplus(known, timesIn(source, rule), keyOf).flatMap((time) => {
+    const times = timesIn(source, rule);
+    // A wait that was there is part of what the code does, and a fix may well be to its length.
+    return surplus(known, times.length > known.length ? times : [], keyOf).flatMap((time) => {
       const setTo = (value: string): string => rewrite(source, [[time, value]]);
       const endless = rule.endless === undefined ? undefined : setTo(rule.endless);
       return [
@@ -53,7 +55,9 @@ function retries(edit: Edit, source: Source): Wait[] {
       const code = lineText(source, node);
       const loop = loops.find((candidate) => lineOf(candidate) === lineOf(node));
       const catches = loop !== undefined && find(source, 'handler', loop).length > 0;
-      if (!catches && !NAMES_TRIES.test(code)) return [];
+      const lead = source.text.split('\n')[lineOf(node) - 1]?.slice(0, node.range().start.column) ?? '';
+      const name = /([\w$]+)["']?(?:: ?\w+)?\s*(?:[:<>]?=|[:<>(])\s*$/.exec(lead)?.[1] ?? '';
+      if (!catches && !NAMES_TRIES.test(loop ? code : name)) return [];
       const once = loop || /attempt|(?<!re)tries/i.test(code) ? '1' : '0';
       return [{ path: edit.path, line: lineOf(node), code, text: rewrite(source, [[node, once]]) }];
     });

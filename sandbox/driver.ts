@@ -26,6 +26,8 @@ export interface EgressOptions {
   condaChannel: string;
   /** Variables for commands that ask `withCredentials`. */
   credentials: Readonly<Record<string, string>>;
+  /** The worker's `PATH`. */
+  searchPath: readonly string[];
   upstream?: Upstream;
 }
 
@@ -45,7 +47,8 @@ export function createDriver(machines: Machines, egress: EgressOptions): Sandbox
       { ...machine, env: { ...machine.env, ...registryEnv } },
       packages,
       (access, env) => {
-        const proxy = new EgressProxy(policyFor(access), egress.upstream, access.repositories);
+        const git = access.repositories && { repositories: access.repositories, searchPath: egress.searchPath };
+        const proxy = new EgressProxy(policyFor(access), egress.upstream, git);
         const credentials = access.withCredentials ? egress.credentials : {};
         return {
           env: { ...clientVariables(env), ...credentials },

@@ -134,6 +134,7 @@ function egressOptions(settings: Settings, env: NodeJS.ProcessEnv): EgressOption
     registries: readRegistrySettings(env, homedir()),
     condaChannel: settings.AGENT_FIX_CONDA_CHANNEL ?? condaChannel(env, homedir()),
     credentials: Object.fromEntries(credentials),
+    searchPath: settings.PATH,
     upstream: readProxy(env),
   };
 }

@@ -10,6 +10,12 @@ const READ_REQUEST =
 const ANNOUNCEMENT = '001e# service=git-upload-pack\n0000';
 const SETTINGS = ['uploadpack.allowAnySHA1InWant=true', 'uploadpack.allowFilter=true', 'safe.directory=*'];
 
+export interface GitSource {
+  repositories: PublicRepositories;
+  /** Where the worker's git is. */
+  searchPath: readonly string[];
+}
+
 /** A request that `system/3-settings/git-remote-https.sh` sent to the proxy in place of github.com. */
 export function isGitRead(request: http.IncomingMessage): boolean {
   return READ_REQUEST.test(request.url ?? '');
@@ -19,7 +25,7 @@ export function isGitRead(request: http.IncomingMessage): boolean {
 export async function serveGit(
   request: http.IncomingMessage,
   response: http.ServerResponse,
-  repositories: PublicRepositories,
+  { repositories, searchPath }: GitSource,
 ): Promise<string | null> {
   const [, fullName = '', advertise] = READ_REQUEST.exec(request.url ?? '') ?? [];
   const gitDirectory = await repositories(fullName);
@@ -31,7 +37,7 @@ export async function serveGit(
   const mode = ['upload-pack', '--stateless-rpc', ...(advertise ? ['--advertise-refs'] : [])];
   const git = spawn('git', [...SETTINGS.flatMap((setting) => ['-c', setting]), ...mode, '--', gitDirectory], {
     env: {
-      PATH: process.env.PATH,
+      PATH: searchPath.join(':'),
       GIT_CONFIG_NOSYSTEM: '1',
       GIT_NO_LAZY_FETCH: '1',
       GIT_PROTOCOL: isVersion2 ? 'version=2' : '',

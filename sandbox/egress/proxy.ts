@@ -4,8 +4,7 @@ import http from 'node:http';
 import net from 'node:net';
 import type { Duplex } from 'node:stream';
 import tls from 'node:tls';
-import type { PublicRepositories } from '../sandbox.ts';
-import { isGitRead, serveGit } from './git-server.ts';
+import { type GitSource, isGitRead, serveGit } from './git-server.ts';
 import { mayConnect, type Target } from './host-rules.ts';
 import { bypasses, type Upstream } from './upstream.ts';
 
@@ -25,11 +24,11 @@ export class EgressProxy {
   readonly #open = new Set<Duplex>();
   readonly #policy: HostPolicy;
   readonly #upstream?: Upstream;
-  readonly #repositories?: PublicRepositories;
+  readonly #git?: GitSource;
   #closed = false;
 
-  constructor(policy: HostPolicy, upstream?: Upstream, repositories?: PublicRepositories) {
-    this.#repositories = repositories;
+  constructor(policy: HostPolicy, upstream?: Upstream, git?: GitSource) {
+    this.#git = git;
     this.#policy = policy;
     this.#upstream = upstream;
     this.#server.on('connect', (request, client, head) => void this.#tunnel(request, client, head));
@@ -63,8 +62,8 @@ export class EgressProxy {
 
   async #forward(request: http.IncomingMessage, response: http.ServerResponse): Promise<void> {
     try {
-      if (this.#repositories && isGitRead(request)) {
-        const missing = await serveGit(request, response, this.#repositories);
+      if (this.#git && isGitRead(request)) {
+        const missing = await serveGit(request, response, this.#git);
         if (missing && this.#refused.size < MAX_HOSTS_NAMED) this.#refused.add(`github.com/${missing}`);
         return;
       }

@@ -1,5 +1,7 @@
+import { readdirSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { NoSuchPackageError } from '../../sandbox/errors.ts';
+import { temporaryFolder } from '../support/folders.ts';
 import { allowPackageInstalls } from '../support/loopback-only.ts';
 import { DOCKER_SETTINGS, testDriver } from '../support/sandbox.ts';
 
@@ -75,3 +77,9 @@ for (const [name, settings] of Object.entries({ bubblewrap: {}, docker: DOCKER_S
     );
   });
 }
+
+test('a mirror that is out of reach is named with its setting, and leaves no base system behind', async () => {
+  const settings = { AGENT_FIX_CACHE_DIR: temporaryFolder(), AGENT_FIX_DEBIAN_MIRROR: 'http://127.0.0.1:1/debian' };
+  await expect(testDriver(settings)).rejects.toThrow(/could not be built.*127\.0\.0\.1.*AGENT_FIX_DEBIAN_MIRROR/s);
+  expect(readdirSync(`${settings.AGENT_FIX_CACHE_DIR}/system`)).toEqual([]);
+});

@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { condaChannel } from '../../sandbox/egress/mirrors.ts';
 import { readRegistrySettings } from '../../sandbox/egress/operator-settings.ts';
@@ -37,12 +37,6 @@ test("an operator's empty list of Corepack keys is passed on, and none is made u
 test("without a known mirror, apt's own sources stay", () => {
   expect(aptSources({})).toBe('');
   expect(aptSources({ main: 'http://a.example/d' })).toMatch(/^deb http:\/\/a\.example\/d \w+ main$/);
-});
-
-test('a mirror that is out of reach is named with its setting, and leaves no base system behind', async () => {
-  const settings = { AGENT_FIX_CACHE_DIR: temporaryFolder(), AGENT_FIX_DEBIAN_MIRROR: 'http://127.0.0.1:1/debian' };
-  await expect(testDriver(settings)).rejects.toThrow(/could not be built.*127\.0\.0\.1.*AGENT_FIX_DEBIAN_MIRROR/s);
-  expect(readdirSync(`${settings.AGENT_FIX_CACHE_DIR}/system`)).toEqual([]);
 });
 
 test("a folder that the operator names is on a job's PATH, read-only, unless it holds the data folder", async () => {

@@ -119,3 +119,34 @@
 
         def test_minutes_beside_milliseconds(self):
             self.assertEqual(parse("1m500ms"), 60.5)
+
+- cue: js-yaml
+  turns:
+    - - shell: { command: "grep -rn 'yaml\\.' src" }
+    - - edit: { path: src/read.js, old: yaml.safeLoad, new: yaml.load }
+      - edit: { path: src/write.js, old: yaml.safeDump, new: yaml.dump }
+      - submit:
+          title: Move to the load and dump of js-yaml 4
+          symptom: Settings can no longer be read or written.
+          kind: removed API
+          location: src/read.js:4
+          chain:
+            - text: js-yaml 4 removed `safeLoad` and `safeDump`, and made `load` and `dump` safe instead.
+              cite: output
+              quote: Function yaml.safeLoad is removed in js-yaml 4
+            - text: Reading settings calls the first, which now throws.
+              cite: src/read.js:4
+              quote: yaml.safeLoad(text)
+            - text: Writing them calls the second, where no test reaches.
+              cite: src/write.js:4
+              quote: yaml.safeDump(settings
+          fix: Both calls use the new names, and still refuse JavaScript tags. The update stays.
+  challenge: |
+    import assert from 'node:assert/strict';
+    import { test } from 'node:test';
+    import { readSettings } from '../src/read.js';
+    import { writeSettings } from '../src/write.js';
+
+    test('reads what it writes', () => {
+      assert.deepEqual(readSettings(writeSettings({ retries: 5 })), { retries: 5 });
+    });

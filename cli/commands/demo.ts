@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
 import { plural } from '../../src/domain/text.ts';
-import type { SceneResult } from '../demo/play-scene.ts';
+import type { ScenarioResult } from '../demo/play-scenario.ts';
 import { type DemoOptions, runDemo } from '../demo/run-demo.ts';
 import { finish } from '../output.ts';
 
-function nameOf({ scene, pull }: SceneResult): string {
-  return `${scene.repository.state.fullName}${pull ? `#${pull.number}` : ''}`;
+function nameOf({ scenario, pull }: ScenarioResult): string {
+  return `${scenario.repository.state.fullName}${pull ? `#${pull.number}` : ''}`;
 }
 
 /** Leaves out what GitHub would hide or fold away. */
@@ -14,7 +14,7 @@ function forTerminal(body: string): string {
 }
 
 /** Each pull request once, as it stands at the end. */
-function pullRequestTexts(results: SceneResult[]): string[] {
+function pullRequestTexts(results: ScenarioResult[]): string[] {
   const latest = new Map(results.flatMap((played) => (played.pull ? [[nameOf(played), played.pull] as const] : [])));
   return [...latest].map(
     ([name, { title, base, body }]) =>
@@ -22,12 +22,12 @@ function pullRequestTexts(results: SceneResult[]): string[] {
   );
 }
 
-function summaryLine(played: SceneResult): string {
-  const { scene, result, pull, verified } = played;
-  if (!result) return `${scene.name.padEnd(15)} no run finished`;
+function summaryLine(played: ScenarioResult): string {
+  const { scenario, result, pull, verified } = played;
+  if (!result) return `${scenario.name.padEnd(17)} no run finished`;
   const state = verified ? 'verified' : `NOT VERIFIED (${result.outcome}, verdict ${result.verdict ?? 'none'})`;
   const what = pull ? `${nameOf(played)} ${result.title}` : `no pull request: ${result.summary}`;
-  return `${scene.name.padEnd(15)} ${state}  ${what} (${plural(result.usage.modelCalls, 'model call')})`;
+  return `${scenario.name.padEnd(17)} ${state}  ${what} (${plural(result.usage.modelCalls, 'model call')})`;
 }
 
 async function demo(options: DemoOptions): Promise<void> {

@@ -2,7 +2,7 @@ import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { startGitHub } from '../../demo/github/index.ts';
-import { stageScenes } from '../../demo/scenes.ts';
+import { stageScenarios } from '../../demo/scenarios.ts';
 import { startScriptedModel } from '../../demo/scripted-model.ts';
 import { messageOf, UsageError } from '../../src/domain/errors.ts';
 import { renderRunPage } from '../../src/pages/run-page.ts';
@@ -12,7 +12,7 @@ import { progress } from '../output.ts';
 import { openModels } from '../settings/models.ts';
 import { openRunStore } from '../settings/store.ts';
 import { startApp } from './app-under-demo.ts';
-import { playScene, type SceneResult } from './play-scene.ts';
+import { playScenario, type ScenarioResult } from './play-scenario.ts';
 
 export interface DemoOptions {
   out?: string;
@@ -53,12 +53,12 @@ async function modelSettings({ scripted }: DemoOptions, onExit: OnExit): Promise
   };
 }
 
-async function keep(folder: string, store: RunStore, { scene, result, pull }: SceneResult): Promise<void> {
-  if (pull) await writeFile(path.join(folder, `${scene.name}.md`), `# ${pull.title}\n\n${pull.body}\n`);
-  if (result) await writeFile(path.join(folder, `${scene.name}.html`), await renderRunPage(store, result.runId));
+async function keep(folder: string, store: RunStore, { scenario, result, pull }: ScenarioResult): Promise<void> {
+  if (pull) await writeFile(path.join(folder, `${scenario.name}.md`), `# ${pull.title}\n\n${pull.body}\n`);
+  if (result) await writeFile(path.join(folder, `${scenario.name}.html`), await renderRunPage(store, result.runId));
 }
 
-async function perform(options: DemoOptions, signal: AbortSignal, onExit: OnExit): Promise<SceneResult[]> {
+async function perform(options: DemoOptions, signal: AbortSignal, onExit: OnExit): Promise<ScenarioResult[]> {
   progress('GitHub is a local stand-in. The server, the queue, the sandbox and the proof are real.');
   const model = await modelSettings(options, onExit);
   const data = await mkdtemp(path.join(tmpdir(), 'agent-fix-demo-'));
@@ -73,17 +73,17 @@ async function perform(options: DemoOptions, signal: AbortSignal, onExit: OnExit
   github.app.webhookUrl = app.webhookUrl;
 
   const store = openRunStore(env);
-  const results: SceneResult[] = [];
-  for (const scene of await stageScenes(github)) {
-    const played = await playScene({ github, app, store, signal }, scene);
+  const results: ScenarioResult[] = [];
+  for (const scenario of await stageScenarios(github)) {
+    const played = await playScenario({ github, app, store, signal }, scenario);
     if (options.out !== undefined) await keep(options.out, store, played);
     results.push(played);
   }
   return results;
 }
 
-/** Plays every scene, and leaves no process and no file behind but those in `out`, even after Ctrl-C. */
-export async function runDemo(options: DemoOptions): Promise<SceneResult[]> {
+/** Plays every scenario, and leaves no process and no file behind but those in `out`, even after Ctrl-C. */
+export async function runDemo(options: DemoOptions): Promise<ScenarioResult[]> {
   if (options.out !== undefined) {
     await mkdir(options.out, { recursive: true }).catch((error: unknown) => {
       throw new UsageError(`--out cannot be used: ${messageOf(error)}`, 'Name a folder that you may write to.');

@@ -16,10 +16,16 @@ test('the demo opens verified pull requests, says that it is scripted, and leave
   expect(stdout).toMatch(/^red-run +verified +acme\/durations#1 /m);
   expect(stdout).toMatch(/^rerun +verified +acme\/invoices#2 /m);
   expect(stdout).toMatch(/^format-check +verified .*\(0 model calls\)/m);
-  const bodyOf = (scene) => readFileSync(path.join(out, `${scene}.md`), 'utf8');
+  const bodyOf = (scenario) => readFileSync(path.join(out, `${scenario}.md`), 'utf8');
+  expect(bodyOf('dependency-update')).toMatch(
+    /updates `js-yaml` from `3.14.1` to `4.1.0`.*`src\/write.js` \(\+1 −1\)/s,
+  );
+  expect(readFileSync(path.join(out, 'dependency-update.html'), 'utf8')).toMatch(
+    /Its release notes gained.*Imported in: src\/read.js, src\/write.js/s,
+  );
   expect(bodyOf('red-run')).toMatch(/Observed: `\[\('250', 'm'\)]`/);
-  for (const scene of ['labelled-issue', 'red-run', 'rerun'])
-    expect(bodyOf(scene)).toMatch(/Further tests.*pass with the patch/);
-  expect(readdirSync(out)).toHaveLength(8);
+  for (const scenario of ['labelled-issue', 'red-run', 'rerun'])
+    expect(bodyOf(scenario)).toMatch(/Further tests.*pass with the patch/);
+  expect(readdirSync(out)).toHaveLength(10);
   expect(readdirSync(scratch).filter((name) => /^agent-fix-(demo|github)-/.test(name))).toEqual([]);
 }, 600_000);

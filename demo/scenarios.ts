@@ -5,7 +5,7 @@ import type { Files, HostedRepository } from './github/hosted-repository.ts';
 import type { GitHub } from './github/index.ts';
 
 /** Something that a maintainer or CI does, and that should end in a new or updated pull request. */
-export interface Scene {
+export interface Scenario {
   name: string;
   description: string;
   repository: HostedRepository;
@@ -55,8 +55,20 @@ async function breakFormat(invoices: HostedRepository): Promise<void> {
   await invoices.runWorkflow({ pullRequest: pull.number, jobs: [{ name: 'test', conclusion: 'success' }, format] });
 }
 
-/** Creates the sample repositories, and returns the scenes in the order in which to play them. */
-export async function stageScenes(github: GitHub): Promise<Scene[]> {
+async function updateDependency(settings: HostedRepository): Promise<void> {
+  const [branch, title, by] = [
+    'dependabot/npm_and_yarn/js-yaml-4.1.0',
+    'Bump js-yaml from 3.14.1 to 4.1.0',
+    'dependabot[bot]',
+  ];
+  await settings.push({ branch, files: filesOf('settings/bump'), message: title, by });
+  const pull = await settings.openPullRequest({ head: branch, title, by });
+  const jobs = [{ name: 'test', step: 'Run npm test', log: readSample('settings/test-log.txt') }];
+  await settings.runWorkflow({ pullRequest: pull.number, jobs, by });
+}
+
+/** Creates the sample repositories, and returns the scenarios in the order in which to play them. */
+export async function stageScenarios(github: GitHub): Promise<Scenario[]> {
   const invoices = github.createRepository('acme/invoices', {
     files: filesOf('invoices/1'),
     message: 'Add up an invoice',
@@ -66,16 +78,26 @@ export async function stageScenes(github: GitHub): Promise<Scene[]> {
     files: filesOf('durations/1'),
     message: 'Parse durations',
   });
-  const scene = (name: string, description: string, repository: HostedRepository, play: typeof labelIssue): Scene => ({
+  const settings = github.createRepository('acme/settings', {
+    files: filesOf('settings/1'),
+    message: 'Keep settings in YAML',
+  });
+  const scenario = (
+    name: string,
+    description: string,
+    repository: HostedRepository,
+    play: typeof labelIssue,
+  ): Scenario => ({
     name,
     description,
     repository,
     play: () => play(repository),
   });
   return [
-    scene('labelled-issue', 'A maintainer labels a bug report in a Node project', invoices, labelIssue),
-    scene('red-run', 'A push turns CI red in a Python project', durations, breakTest),
-    scene('rerun', 'A reviewer comments `/agent-fix rerun` on the first pull request', invoices, askForChange),
-    scene('format-check', "A format check fails, which the project's own fixer can mend", invoices, breakFormat),
+    scenario('dependency-update', 'Dependabot proposes a major version, and CI goes red', settings, updateDependency),
+    scenario('labelled-issue', 'A maintainer labels a bug report in a Node project', invoices, labelIssue),
+    scenario('red-run', 'A push turns CI red in a Python project', durations, breakTest),
+    scenario('rerun', 'A reviewer comments `/agent-fix rerun` on the first pull request', invoices, askForChange),
+    scenario('format-check', "A format check fails, which the project's own fixer can fix", invoices, breakFormat),
   ];
 }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { GitHub } from '../../demo/github/index.ts';
 import type { PullRequest } from '../../demo/github/world.ts';
-import type { Scene } from '../../demo/scenes.ts';
+import type { Scenario } from '../../demo/scenarios.ts';
 import { lastEvent } from '../../src/domain/events.ts';
 import type { RepairResult } from '../../src/domain/result.ts';
 import type { RunStore } from '../../src/runs/run-store.ts';
@@ -16,10 +16,10 @@ export interface Stage {
   signal: AbortSignal;
 }
 
-export interface SceneResult {
-  scene: Scene;
+export interface ScenarioResult {
+  scenario: Scenario;
   result: RepairResult | undefined;
-  /** The pull request that the scene opened or added to, as it then stood. */
+  /** The pull request that the scenario opened or added to, as it then stood. */
   pull: Pick<PullRequest, 'number' | 'title' | 'body' | 'base'> | undefined;
   /** The proof said so, and the tree on the pull request's branch is the one that it ran on. */
   verified: boolean;
@@ -29,7 +29,7 @@ const POLL_MS = 200;
 /** The queues are counted one after another, so a single count can miss a job that moves between them. */
 const IDLE_POLLS = 3;
 
-/** Shows the progress of the run that the scene started, until the App has nothing left to do. */
+/** Shows the progress of the run that the scenario started, until the App has nothing left to do. */
 async function watch({ app, store, signal }: Stage, earlierRuns: string[]): Promise<RepairResult | undefined> {
   let shown = 0;
   let idlePolls = 0;
@@ -45,19 +45,19 @@ async function watch({ app, store, signal }: Stage, earlierRuns: string[]): Prom
   }
 }
 
-export async function playScene(stage: Stage, scene: Scene): Promise<SceneResult> {
-  const { repository } = scene;
+export async function playScenario(stage: Stage, scenario: Scenario): Promise<ScenarioResult> {
+  const { repository } = scenario;
   const earlierRuns = await stage.store.list();
   const earlierHeads = repository.pullRequests.map((pull) => pull.head.sha);
-  progress(`\n${scene.description}`);
-  await scene.play();
+  progress(`\n${scenario.description}`);
+  await scenario.play();
   const result = await watch(stage, earlierRuns);
   const pull = repository.pullRequests.find(
     ({ user, head }) => user === stage.github.botLogin && !earlierHeads.includes(head.sha),
   );
   const pushedTree = pull && repository.state.git.resolve(pull.head.sha, 'tree');
   return {
-    scene,
+    scenario,
     result,
     pull: pull && { ...pull },
     verified: result?.verdict === 'verified' && pushedTree === result.tree,

@@ -138,7 +138,7 @@ describe('our pull request is closed with a word', () => {
 describe('applying a fix', () => {
   test('by the button puts the proven commit on the red branch, and the fix is tried first after a forced push', async () => {
     const { repo, ours, bump, goRed } = await fixedUpdate();
-    const [check] = repo.state.checkRuns;
+    const check = repo.state.checkRuns.find(({ name }) => name === 'agent-fix');
     await after(repo.pressButton(check, 'apply', { by: 'visitor' }));
     expect(ours.state).toBe('open');
     await after(repo.pressButton(check, 'apply'));

@@ -68,7 +68,8 @@ export function readPullLabel(payload: unknown): Trigger | null {
   // Some repositories label our pull requests with the App's name, which asks for nothing.
   if (isBot(sender) || !isOurLabel(label) || pull.state === 'closed' || caseIdOfBranch(pull.head?.ref ?? ''))
     return null;
-  return commandInReview(sender.login, pull.number, '/agent-fix');
+  const start = { kind: 'command', name: 'start', guidance: '', text: '' } as const;
+  return { ...start, actor: sender.login, number: pull.number, onPull: true, labelled: true };
 }
 
 export function readWithdrawal(payload: unknown): Trigger | null {

@@ -26,6 +26,8 @@ const triggerSchema = z.discriminatedUnion('kind', [
     name: commandNameSchema,
     guidance: z.string(),
     commentId: z.number().optional(),
+    /** It was the label on a pull request. */
+    labelled: z.boolean().optional(),
     /** The first comment of the review thread that holds the command. */
     reviewThread: z.number().optional(),
   }),

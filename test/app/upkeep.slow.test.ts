@@ -53,6 +53,7 @@ describe('when the target branch moves', () => {
     await after(repo.push({ files: CLASH }));
     await after(repo.push({ files: { 'more.js': '' } }));
     expect([repo.repairs.length, ours.mergeCommit]).toEqual([2, null]);
+    expect(said(ours)[0]).toContain('could not be brought up to date');
     await after(repo.comment(ours.number, '/agent-fix rerun Resolve the clash.'));
     expect(ours.mergeCommit).not.toBeNull();
   });

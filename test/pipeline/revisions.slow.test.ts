@@ -64,5 +64,6 @@ test('conflict markers are sent back before any proof', async () => {
 test('an earlier fix is proven on a new commit without a model, and keeps its write-up and its typed title', async () => {
   const result = await bench.run(null, { task: { webUrl, earlierFix: { runId: first.runId, patch: first.patch } } });
   expect(result).toMatchObject({ verdict: 'verified', title: 'fix: keep fractions' });
+  expect(result.report).toContain('proven again on this one');
   expect(result.report).toContain(`${webUrl}/blob/${project.commit}/stats.py#L2`);
 });

@@ -1,6 +1,7 @@
 import { Cancellation, UsageError } from '../../src/domain/errors.ts';
 import { lastEvent } from '../../src/domain/events.ts';
 import { caseIdOf, type RepairJob } from '../../src/domain/job.ts';
+import { codeSpan } from '../../src/domain/markdown.ts';
 import type { RepairResult } from '../../src/domain/result.ts';
 import type { Task } from '../../src/domain/task.ts';
 import { isRefusal } from '../../src/github/errors.ts';
@@ -54,9 +55,13 @@ async function repairAndPublish(run: Run): Promise<Ending> {
 
   await state.cases.update(job.repositoryId, run.caseId, { lastRunId: job.runId });
   if (result.outcome === 'answered') return answer(run, assignment, result);
-  if (result.outcome !== 'fixed')
-    return (await retireIfFixedElsewhere(run, assignment, result)) ?? explainUnfixed(run, result);
-  return publish(run, assignment, result);
+  if (result.outcome === 'fixed') return publish(run, assignment, result);
+  const retired = await retireIfFixedElsewhere(run, assignment, result);
+  if (retired) return retired;
+  const ending = await explainUnfixed(run, result);
+  const stale =
+    assignment.update && `**This pull request could not be brought up to date with ${codeSpan(assignment.base)}.**`;
+  return { ...ending, text: paragraphs(stale, ending.text) };
 }
 
 /** Retrying cannot help with these, so they end the run with their message. */

@@ -1,5 +1,5 @@
 import { attemptsOf } from '../../src/runs/attempts.ts';
-import { earlierWriteUp } from '../report/earlier-fix.ts';
+import { CARRIED_OVER, earlierWriteUp } from '../report/earlier-fix.ts';
 import { proveTree } from './prove-tree.ts';
 import type { Investigation } from './run.ts';
 
@@ -20,6 +20,6 @@ export async function tryEarlierFix(run: Investigation): Promise<boolean> {
   }
   const rootCause = (await earlierWriteUp(run.services.store, task)) ?? NO_WRITE_UP;
   await trace.append({ type: 'cause.explained', rootCause, tree: applied.tree });
-  await trace.append({ type: 'attempt.finished', ending: 'proven', reason: 'The earlier fix holds here too.' });
+  await trace.append({ type: 'attempt.finished', ending: 'proven', reason: CARRIED_OVER });
   return true;
 }

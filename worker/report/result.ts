@@ -9,7 +9,7 @@ import { type Candidate, candidatesOf } from '../../src/runs/candidates.ts';
 import { isSamePatch } from '../../src/runs/interdiff.ts';
 import { usageOf } from '../../src/runs/trace.ts';
 import { updatedPackages } from '../code/dependencies/update.ts';
-import { completed, earlierWriteUp } from './earlier-fix.ts';
+import { CARRIED_OVER, completed, earlierWriteUp } from './earlier-fix.ts';
 import { renderEnvironment } from './environment.ts';
 import { renderCost, renderDifferences, renderRepeat } from './footer.ts';
 import { bullets, folded, paragraphs, prose, section } from './parts.ts';
@@ -86,6 +86,7 @@ async function fixed(run: ReportedRun, candidate: Candidate & { diff: string }):
   const symptom =
     rootCause.symptom || oneLine(task.issue?.trim().split('\n', 1)[0] ?? reproduction?.summary ?? '', 400);
   const update = task.issue === undefined ? renderUpdate(await updatedPackages(repository, task)) : '';
+  const carried = lastEvent(events, 'attempt.finished')?.reason === CARRIED_OVER;
   const next = proof.verdict === 'verified' ? 'Review the patch and merge it.' : 'Judge that point before you merge.';
   return {
     outcome: 'fixed',
@@ -98,6 +99,7 @@ async function fixed(run: ReportedRun, candidate: Candidate & { diff: string }):
       renderVerdict(proof),
       renderRootCause(task, { ...rootCause, symptom }, reproduction?.culprit ?? null, update),
       renderChange(rootCause, await repository.changes(task.commit, proof.tree ?? task.commit)),
+      carried && CARRIED_OVER,
       renderVerification(proof),
       renderEnvironment(events, true),
       renderDifferences(events),

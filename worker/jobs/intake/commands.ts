@@ -13,9 +13,9 @@ import { cancelRuns } from '../cancel.ts';
 import { admit } from './admit.ts';
 import { takeApply } from './apply.ts';
 import { findCauses, UNKNOWN_FAILURE } from './causes.ts';
-import { type Intake, reply } from './intake.ts';
+import { cloneOf, type Intake, reply } from './intake.ts';
 import { subjectOfCase } from './own-case.ts';
-import { explainSignatureCheck } from './red-ci.ts';
+import { configOrDefault, explainSignatureCheck } from './red-ci.ts';
 
 type Request = NonNullable<RepairJob['request']>;
 
@@ -98,6 +98,7 @@ async function repairPull(intake: Intake, pull: Pull, request: Request): Promise
 export async function takeCommand(intake: Intake, command: TriggerOf<'command'>): Promise<void> {
   const { name, number, guidance, text } = command;
   if (command.commentId && !intake.settings.dryRun) await acknowledge(intake.github, command.commentId);
+  if (command.labelled && !(await configOrDefault(await cloneOf(intake))).triggers.issues) return;
   if (name === 'help') return reply(intake, number, HELP);
   if (name === 'ci') {
     const { installationId, repositoryId, repository, id: key } = intake.delivery;

@@ -31,7 +31,7 @@ export function explainSignatureCheck(intake: Intake, pull: Pull, name: string):
 }
 
 /** A mistake in the settings is reported by the run, which has a comment to say it in. */
-function configOrDefault(clone: Clone): Promise<Config> {
+export function configOrDefault(clone: Clone): Promise<Config> {
   return clone.config().catch((error: unknown) => {
     if (error instanceof UsageError) return DEFAULT_CONFIG;
     throw error;

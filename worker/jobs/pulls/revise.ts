@@ -13,7 +13,7 @@ import type { Run } from '../context.ts';
 import { cancelled, type Ending, RERUN } from '../ending.ts';
 import { pullText } from '../pull-text.ts';
 import { findOwnCommit, pushCandidate } from '../push.ts';
-import { announce, withheld } from './announce.ts';
+import { announce, rememberFix, withheld } from './announce.ts';
 import { answer, retitle } from './respond.ts';
 
 async function describe(run: Run, number: number, { report, verdict }: Candidate): Promise<void> {
@@ -39,6 +39,8 @@ async function reviseText(
   }
   if (!asked || !rewritten) return answer(run, assignment, result);
   await describe(run, number, proven);
+  // The next update takes its write-up from this run.
+  await rememberFix(run, assignment, proven);
   return answer(run, assignment, result, 'The description was rewritten.');
 }
 

@@ -21,7 +21,8 @@ fetch_pypi() {
 }
 
 fetch_go() {
-  cp -R "$(GOFLAGS= go mod download -json "$name@$1" | sed -n 's/^[[:space:]]*"Dir": "\(.*\)",$/\1/p')/." "$2"
+  source=$(GOFLAGS= go mod download -json "$name@$1" | sed -n 's/^[[:space:]]*"Dir": "\(.*\)",$/\1/p')
+  cp -R "${source:?}/." "$2"
   chmod -R u+w "$2"
   echo "$name"
 }

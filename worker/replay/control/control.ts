@@ -5,7 +5,7 @@ import { type Environment, SetupFailure } from '../environment/workspace.ts';
 import { triageText } from '../log/triage.ts';
 import { listDependencies } from './dependencies.ts';
 import { type ControlResult, readResult, writeResult } from './results.ts';
-import { isGreen, isRed, sameFailure } from './same-failure.ts';
+import { isGreen, isRed, passesStep, sameFailure } from './same-failure.ts';
 import { type SetUpOptions, setUpJob } from './set-up.ts';
 
 export interface ControlOptions extends SetUpOptions {
@@ -39,6 +39,7 @@ function stillFits({ run }: ControlResult, failed: JobRun): boolean {
     failuresOf(failed).length > 0 || /^(compile|type|lint|format)$/.test(triageText(failed.output).kind);
   return (
     isCheck &&
+    passesStep(run, failed) &&
     isAboutCode &&
     failed.steps.every((step) => step === failed.failedStep || step.outcome !== 'failure') &&
     failed.differences.every((difference) => run.differences.includes(difference)) &&
@@ -46,7 +47,7 @@ function stillFits({ run }: ControlResult, failed: JobRun): boolean {
   );
 }
 
-export async function runListed(
+async function runListed(
   environment: Environment,
   commit: string,
   timeoutMs: number,
@@ -64,15 +65,24 @@ export async function runListed(
 }
 
 /** CI's log is of the failed commit's workflow, so it says nothing about another version of it. */
-async function runApart(options: ControlOptions, commit: string, asOf: string | undefined): Promise<ControlResult> {
+async function runApart(
+  options: ControlOptions,
+  commit: string,
+  asOf: string | undefined,
+): Promise<ControlResult | null> {
   const ciRun = options.task.ciRun && { ...options.task.ciRun, failedStep: undefined };
   const task = { ...options.task, commit, asOf, ciRun, triage: undefined };
   const environment = await setUpJob({ ...options, task, ciLog: undefined });
-  return runListed(environment, commit, options.timeoutMs).finally(() => environment.dispose());
+  try {
+    const isOtherCheck = task.check.kind === 'workflow' && environment.job === null;
+    return isOtherCheck ? null : await runListed(environment, commit, options.timeoutMs);
+  } finally {
+    await environment.dispose();
+  }
 }
 
 /** `environment`, the failed commit's, is used again unless the workflows differ between the two commits. */
-export async function openControl(options: ControlOptions, environment?: Environment): Promise<Control | null> {
+export async function openControl(options: ControlOptions, environment: Environment): Promise<Control | null> {
   const { repository, task, timeoutMs, onProgress } = options;
   const commit = task.goodCommit ?? (await findCommit(repository, `${task.commit}^`));
   if (commit === null) return null;
@@ -85,10 +95,10 @@ export async function openControl(options: ControlOptions, environment?: Environ
     if (stored && (!failed || stillFits(stored, failed))) return stored;
     onProgress?.(`Running the job at ${at.slice(0, 7)}${asOf ? ` with the dependencies of ${asOf}` : ''}`);
     const changes = await repository.changes(at, task.commit);
-    const isSameJob = environment && !changes.some(({ path }) => path.startsWith('.github/'));
+    const isSameJob = !changes.some(({ path }) => path.startsWith('.github/'));
     try {
       const result = await (isSameJob ? runListed(environment, at, timeoutMs, asOf) : runApart(options, at, asOf));
-      await writeResult(options, at, asOf, result);
+      if (result) await writeResult(options, at, asOf, result);
       return result;
     } catch (error) {
       if (error instanceof SetupFailure || error instanceof UsageError) return null;
@@ -111,7 +121,7 @@ export async function openControl(options: ControlOptions, environment?: Environ
     known: async () => (await (results.get(task.asOf) ?? readResult(options, commit, task.asOf)))?.run ?? null,
     async onItsDay(failed) {
       const today = await once(task.asOf, failed);
-      const installs = today?.dependencies.length || today?.run.network.reached.length;
+      const installs = today?.run.steps.some(({ phase }) => phase === 'install') || today?.run.network.reached.length;
       const isEarlier = Date.parse(date) + HOUR_MS < (task.asOf ? Date.parse(task.asOf) : Date.now());
       return installs && isEarlier ? ((await once(date, failed))?.run ?? null) : null;
     },
@@ -122,9 +132,4 @@ export async function openControl(options: ControlOptions, environment?: Environ
 export async function bestRunOf(control: Control | null): Promise<JobRun | null> {
   const now = control?.wasGreenInCi ? await control.now() : null;
   return !now || isGreen(now) ? now : ((await control?.onItsDay()) ?? now);
-}
-
-/** The task's job at its `goodCommit`, where CI passed it. Null when there is no such commit or no such job there. */
-export async function controlRun(options: ControlOptions): Promise<JobRun | null> {
-  return bestRunOf(await openControl(options));
 }

@@ -1,6 +1,6 @@
 import { type CheckRun, failuresOf, type StepOutcome, type TestResult } from '../../../src/domain/check-run.ts';
 import { listSome, oneLine } from '../../../src/domain/text.ts';
-import { errorsOf, failedStepOf, sameScript } from './same-failure.ts';
+import { errorsOf, failedStepOf } from './same-failure.ts';
 
 export function quoted(command: string, longest = 120): string {
   return `\`${oneLine(command, longest)}\``;
@@ -23,7 +23,7 @@ export function capitalised(text: string): string {
 
 /** A step by the name that its author gave it, or else by its script. */
 export function nameOf({ name, run }: Pick<StepOutcome, 'name' | 'run'>): string {
-  const isUnnamed = name === '' || sameScript(name, run) || name === `Run ${run.trim().split('\n', 1)[0]}`;
+  const isUnnamed = name === oneLine(run, 100) || name === `Run ${run.trim().split('\n', 1)[0]}` || name.includes('{{');
   return isUnnamed ? quoted(run) : `the step "${oneLine(name, 80)}"`;
 }
 

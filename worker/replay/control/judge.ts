@@ -14,8 +14,8 @@ import {
   stepThatFailedInCi,
   testsThatFailedInCi,
 } from './likeness.ts';
-import { isInstall, type Obstacle, observeObstacle } from './obstacles.ts';
-import { isGreen, isSameStep, sameError, sameFailure, sameStep } from './same-failure.ts';
+import { type Obstacle, observeObstacle } from './obstacles.ts';
+import { isGreen, passesStep, sameError, sameFailure, sameStep } from './same-failure.ts';
 
 /** Whose a failure is. */
 export type Judgement =
@@ -100,10 +100,6 @@ function afterPass(facts: Facts, basis: string): Judgement {
   return mayBeCis ? { whose: 'project', tests: suspects, basis } : ours(facts);
 }
 
-function passesStep(control: JobRun, { failedStep }: JobRun): boolean {
-  return control.steps.some((step) => failedStep && step.outcome === 'success' && isSameStep(step, failedStep));
-}
-
 async function byControl(facts: Facts, control: Control): Promise<Judgement | null> {
   const { run, ci, likeness, suspects } = facts;
   await facts.onControl?.();
@@ -129,19 +125,19 @@ async function byControl(facts: Facts, control: Control): Promise<Judgement | nu
 }
 
 function withoutControl(facts: Facts): Judgement {
-  const { run, ci, likeness, obstacle, suspects, workspace } = facts;
+  const { run, ci, likeness, obstacle, suspects } = facts;
   if (likeness === 'passed') return { whose: 'other', tests: testsThatFailedInCi(run, ci) };
   if (likeness !== 'partly' && likeness !== 'unknown') return ours(facts);
   const basis = likeness === 'partly' ? '' : UNCONFIRMED;
   if (likeness === 'partly' && showsErrorOfCi(run, ci)) return { whose: 'project', tests: suspects, basis };
-  if (!obstacle) return failsToInstall(run, workspace) ? ours(facts) : { whose: 'project', tests: suspects, basis };
+  if (!obstacle) return failsToInstall(run) ? ours(facts) : { whose: 'project', tests: suspects, basis };
   const clear = obstacle.tests ? suspects.filter((test) => !obstacle.tests?.includes(test)) : [];
   return clear.length > 0 ? { whose: 'project', tests: clear, basis } : ours(facts);
 }
 
 /** A lockfile that does not match its manifest fails on any machine. Other failed installs need a witness. */
-function failsToInstall({ failedStep, command, output }: JobRun, workspace: Workspace): boolean {
-  if (!failedStep || !isInstall(failedStep, workspace)) return false;
+function failsToInstall({ failedStep, command, output }: JobRun): boolean {
+  if (failedStep?.phase !== 'install') return false;
   return !isStaleLockfile(new SetupFailure('', command, output));
 }
 

@@ -4,7 +4,6 @@ import { runCheck } from '../../observe/runners/run-check.ts';
 import type { Workspace } from '../environment/workspace.ts';
 import { nameOf } from './describe.ts';
 import { missingProgramIn, needsHosts, needsProgram, SETTINGS } from './hints.ts';
-import { sameScript } from './same-failure.ts';
 
 const NOT_FOUND = 127;
 const MOST_TRIED_ALONE = 5;
@@ -15,11 +14,6 @@ export interface Obstacle {
   text: string;
   /** The tests that met it. Left out, it stands in the way of the whole step. */
   tests?: TestResult[];
-}
-
-export function isInstall(step: StepOutcome, { environment }: Workspace): boolean {
-  const planned = environment.plan.steps.find(({ run, name }) => name === step.name || sameScript(run, step.run));
-  return step.phase === 'install' || planned?.registries === true;
 }
 
 /** The failed tests that, run alone, make the proxy refuse a host. */
@@ -39,11 +33,14 @@ async function lacks(program: string, { sandbox, env }: Workspace): Promise<bool
 }
 
 /** An earlier step that was to provide something, and did not. */
-function unmetStep({ steps, failedStep }: JobRun): StepOutcome | undefined {
+function unmetStep({ steps, failedStep, tests }: JobRun): StepOutcome | undefined {
   const earlier = steps.slice(0, failedStep ? steps.indexOf(failedStep) : 0);
-  return earlier.find(
-    ({ outcome, phase }) => outcome === 'unreplayable' || (outcome === 'failure' && phase !== 'check'),
-  );
+  // Installs often call home to no purpose, so a refusal counts only where the project's code never ran.
+  const codeRan = tests.some(({ status }) => status === 'passed' || status === 'failed');
+  return earlier.find(({ outcome, phase, refused }) => {
+    if (phase === 'check') return false;
+    return outcome === 'unreplayable' || outcome === 'failure' || (refused.length > 0 && !codeRan);
+  });
 }
 
 export async function observeObstacle(run: JobRun, workspace: Workspace, timeoutMs: number): Promise<Obstacle | null> {
@@ -60,7 +57,10 @@ export async function observeObstacle(run: JobRun, workspace: Workspace, timeout
   if (run.exitCode === NOT_FOUND && !testsFailed) return { text: needsProgram(program ?? 'a program') };
   const unmet = unmetStep(run);
   if (!unmet) return null;
-  const why = unmet.obstacle ?? `It exited with status ${unmet.exitCode}.`;
+  const why =
+    unmet.refused.length > 0
+      ? needsHosts(listSome(unmet.refused))
+      : (unmet.obstacle ?? `It exited with status ${unmet.exitCode}.`);
   return {
     text: `Before it, ${nameOf(unmet)} did not work here. ${why} To replace it, set setup.steps in ${SETTINGS}.`,
   };

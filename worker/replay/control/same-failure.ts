@@ -1,5 +1,11 @@
 import { stripVTControlCharacters } from 'node:util';
-import { type CheckRun, failuresOf, type StepOutcome, type TestResult } from '../../../src/domain/check-run.ts';
+import {
+  type CheckRun,
+  failuresOf,
+  type JobRun,
+  type StepOutcome,
+  type TestResult,
+} from '../../../src/domain/check-run.ts';
 import { stable } from '../log/signature.ts';
 import { triageText } from '../log/triage.ts';
 
@@ -73,4 +79,9 @@ export function sameFailure(one: CheckRun, other: CheckRun): boolean {
   const ids = new Set(failuresOf(one).map(({ id }) => id));
   if (ids.size > 0 && failuresOf(other).length > 0) return failuresOf(other).some(({ id }) => ids.has(id));
   return one.exitCode === other.exitCode && sameError(one.output, other.output);
+}
+
+/** Whether a run passes the step at which another failed. */
+export function passesStep(run: JobRun, { failedStep }: JobRun): boolean {
+  return run.steps.some((step) => failedStep && step.outcome === 'success' && isSameStep(step, failedStep));
 }

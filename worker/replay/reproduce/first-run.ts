@@ -1,7 +1,6 @@
 import type { JobRun, StepOutcome } from '../../../src/domain/check-run.ts';
 import { capitalised, nameOf } from '../control/describe.ts';
 import { compareWithCi, type Report, stepThatFailedInCi } from '../control/likeness.ts';
-import { sameScript } from '../control/same-failure.ts';
 import type { Environment, Workspace } from '../environment/workspace.ts';
 
 const MOST_SET_ASIDE = 2;
@@ -41,8 +40,7 @@ export async function firstRun(environment: Environment, ci: Report, timeoutMs: 
   const notes: string[] = [];
   for (let latest = first.run; notes.length < MOST_SET_ASIDE; ) {
     const blocking = stepInTheWay(latest, ci);
-    const step =
-      blocking && plan.steps.find(({ name, run }) => name === blocking.name || sameScript(run, blocking.run));
+    const step = plan.steps.find(({ run }) => run === latest.command);
     if (!blocking || !step || step.continueOnError) break;
     plan.steps = plan.steps.map((one) => (one === step ? { ...one, continueOnError: true } : one));
     notes.push(`${capitalised(nameOf(blocking))} fails here and passed in CI, so it is set aside.`);

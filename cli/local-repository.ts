@@ -5,6 +5,7 @@ import path from 'node:path';
 import { UsageError } from '../src/domain/errors.ts';
 import { fetchCommit, fetchRefspecs } from '../worker/code/git/fetch.ts';
 import { openRepository } from '../worker/code/git/open.ts';
+import { completeTrees, copyPartialClone } from '../worker/code/git/partial.ts';
 import type { Repository } from '../worker/code/git/repository.ts';
 import { GitError, nullIfRefused, runGit } from '../worker/code/git/run-git.ts';
 import { hasCommit, listSubmodules } from '../worker/code/git/submodules.ts';
@@ -25,9 +26,13 @@ export interface LocalRepository {
   commonDir: string;
 }
 
-async function ask(folder: string, ...question: string[]): Promise<string> {
-  const answer = await runGit(['rev-parse', ...question], folder, { env: { ...readGitEnv(), HOME: homedir() } });
+async function gitIn(folder: string, args: string[]): Promise<string> {
+  const answer = await runGit(args, folder, { env: { ...readGitEnv(), HOME: homedir() } });
   return answer.toString().replace(/\n$/, '');
+}
+
+function ask(folder: string, ...question: string[]): Promise<string> {
+  return gitIn(folder, ['rev-parse', ...question]);
 }
 
 async function locate(dir: string, revision: string): Promise<Omit<LocalRepository, 'repository' | 'name'>> {
@@ -74,13 +79,15 @@ export async function openLocalRepository(dir: string, revision = 'HEAD'): Promi
     `+${commit}:refs/commits/${commit}`,
     ...['heads', 'tags', 'remotes'].map((kind) => `+refs/${kind}/*:refs/${kind}/*`),
   ];
-  await fetchRefspecs(repository, { url: folder }, refspecs).catch((error: unknown) => {
+  const origin = await gitIn(folder, ['config', 'remote.origin.url']).catch(nullIfRefused);
+  await fetchRefspecs(repository, { url: folder }, refspecs).catch(async (error: unknown) => {
     if (!(error instanceof GitError)) throw error;
-    throw new UsageError(
-      `The history of ${folder} could not be read: ${error.stderr}`,
-      'Use a clone of your own that was made without --filter.',
-    );
+    await copyPartialClone(repository, await openRepository(commonDir, { env: readGitEnv() }), commit, origin);
   });
+  await completeTrees(repository, [`${commit}^{tree}`]);
+  const [, fullName] = /[:/]([\w-]+\/[\w.-]+?)(?:\.git)?\/?$/.exec(/^(\w+:\/\/\w|[\w-]+@)/.test(origin ?? '') ? `${origin}` : '') ?? [];
+  // The job's `github.repository`. Another command may be writing the same.
+  if (fullName) await repository.git(['config', 'agent-fix.origin', fullName]).catch(nullIfRefused);
   // Revisions such as HEAD~3 then mean here what they mean in the folder.
   await repository.git(['update-ref', '--no-deref', 'HEAD', commit]).catch(nullIfRefused);
   await copySubmodules(repository, folder, commit);

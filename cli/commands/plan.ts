@@ -4,9 +4,12 @@ import { UsageError } from '../../src/domain/errors.ts';
 import type { Plan, Step } from '../../src/domain/plan.ts';
 import { Project } from '../../worker/languages/parts/project.ts';
 import { blueprintOfWorkflow } from '../../worker/replay/environment/blueprint.ts';
+import { triggerOf } from '../../worker/replay/environment/refs.ts';
+import { previewOf } from '../../worker/replay/workflow/preview.ts';
+import { openPublicRepositories } from '../settings/git.ts';
 import { loadConfig } from '../../worker/replay/workflow/load-config.ts';
 import { findMainTestJob } from '../../worker/replay/workflow/main-job.ts';
-import { planWorkflow, type WorkflowJob } from '../../worker/replay/workflow/plan-workflow.ts';
+import { planJob, type WorkflowJob } from '../../worker/replay/workflow/plan-workflow.ts';
 import { type LocalRepository, openLocalRepository } from '../local-repository.ts';
 import { finish, type OutputOptions } from '../output.ts';
 
@@ -33,7 +36,11 @@ async function showPlan(options: PlanOptions): Promise<void> {
   const { repository, commit } = local;
   const config = await loadConfig(repository, commit);
   const project = new Project(repository, commit, await repository.listFiles(commit));
-  const { plan } = await blueprintOfWorkflow(project, await planWorkflow(repository, commit, source), config);
+  const trigger = await triggerOf(repository, { repository: local.name, commit }, source.event);
+  const planned = await planJob(repository, commit, source, { repositories: openPublicRepositories(), trigger });
+  const blueprint = await blueprintOfWorkflow(project, planned, config, () => async () => []);
+  const preview = await previewOf({ ...blueprint.plan, steps: blueprint.jobSteps }, (file) => repository.readFile(commit, file));
+  const plan = { ...preview, toolchains: blueprint.plan.toolchains };
   finish(options, { json: { ...source, ...plan }, text: render(source, plan), ok: plan.steps.length > 0 });
 }
 
@@ -45,7 +52,7 @@ async function chooseJob({ repository, commit, folder }: LocalRepository, option
   if ((workflow ?? job) !== undefined) {
     throw new UsageError('--workflow and --job go together.', "Give the workflow's file and the job's name.");
   }
-  const main = await findMainTestJob(repository, commit);
+  const main = await findMainTestJob(repository, commit, openPublicRepositories());
   if (!main) throw new UsageError('No workflow has a Linux job that runs tests.', 'Give --workflow and --job.');
   return { ...main, event: event ?? main.event };
 }

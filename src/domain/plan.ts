@@ -1,9 +1,27 @@
 import { z } from 'zod';
 
+const variables = z.record(z.string(), z.string());
+
+/** What a step does when it is not a script. */
+const actionSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('javascript'), main: z.string(), inputs: variables }),
+  /** `versions` are those that CI's log or the settings give, and outrank the inputs. */
+  z.object({ kind: z.literal('toolchain'), inputs: variables, versions: variables }),
+  z.object({ kind: z.literal('upload'), inputs: variables }),
+  z.object({ kind: z.literal('download'), inputs: variables }),
+  z.object({ kind: z.literal('unreplayable'), reason: z.string() }),
+]);
+export type StepAction = z.infer<typeof actionSchema>;
+
+/** A call of a composite action, whose steps the plan lists in its place. */
+const groupSchema = z.object({ id: z.string(), name: z.string(), if: z.string().optional(), continueOnError: z.boolean().optional() });
+export type StepGroup = z.infer<typeof groupSchema>;
+
 const stepSchema = z.object({
   name: z.string().optional(),
   /** `install` steps are cached, `build` steps rerun after every patch, and `check` steps pass or fail. */
   phase: z.enum(['install', 'build', 'check']),
+  /** The script, or for an action `owner/name@ref`. */
   run: z.string(),
   /** Relative to the checkout. */
   cwd: z.string(),
@@ -18,10 +36,23 @@ const stepSchema = z.object({
   registries: z.boolean().optional(),
   /** A condition that depends on earlier steps, and so is decided at run time. */
   if: z.string().optional(),
-  /** Whether `run`, `cwd` or `env` hold expressions that are filled in at run time. */
+  /** Whether `run`, `cwd`, `env` or an action's inputs hold expressions that are filled in at run time. */
   hasExpressions: z.boolean().optional(),
   /** The names in `env` that `GITHUB_ENV` cannot change. The default is all of them. */
   fixedEnv: z.array(z.string()).optional(),
+  /** It is done only while `run` is `of`, so a copy of the step with another script is that script. */
+  action: z.object({ of: z.string() }).and(actionSchema).optional(),
+  /** The other repository's action that the job calls, which this step is or is part of. */
+  uses: z.string().optional(),
+  /** The other repositories whose files it needs in the sandbox. */
+  sources: z.array(z.object({ name: z.string(), commit: z.string() })).optional(),
+  /** The composite actions around it, from the outside in. */
+  within: z.array(groupSchema).optional(),
+  /** The job goes on without it if it is seen to lack a host or a secret. Only other people's actions are. */
+  dispensable: z.boolean().optional(),
+  usesSecrets: z.boolean().optional(),
+  timeoutMinutes: z.number().optional(),
+  failedInCi: z.boolean().optional(),
 });
 export type Step = z.infer<typeof stepSchema>;
 

@@ -59,3 +59,21 @@ export async function editTree(repository: Git, tree: string, edits: readonly Tr
   const root = await repository.git(['fast-import', '--quiet'], { stdin });
   return root.toString().split(/\s/)[2] ?? tree;
 }
+
+/** Reads the output of `git cat-file --batch`. */
+export function parseBlobs(batch: Buffer): Map<string, Buffer> {
+  const blobs = new Map<string, Buffer>();
+  for (let start = 0; ; ) {
+    const header = /^([0-9a-f]+) blob (\d+)\n/.exec(batch.toString('latin1', start, start + 100));
+    if (!header?.[1]) return blobs;
+    const end = start + header[0].length + Number(header[2]);
+    blobs.set(header[1], batch.subarray(start + header[0].length, end));
+    start = end + 1;
+  }
+}
+
+/** The objects that `revisions` reach and that a partial copy lacks. Asking fetches none of them. */
+export async function missingObjects(repository: Git, revisions: readonly string[]): Promise<string[]> {
+  const listing = await repository.git(['rev-list', '--quiet', '--objects', '--missing=print', '--stdin'], { stdin: `${revisions.join('\n')}\n` });
+  return listing.toString().match(/(?<=^\?)\w+/gm) ?? [];
+}

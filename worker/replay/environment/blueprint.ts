@@ -1,83 +1,79 @@
 import type { Config } from '../../../src/domain/config.ts';
 import type { Plan, Step } from '../../../src/domain/plan.ts';
-import { oneLine } from '../../../src/domain/text.ts';
+import { shellQuote } from '../../../src/domain/text.ts';
 import { discoverProjects, type FoundProject } from '../../languages/discover.ts';
 import type { Project } from '../../languages/parts/project.ts';
 import { ECOSYSTEMS } from '../../languages/registry.ts';
+import type { PlannedJob } from '../workflow/plan-workflow.ts';
+import { actionOf } from '../workflow/step-state.ts';
+import type { JobArtifacts } from './stand-ins.ts';
 import { planServices } from './services/plan-services.ts';
+
+/** Gives a job on `revision` its artifacts, and tells `note` where they fall short. */
+export type Downloads = (revision: string, note: (difference: string) => void) => JobArtifacts['download'];
 
 /** A plan before it is carried out. */
 export interface Blueprint {
+  /** What a workspace runs, which may be narrowed to the tests and have rebuilds added. */
   plan: Plan;
+  /** What a run of the whole job runs. */
+  jobSteps: Step[];
   /** The projects whose manifests gave the install steps. Empty when a workflow or the settings gave them. */
   derived: FoundProject[];
+  /** Set for a workflow's job. */
+  job?: Pick<PlannedJob, 'preinstalled' | 'payload'> & { download: Downloads };
 }
 
-export const SYSTEM_PROGRAMS = [
-  'apt',
-  'apt-get',
-  'add-apt-repository',
-  'apt-key',
-  'dnf',
-  'yum',
-  'apk',
-  'brew',
-  'snap',
-  'choco',
-  'systemctl',
-  'service',
-];
-const SYSTEM_COMMAND = new RegExp(
-  `(?:^|[;&|]|sudo\\s(?:-\\S+\\s)*)\\s*((?:${SYSTEM_PROGRAMS.join('|')})\\s[^\\n;&|]*)`,
-  'gm',
-);
-/** The host has done these already, and the sandbox has no remote to do them with. */
-const FETCHING_GIT = /(?<=^|[;&|])(\s*)(git (?:submodule (?:update|init|sync)|lfs (?:install|pull|fetch)|fetch)\b)/gm;
+const PHASES = ['install', 'build', 'check'] as const;
 
 function stepsOf(phase: Step['phase'], commands: string | readonly string[], cwd: string): Step[] {
   return [commands].flat().map((run) => ({ phase, run, cwd, env: {} }));
 }
 
-function withOverrides(plan: Plan, { setup }: Config): Plan {
+function setsUpToolchain(step: Step): boolean {
+  return actionOf(step)?.kind === 'toolchain';
+}
+
+/** The settings' own steps see the job's variables. */
+function withOwnSteps(own: Step[], { setup }: Config): Step[] {
+  const shared = own.find((step) => !step.within && !step.hasExpressions);
+  const env = Object.fromEntries(Object.entries(shared?.env ?? {}).filter(([name]) => !shared?.fixedEnv?.includes(name)));
+  const added = (phase: Step['phase'], commands: string | readonly string[] = []): Step[] =>
+    stepsOf(phase, commands, '.').map((step) => ({ ...step, env, fixedEnv: [] }));
+  const replaced = { install: setup.install, build: setup.build, check: setup.test };
+  const [installs = [], ...rest] = PHASES.map((phase) => {
+    const steps = own.filter((step) => step.phase === phase);
+    return replaced[phase] === undefined ? steps : [...steps.filter(setsUpToolchain), ...added(phase, replaced[phase])];
+  });
+  const packages = (setup.packages ?? []).map(shellQuote).join(' ');
+  const leading = [...installs, undefined].findIndex((step) => !step || !setsUpToolchain(step));
+  return [
+    ...added('install', packages ? `sudo apt-get update\nsudo apt-get install -y ${packages}` : []),
+    ...installs.toSpliced(leading, 0, ...added('install', setup.beforeInstall)),
+    ...added('install', setup.afterInstall),
+    ...rest.flat(),
+  ];
+}
+
+function withOverrides(plan: Plan, config: Config): Plan {
+  const { setup } = config;
   const skipped = [...plan.skipped];
   const own = plan.steps.flatMap((step): Step[] => {
-    const name = [step.name, step.id].find((key) => key !== undefined && Object.hasOwn(setup.steps, key));
-    const run = name === undefined ? step.run : setup.steps[name];
-    if (typeof run === 'string') return [{ ...step, run }];
-    skipped.push({ step: name ?? step.run, reason: 'setup.steps turns it off' });
-    return [];
+    const keys = [step.name, step.id, step.uses, ...(step.within ?? []).flatMap((group) => [group.name, group.id])];
+    const name = keys.find((key) => key !== undefined && Object.hasOwn(setup.steps, key));
+    if (name === undefined) return [step];
+    const run = setup.steps[name];
+    const isFirst = !plan.steps.slice(0, plan.steps.indexOf(step)).some((other) => other.within && other.within[0]?.id === step.within?.[0]?.id);
+    const isWhole = name === step.name || name === step.id;
+    if (typeof run !== 'string') skipped.push({ step: step.name ?? name, reason: 'setup.steps turns it off' });
+    return typeof run === 'string' && (isWhole || isFirst) ? [{ ...step, run, dispensable: undefined }] : [];
   });
-  const replaced = { install: setup.install, build: setup.build, check: setup.test };
-  const phases = (['install', 'build', 'check'] as const).flatMap((phase) => {
-    const steps = own.filter((step) => step.phase === phase);
-    const commands = replaced[phase];
-    return commands === undefined ? steps : stepsOf(phase, commands, '.');
-  });
-  const steps = (Object.values(replaced).some((commands) => commands !== undefined) ? phases : own).map((step) => ({
+  const steps = withOwnSteps(own, config).map(({ action, ...step }) => ({
     ...step,
     env: { ...step.env, ...setup.env },
+    ...(action && { action: action.kind === 'toolchain' ? { ...action, versions: { ...action.versions, ...setup.toolchains } } : action }),
   }));
   return { ...plan, steps, skipped, toolchains: { ...plan.toolchains, ...setup.toolchains } };
-}
-
-/** Steps that need root, Docker or a git remote become differences instead of failures. */
-function forSandbox(plan: Plan): Plan {
-  const differences = [...plan.differences];
-  const steps = plan.steps.map((step) => {
-    for (const [, command = ''] of step.run.replaceAll('\\\n', ' ').matchAll(SYSTEM_COMMAND)) {
-      if (/^\S+\s+(-\S+\s+)*update\b/.test(command)) continue;
-      differences.push(`\`${oneLine(command, 120)}\` was not run: the sandbox has only the machine's system packages.`);
-    }
-    const run = step.run.replace(FETCHING_GIT, '$1: $2');
-    const optional = step.phase !== 'check' && /\b(sudo|docker)\b/.test(run);
-    return { ...step, run, ...(optional && { continueOnError: true }) };
-  });
-  return { ...plan, steps, differences };
-}
-
-async function complete(project: Project, plan: Plan, config: Config): Promise<Plan> {
-  const overridden = withOverrides(plan, config);
-  return { ...overridden, services: await planServices(project, overridden, config.setup.services) };
 }
 
 async function withRebuilds(project: Project, plan: Plan): Promise<Plan> {
@@ -86,14 +82,20 @@ async function withRebuilds(project: Project, plan: Plan): Promise<Plan> {
     steps.push(step);
     for (const ecosystem of step.phase === 'install' ? ECOSYSTEMS : []) {
       const run = await ecosystem.rebuild?.(project.at(step.cwd), step);
-      if (run) steps.push({ ...step, phase: 'build', run, name: undefined, id: undefined });
+      if (run) steps.push({ ...step, phase: 'build', run, name: undefined, id: undefined, action: undefined });
     }
   }
   return { ...plan, steps };
 }
 
-export async function blueprintOfWorkflow(project: Project, plan: Plan, config: Config): Promise<Blueprint> {
-  return { plan: forSandbox(await complete(project, await withRebuilds(project, plan), config)), derived: [] };
+/** A job gets the services that it or the settings name, and no others. */
+export async function blueprintOfWorkflow(project: Project, planned: PlannedJob, config: Config, download: Downloads): Promise<Blueprint> {
+  const { setup } = config;
+  const own = withOverrides(planned.plan, config);
+  const services = setup.services.length > 0 ? await planServices(project, own, setup.services) : own.services;
+  const plan = setup.build === undefined ? await withRebuilds(project, own) : own;
+  const job = { preinstalled: { ...planned.preinstalled, ...setup.toolchains }, payload: planned.payload, download };
+  return { plan: { ...plan, services }, jobSteps: own.steps, derived: [], job };
 }
 
 /** Without a command, the check is the first project's usual one, and that of its siblings in other folders. */
@@ -123,14 +125,17 @@ export async function blueprintOfManifests(
   const toolchains = Object.assign({}, ...found.map(({ recipe }) => recipe.toolchains));
   // A command given for this run outranks the repository's standing one.
   const settings = command ? { ...config, setup: { ...config.setup, test: undefined } } : config;
-  const plan = await complete(project, { toolchains, steps, skipped: [], services: [], differences: [] }, settings);
-  return { plan, derived: config.setup.install === undefined ? found : [] };
+  const own = withOverrides({ toolchains, steps, skipped: [], services: [], differences: [] }, settings);
+  const plan = { ...own, services: await planServices(project, own, config.setup.services) };
+  return { plan, jobSteps: plan.steps, derived: config.setup.install === undefined ? found : [] };
 }
 
-/** For a bug in the install itself: nothing is installed ahead, and every step is part of the check. */
-export function withInstallAsCheck({ plan }: Blueprint): Blueprint {
+/** For a bug in the install itself: only toolchains are set up ahead, and every other step is part of the check. */
+export function withInstallAsCheck(blueprint: Blueprint): Blueprint {
+  const { plan } = blueprint;
+  const first = plan.steps.findIndex((step) => step.phase !== 'install' || !setsUpToolchain(step));
   const steps = plan.steps.map(
-    (step): Step => ({ ...step, phase: 'check', ...(step.phase === 'install' && { registries: true }) }),
+    (step, index): Step => (index < first ? step : { ...step, phase: 'check', ...(step.phase === 'install' && { registries: true }) }),
   );
-  return { plan: { ...plan, steps }, derived: [] };
+  return { ...blueprint, plan: { ...plan, steps }, derived: [] };
 }

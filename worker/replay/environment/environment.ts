@@ -3,50 +3,49 @@ import { existsSync } from 'node:fs';
 import { lfsObjectFile, listLfsFiles } from '../../code/git/lfs.ts';
 import type { Repository } from '../../code/git/repository.ts';
 import { walkSubmodules } from '../../code/git/submodules.ts';
-import { listTree, SUBMODULE_MODE, type TreeEntry } from '../../code/git/trees.ts';
+import { findCommit, listTree, SUBMODULE_MODE, type TreeEntry } from '../../code/git/trees.ts';
 import { Project } from '../../languages/parts/project.ts';
+import type { WorkflowJob } from '../workflow/plan-workflow.ts';
 import type { Blueprint } from './blueprint.ts';
-import { buildLayer, findLayer, type LayerOptions } from './build-layer.ts';
-import { ignorePatterns } from './junk.ts';
+import { buildLayer, findLayer } from './build-layer.ts';
 import { installInputs, type LayerRecord, layerName } from './layer.ts';
 import { openWorkspace } from './open-workspace.ts';
 import { runJob } from './run-job.ts';
+import type { LayerOptions, Revision } from './session.ts';
 import type { Environment } from './workspace.ts';
 
 const DEFAULT_CACHE_BYTES = 20 * 2 ** 30;
 const MAX_LAYER_AGE_MS = 14 * 24 * 3_600_000;
 
-/** Plans a revision. */
-export type Planner = (project: Project) => Promise<Blueprint>;
+/** Plans a revision. Given a commit, it takes that commit's own workflow instead of the task's. */
+export type Planner = (project: Project, commit?: string) => Promise<Blueprint>;
+
+interface PlannedRevision extends Revision {
+  entries: TreeEntry[];
+}
 
 /** One way to set up the task's commit. */
-export interface Candidate {
+export interface Candidate extends PlannedRevision {
   planner: Planner;
-  entries: TreeEntry[];
-  project: Project;
-  blueprint: Blueprint;
+  job: WorkflowJob | null;
   /** Its name in the cache. */
   layer: string;
 }
 
-async function planRevision(
-  repository: Repository,
-  revision: string,
-  planner: Planner,
-): Promise<Omit<Candidate, 'layer'>> {
+async function planRevision(repository: Repository, revision: string, planner: Planner, commit?: string): Promise<PlannedRevision> {
   const entries = await listTree(repository, revision);
   const files = entries.filter(({ mode }) => mode !== SUBMODULE_MODE).map(({ path }) => path);
   const project = new Project(repository, revision, files);
-  return { planner, entries, project, blueprint: await planner(project) };
+  return { revision, entries, project, blueprint: await planner(project, commit) };
 }
 
 /** Candidates with different `variant`s never share a layer. */
-export async function candidateOf(planner: Planner, options: LayerOptions, variant = ''): Promise<Candidate> {
+export async function candidateOf(planner: Planner, job: WorkflowJob | null, options: LayerOptions, variant = ''): Promise<Candidate> {
   const { repository, task, config } = options;
   const planned = await planRevision(repository, task.commit, planner);
   const lfsFiles = await listLfsFiles(repository, task.commit, config.setup.lfs);
   const fetched = lfsFiles.filter(({ oid }) => existsSync(lfsObjectFile(repository.gitDir, oid)));
-  return { ...planned, layer: layerName(task.repository, planned.entries, planned.blueprint, [fetched, variant]) };
+  return { ...planned, planner, job, layer: layerName(task, planned.entries, planned.blueprint, [fetched, variant]) };
 }
 
 async function missingSubmodules(repository: Repository, commit: string): Promise<string[]> {
@@ -63,7 +62,7 @@ async function environmentOn(
   options: LayerOptions,
 ): Promise<Environment> {
   const { driver, repository, task, maxCacheBytes = DEFAULT_CACHE_BYTES } = options;
-  const { planner, entries, project, blueprint, layer } = candidate;
+  const { planner, entries, blueprint, job, layer } = candidate;
   const { commit } = task;
   const differences = [
     ...blueprint.plan.differences,
@@ -71,20 +70,26 @@ async function environmentOn(
     ...(await missingSubmodules(repository, commit)),
   ];
   const inputs = installInputs(entries, blueprint);
-  const ignored = ignorePatterns(project.files);
+  const manifestsDiffer = (other: PlannedRevision): boolean => installInputs(other.entries, other.blueprint) !== inputs;
   const environment: Environment = {
     repository,
     commit,
     plan: { ...blueprint.plan, differences: [...new Set(differences)] },
     cached,
-    job: task.check.kind === 'workflow' ? task.check : null,
-    runJob: (revision, given) => runJob(environment, revision, given),
+    job,
+    async runJob(revision, given) {
+      const named = (await findCommit(repository, revision)) ?? undefined;
+      const planned = named === commit ? candidate : await planRevision(repository, revision, planner, named);
+      const { asOf = task.asOf } = given;
+      // The layer would still hold a dependency that the revision has dropped. Private ones can come from nowhere else.
+      const fits = asOf === task.asOf && (!manifestsDiffer(planned) || task.registryCredentials === true);
+      const dated = asOf === task.asOf ? options : { ...options, task: { ...task, asOf } };
+      const run = await runJob(environment, dated, { ...planned, layer: fits ? layer : undefined }, given);
+      return { ...run, differences: [...new Set([...differences, ...run.differences])] };
+    },
     async open(revision = commit) {
-      const common = { ...options, environment, layer, revision, ignored };
-      if (revision === commit) return openWorkspace(common);
-      const reinstall = await planRevision(repository, revision, planner);
-      const same = installInputs(reinstall.entries, reinstall.blueprint) === inputs;
-      return openWorkspace(same ? common : { ...common, reinstall });
+      const planned = revision === commit ? candidate : await planRevision(repository, revision, planner);
+      return openWorkspace(environment, options, { ...planned, layer, manifestsDiffer: manifestsDiffer(planned) });
     },
     async dispose() {
       if (cached) return;
@@ -97,7 +102,7 @@ async function environmentOn(
 }
 
 export async function findEnvironment(candidate: Candidate, options: LayerOptions): Promise<Environment | null> {
-  const record = await findLayer(candidate.layer, options, candidate.project, candidate.blueprint);
+  const record = await findLayer(candidate.layer, options, candidate.project);
   if (!record) return null;
   options.onProgress?.('Using the cached environment');
   return environmentOn(candidate, record, true, options);
@@ -110,6 +115,6 @@ export async function buildEnvironment(
   notes: string[] = [],
 ): Promise<Environment> {
   const layer = options.task.trusted ? candidate.layer : `run-${randomUUID()}`;
-  const record = await buildLayer(layer, options, candidate.project, candidate.blueprint, notes);
+  const record = await buildLayer(layer, options, candidate, notes);
   return environmentOn({ ...candidate, layer }, record, false, options);
 }

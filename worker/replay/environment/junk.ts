@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { isLockfile } from '../../languages/file-roles.ts';
 
 /** Caches and build products that are never source, as gitignore patterns. */
 const PRODUCTS = `
@@ -15,6 +16,14 @@ const PROJECT_FILE = /(^|\/)(package\.json|pyproject\.toml|setup\.py|Cargo\.toml
 const LEFTOVER = /(\.(orig|rej|bak|sw[op])|~|(^|\/)(nohup\.out|\.DS_Store|(npm-debug|yarn-error|hs_err_pid\d+)\.log))$/;
 /** ELF, which includes core dumps; Mach-O; Java classes; static libraries. */
 const COMPILED = /^(7f454c46|c[ef]faedfe|cafebabe|213c6172)$/;
+
+/** Installed dependencies and their records, and caches that go by content. */
+const KEPT = /(^|\/)(node_modules|vendor|\.venv|venv|\.tox|\.nox|\.eggs|\.yarn|\.pnp\.\w+(\.\w+)?|\.pnpm-store|\.husky|\.gradle|\.bundle|__pycache__|[^/]+\.egg-info)(\/|$)/;
+
+/** Whether CI, too, could keep this untracked path from one commit to the next. */
+export function isKeptBetweenTrees(file: string): boolean {
+  return KEPT.test(file) || isLockfile(file);
+}
 
 /** A gitignore pattern for exactly this path. */
 export function patternFor(file: string): string {

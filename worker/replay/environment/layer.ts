@@ -1,15 +1,15 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
-import type { Sandbox } from '../../../sandbox/sandbox.ts';
+import type { Task } from '../../../src/domain/task.ts';
+import type { Sandbox, SandboxDriver } from '../../../sandbox/sandbox.ts';
 import { SUBMODULE_MODE, type TreeEntry } from '../../code/git/trees.ts';
-import type { Ecosystem } from '../../languages/parts/ecosystem.ts';
 import { stepStateSchema } from '../workflow/step-state.ts';
 import type { Blueprint } from './blueprint.ts';
 import { ecosystemsOf } from './install.ts';
 import { STATE } from './store.ts';
 import { footprintSchema } from './worktree.ts';
 
-const VERSION = 1;
+const VERSION = 2;
 const RECORD_FILE = `${STATE}/layer.json`;
 const MAX_RECORD_BYTES = 32 * 2 ** 20;
 
@@ -19,9 +19,14 @@ const recordSchema = z.object({
   /** The commit that was installed. */
   commit: z.string().regex(/^[0-9a-f]+$/),
   createdAt: z.number(),
-  machine: z.string(),
+  tree: z.string(),
+  /** The branches and tags that its history was sent for. */
+  refs: z.string(),
   state: stepStateSchema,
   footprint: footprintSchema,
+  /** What its steps made in the checkout, and whether the install steps made any of it. */
+  products: z.array(z.string()),
+  installMakes: z.boolean(),
   differences: z.array(z.string()),
 });
 export type LayerRecord = z.infer<typeof recordSchema>;
@@ -45,20 +50,13 @@ function digest(value: unknown): string {
   return createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 32);
 }
 
-/** Identifies the machine's toolchains, which a layer's virtual environments and compiled modules depend on. */
-export async function machineOf(sandbox: Sandbox, ecosystems: readonly Ecosystem[]): Promise<string> {
-  const programs = ecosystems.map((ecosystem) => ecosystem.fingerprint);
-  const script = `for name in ${programs.join(' ')}; do stat -Lc '%n %s %Y' "$(command -v $name)"; done`;
-  return digest((await sandbox.run({ argv: ['sh', '-c', script], timeoutMs: 60_000 })).stdout);
-}
-
 /** Identifies the files that an install reads: manifests, lockfiles, submodules and the scripts that its steps name. */
 export function installInputs(entries: readonly TreeEntry[], blueprint: Blueprint): string {
   const ecosystems = ecosystemsOf(blueprint);
   const steps = blueprint.plan.steps.filter((step) => step.phase === 'install');
   const named = new Set(
-    steps.flatMap(({ run, cwd }) =>
-      run.split(/[\s"'=;]+/).map((word) => `${cwd}/${word}`.replace(/(^|(?<=\/))\.\//g, '')),
+    steps.flatMap(({ run, cwd, action }) =>
+      `${run} ${action && 'inputs' in action ? Object.values(action.inputs).join(' ') : ''}`.split(/[\s"'=;]+/).map((word) => `${cwd}/${word}`.replace(/(^|(?<=\/))\.\//g, '')),
     ),
   );
   if (steps.some(({ run }) => /\bmake\b/.test(run))) named.add('Makefile');
@@ -73,9 +71,20 @@ export function installInputs(entries: readonly TreeEntry[], blueprint: Blueprin
 /** Variables that differ from one commit or run to the next, and do not change what gets installed. */
 const PER_RUN = /^(GITHUB|RUNNER)_/;
 
+type Owner = Pick<Task, 'repository' | 'repositoryId'>;
+
+function prefixOf({ repository, repositoryId }: Owner): string {
+  return `env-${digest(repositoryId ?? repository).slice(0, 16)}-`;
+}
+
+/** Deletes every environment that was cached for a repository. */
+export async function removeEnvironments({ layers }: SandboxDriver, owner: Owner): Promise<void> {
+  await layers.removeAll(prefixOf(owner));
+}
+
 /** `given` is what the host puts into the checkout besides the commit. */
 export function layerName(
-  repositoryName: string,
+  task: Owner & Pick<Task, 'asOf'>,
   entries: readonly TreeEntry[],
   blueprint: Blueprint,
   given: unknown,
@@ -83,7 +92,7 @@ export function layerName(
   const { plan } = blueprint;
   const steps = plan.steps
     .filter((step) => step.phase !== 'check')
-    .map(({ run, cwd, env }) => [run, cwd, Object.entries(env).filter(([name]) => !PER_RUN.test(name))]);
+    .map(({ env, ...step }) => [step, Object.entries(env).filter(([name]) => !PER_RUN.test(name))]);
   // The check decides which tools set-up has to provide.
   const programs = ecosystemsOf(blueprint).map(({ name, provided }) => [
     name,
@@ -91,5 +100,5 @@ export function layerName(
   ]);
   const folders = blueprint.derived.map(({ folder }) => folder);
   const inputs = installInputs(entries, blueprint);
-  return `env-${digest([VERSION, repositoryName, inputs, steps, programs, folders, plan.services, given])}`;
+  return prefixOf(task) + digest([VERSION, task.asOf, inputs, steps, programs, folders, plan.services, given]);
 }

@@ -1,13 +1,17 @@
 import type { CheckRun } from '../../../src/domain/check-run.ts';
+import { UsageError } from '../../../src/domain/errors.ts';
 import { oneLine } from '../../../src/domain/text.ts';
 import { runCheck } from '../../observe/runners/run-check.ts';
 import { findMainTestJob } from '../workflow/main-job.ts';
-import { planWorkflow } from '../workflow/plan-workflow.ts';
-import { blueprintOfManifests, blueprintOfWorkflow, withInstallAsCheck } from './blueprint.ts';
-import type { LayerOptions } from './build-layer.ts';
+import type { WorkflowJob } from '../workflow/plan-workflow.ts';
+import { actionOf } from '../workflow/step-state.ts';
+import { nullIfUnusable } from '../workflow/unusable.ts';
+import { blueprintOfManifests, withInstallAsCheck } from './blueprint.ts';
 import { buildEnvironment, type Candidate, candidateOf, findEnvironment, type Planner } from './environment.ts';
-import { isStaleLockfile, noCheckFailure } from './setup-failure.ts';
+import type { LayerOptions } from './session.ts';
+import { isStaleLockfile, noCheckFailure, unreplayableFailure } from './setup-failure.ts';
 import { withTestsOnly } from './tests-only.ts';
+import { WorkflowPlanner } from './workflow-planner.ts';
 import { type Environment, SetupFailure } from './workspace.ts';
 
 export interface PrepareOptions extends LayerOptions {
@@ -18,29 +22,30 @@ export interface PrepareOptions extends LayerOptions {
   installIsCheck?: boolean;
 }
 
-interface Job {
-  path: string;
-  job: string;
-  event: string;
-}
-
 /** A check that cannot work here fails early. One that is still running after this long is taken to work. */
 const TRIAL_MS = 60_000;
 const CHECKS_LOCKFILE = /\b(npm ci|(pnpm|yarn|poetry|uv) (install|sync|lock|check))\b/;
 const REPORTING_RUNNER = /\b(pytest|unittest|ctest|mvnw?|gradlew?|(go|cargo) test)\b/;
 
-/** The workflow is read once, at the commit, so that no patch can change it. */
-async function workflowPlanner(job: Job, { repository, task, config }: PrepareOptions): Promise<Planner> {
-  const plan = await planWorkflow(repository, task.commit, job);
-  return (project) => blueprintOfWorkflow(project, plan, config);
+function workflowPlanner(job: WorkflowJob, options: PrepareOptions): Planner {
+  const own = new WorkflowPlanner(options, job);
+  return async (project, commit) => {
+    const earlier = commit && (await new WorkflowPlanner(options, job, commit).blueprintOf(project).catch(nullIfUnusable));
+    return earlier || own.blueprintOf(project);
+  };
 }
 
-function candidateFor(planner: Planner, options: PrepareOptions, variant?: string): Promise<Candidate> {
-  return candidateOf(
-    options.installIsCheck ? (project) => planner(project).then(withInstallAsCheck) : planner,
-    options,
-    variant,
-  );
+function candidateFor(planner: Planner, job: WorkflowJob | null, options: PrepareOptions, variant?: string): Promise<Candidate> {
+  const chosen: Planner = options.installIsCheck ? (...given) => planner(...given).then(withInstallAsCheck) : planner;
+  return candidateOf(chosen, job, options, variant);
+}
+
+/** Rejects with `SetupFailure` when it is plain before any step that the job cannot run here. */
+function requireReplayable({ blueprint: { plan } }: Candidate): void {
+  for (const step of plan.steps) {
+    const action = actionOf(step);
+    if (action?.kind === 'unreplayable' && !step.dispensable && !step.continueOnError) throw unreplayableFailure(step, action.reason);
+  }
 }
 
 function hasCheck({ blueprint }: Candidate): boolean {
@@ -48,17 +53,18 @@ function hasCheck({ blueprint }: Candidate): boolean {
 }
 
 async function prepare(candidate: Candidate, options: PrepareOptions): Promise<Environment> {
+  requireReplayable(candidate);
   return (await findEnvironment(candidate, options)) ?? buildEnvironment(candidate, options);
 }
 
 /** With no log or report to say otherwise, a stale lockfile is the check's own failure and not set-up's. */
-async function prepareBlamingLockfile(planner: Planner, options: PrepareOptions): Promise<Environment> {
+async function prepareBlamingLockfile(planner: Planner, job: WorkflowJob | null, options: PrepareOptions): Promise<Environment> {
   const { task } = options;
   try {
-    return await prepare(await candidateFor(planner, options), options);
+    return await prepare(await candidateFor(planner, job, options), options);
   } catch (error) {
     if (task.triage || task.issue !== undefined || !isStaleLockfile(error)) throw error;
-    return prepare(await candidateFor(planner, { ...options, installIsCheck: true }), options);
+    return prepare(await candidateFor(planner, job, { ...options, installIsCheck: true }), options);
   }
 }
 
@@ -83,15 +89,12 @@ async function tryOut(environment: Environment, fallback: Candidate): Promise<vo
   throw new SetupFailure(`\`${oneLine(run.command, 120)}\` ${objection}.`, run.command, run.output);
 }
 
-async function prepareMainJob(job: Job, ofManifests: Planner, options: PrepareOptions): Promise<Environment> {
-  const ofWorkflow = await workflowPlanner(job, options);
-  const main = await candidateFor(
-    async (project) => withTestsOnly(project, await ofWorkflow(project)),
-    options,
-    'main job',
-  );
+async function prepareMainJob(job: WorkflowJob, ofManifests: Planner, options: PrepareOptions): Promise<Environment> {
+  const ofWorkflow = workflowPlanner(job, options);
+  const narrowed: Planner = async (project, commit) => withTestsOnly(project, await ofWorkflow(project, commit));
+  const main = await candidateFor(narrowed, job, options, 'main job');
   // The fallback is cached under the job's name, so its presence says that the job has been tried.
-  const fallback = await candidateFor(ofManifests, options, main.layer);
+  const fallback = await candidateFor(ofManifests, null, options, main.layer);
   if (!hasCheck(fallback)) return prepare(main, options);
   const found = (await findEnvironment(fallback, options)) ?? (await findEnvironment(main, options));
   if (found) return found;
@@ -108,18 +111,35 @@ async function prepareMainJob(job: Job, ofManifests: Planner, options: PrepareOp
   }
 }
 
+/**
+ * The one answer for a job that cannot be planned. A job that a person named is their mistake to correct. One that
+ * really failed in CI leaves the repository's usual tests, and the environment says that it is not that job.
+ */
+async function prepareNamedJob({ path, job, event }: WorkflowJob, options: PrepareOptions): Promise<Environment> {
+  const { task } = options;
+  const source = { path, job, event };
+  try {
+    return await prepareBlamingLockfile(workflowPlanner(source, options), source, options);
+  } catch (error) {
+    const isFromCi = task.localPath === undefined && (task.triage ?? task.ciRun) !== undefined;
+    if (!(error instanceof UsageError && isFromCi)) throw error;
+    const environment = await prepareEnvironment({ ...options, ciLog: undefined, task: { ...task, check: { kind: 'detect' } } });
+    environment.plan.differences.unshift(`The job could not be planned, so the usual tests were run. ${error.message}`);
+    return environment;
+  }
+}
+
 /** Installs the task's commit, or finds it installed. Rejects with `SetupFailure` when it cannot be. */
 export async function prepareEnvironment(options: PrepareOptions): Promise<Environment> {
-  const { repository, task, config } = options;
+  const { repository, task, config, repositories } = options;
   const { check } = task;
-  if (check.kind === 'workflow') return prepareBlamingLockfile(await workflowPlanner(check, options), options);
+  if (check.kind === 'workflow') return prepareNamedJob(check, options);
   const ofManifests: Planner = (project) => blueprintOfManifests(project, check, config);
-  if (check.kind === 'command' && CHECKS_LOCKFILE.test(check.command))
-    return prepareBlamingLockfile(ofManifests, options);
+  if (check.kind === 'command' && CHECKS_LOCKFILE.test(check.command)) return prepareBlamingLockfile(ofManifests, null, options);
   const isOpen = check.kind === 'detect' && !check.cwd && config.setup.test === undefined;
-  const job = isOpen ? await findMainTestJob(repository, task.commit) : null;
+  const job = isOpen ? await findMainTestJob(repository, task.commit, repositories) : null;
   if (job) return prepareMainJob(job, ofManifests, options);
-  const candidate = await candidateFor(ofManifests, options);
+  const candidate = await candidateFor(ofManifests, null, options);
   if (!hasCheck(candidate)) throw noCheckFailure();
   return prepare(candidate, options);
 }

@@ -1,7 +1,10 @@
 import type { CommandResult } from '../../../sandbox/sandbox.ts';
+import type { Step } from '../../../src/domain/plan.ts';
 import { clip, listSome, oneLine } from '../../../src/domain/text.ts';
 import { triageText } from '../log/triage.ts';
 import { SetupFailure } from './workspace.ts';
+
+type Failure = CommandResult & { obstacle?: string };
 
 const SETTINGS = '.github/agent-fix.yml';
 const MAX_OUTPUT = 20_000;
@@ -14,16 +17,17 @@ const TELLING_LINES = [
 const STALE_LOCKFILE =
   /can only install packages when|ERR_PNPM_OUTDATED_LOCKFILE|lock ?file .*(needs to be updated|would have been modified)|changed significantly since poetry\.lock|updates to go\.mod needed/;
 
-function causeOf({ network, killedBy, exitCode, output }: CommandResult): string {
+function causeOf({ network, killedBy, exitCode, output, obstacle }: Failure): string {
   if (network.refused.length > 0) {
     return `was refused access to ${listSome(network.refused)}. To allow that, add the host to AGENT_FIX_ALLOWED_HOSTS.`;
   }
+  if (obstacle && !killedBy) return `cannot work here. ${obstacle} Replace or skip it under setup.steps in ${SETTINGS}.`;
   if (killedBy === 'time') return `did not finish in time. Give a lighter command as setup.install in ${SETTINGS}.`;
   if (killedBy)
     return `reached the sandbox's limit on ${killedBy}. Raise it, or give a lighter command as setup.install in ${SETTINGS}.`;
   const missing = /([\w.+-]+): (?:command )?not found/.exec(output)?.[1];
   if (exitCode === 127 && missing) {
-    return `needs ${missing}, which the sandbox lacks. Install it on the worker or in the sandbox image, or set setup.install in ${SETTINGS}.`;
+    return `needs ${missing}, which the sandbox lacks. Name its Debian package in setup.packages, or set setup.install, in ${SETTINGS}.`;
   }
   const lines = triageText(output)
     .excerpt.split('\n')
@@ -33,7 +37,7 @@ function causeOf({ network, killedBy, exitCode, output }: CommandResult): string
   return `exited with status ${exitCode}${said}. If the project installs another way, set setup.install in ${SETTINGS}.`;
 }
 
-export function installFailure(command: string, result: CommandResult): SetupFailure {
+export function installFailure(command: string, result: Failure): SetupFailure {
   return new SetupFailure(`\`${oneLine(command, 120)}\` ${causeOf(result)}`, command, clip(result.output, MAX_OUTPUT));
 }
 
@@ -44,4 +48,9 @@ export function isStaleLockfile(error: unknown): boolean {
 export function noCheckFailure(): SetupFailure {
   const message = `No test command was found in the workflows or the manifests. Set setup.test in ${SETTINGS}, or give --command.`;
   return new SetupFailure(message, '', '');
+}
+
+export function unreplayableFailure({ name, run }: Step, reason: string): SetupFailure {
+  const message = `The step "${name ?? run}" cannot be replayed. ${reason} Give its command under setup.steps in ${SETTINGS}.`;
+  return new SetupFailure(message, run, '');
 }

@@ -1,67 +1,152 @@
-import { type CommandResult, type NetworkAccess, type Sandbox, SCRATCH } from '../../../sandbox/sandbox.ts';
+import { type CommandResult, type NetworkAccess, SCRATCH } from '../../../sandbox/sandbox.ts';
 import type { Step } from '../../../src/domain/plan.ts';
-import { recordStep, resolveStep, type StepState } from '../workflow/step-state.ts';
+import { listSome, shellQuote } from '../../../src/domain/text.ts';
+import { Unknown } from '../workflow/expressions.ts';
+import { purposeOf } from '../workflow/phases.ts';
+import { actionOf, admitStep, type Handover, type Outcome, parseCommands, parseVariables, recordStep, resolveStep, type StepState } from '../workflow/step-state.ts';
+import { ActionFiles } from './action-files.ts';
+import { hashesFor } from './hash-files.ts';
+import { type JobMachine, performStandIn } from './stand-ins.ts';
 import type { StepOptions } from './workspace.ts';
 
 const DEFAULT_SHELL = 'bash -e {0}';
 const MAX_HANDOVER_BYTES = 2 ** 20;
 
-function skippedResult(): CommandResult {
-  const network = { reached: [], refused: [] };
-  return { exitCode: 0, stdout: '', output: '', truncated: false, killedBy: null, durationMs: 0, network };
+/** A step's command, and what became of the step. One that the job goes on without has exit code 0. */
+export interface StepResult extends CommandResult {
+  outcome: Outcome;
+  /** With its expressions filled in. */
+  script: string;
+  /** What it was seen to lack here. */
+  obstacle?: string;
 }
 
-/** Runs steps as a CI runner does: each sees the variables, `PATH` and outputs that earlier ones handed on. */
+interface Performed {
+  result: CommandResult;
+  handover?: Handover;
+  obstacle?: string;
+}
+
+type Limits = Omit<StepOptions, 'registries'>;
+
+function resultOf(exitCode: number, output = '', durationMs = 0): CommandResult {
+  return { exitCode, stdout: output, output, truncated: false, killedBy: null, durationMs, network: { reached: [], refused: [] } };
+}
+
+export function skippedResult(step: Step): StepResult {
+  return { ...resultOf(0), outcome: 'skipped', script: step.run };
+}
+
+function obstacleOf(step: Step, { network }: CommandResult): string | undefined {
+  if (network.refused.length > 0) return `It was refused access to ${listSome(network.refused)}.`;
+  return step.usesSecrets ? 'It failed with its secrets empty.' : undefined;
+}
+
+/** Such a step is its condition and nothing else, so running it on a guess would only report the guess. */
+function onlyFails({ run }: Step): boolean {
+  return /^\s*exit [1-9]/m.test(run) && purposeOf(run) === 'incidental';
+}
+
+/** Runs steps as GitHub's runner does: each sees the variables, `PATH` and outputs that earlier ones handed on. */
 export class StepRunner {
-  readonly #sandbox: Sandbox;
-  readonly #signal: AbortSignal | undefined;
+  readonly #machine: JobMachine;
+  readonly #actionFiles: ActionFiles;
   #count = 0;
   state: StepState;
+  /** How the job has gone. Outside a job, as in a workspace, no step minds an earlier failure. */
+  job: 'none' | 'passing' | 'failed' = 'none';
 
-  constructor(sandbox: Sandbox, state: StepState, signal?: AbortSignal) {
-    this.#sandbox = sandbox;
+  constructor(machine: JobMachine, state: StepState) {
+    this.#machine = machine;
+    this.#actionFiles = new ActionFiles(machine);
     this.state = state;
-    this.#signal = signal;
   }
 
   get env(): Record<string, string> {
-    const env: Record<string, string> = { ...this.#sandbox.env, CI: 'true', ...this.state.env };
+    const { sandbox, image } = this.#machine;
+    const env: Record<string, string> = { ...sandbox.env, ...image.env, CI: 'true', ...this.state.env };
     return { ...env, PATH: [...this.state.path, env.PATH].join(':') };
   }
 
-  async run(planned: Step, options: Omit<StepOptions, 'registries'>, network?: NetworkAccess): Promise<CommandResult> {
-    const step = resolveStep(planned, this.state, this.state.env.PATH ?? this.#sandbox.env.PATH);
-    if (!step) {
-      this.state = recordStep(this.state, planned, {}, null);
-      return skippedResult();
+  async run(planned: Step, limits: Limits, network?: NetworkAccess): Promise<StepResult> {
+    const { sandbox, image, signal } = this.#machine;
+    const now = { failed: this.job === 'failed', hashes: await hashesFor(planned, sandbox, signal) };
+    const { state, runs } = admitStep(planned, this.job === 'none' ? this.#forgiven(planned) : this.state, now);
+    this.state = state;
+    if (!runs) {
+      this.state = recordStep(state, planned, 'skipped');
+      return skippedResult(planned);
     }
+    const step = resolveStep(planned, state, now, image.env.PATH ?? '');
+    if (runs instanceof Unknown && onlyFails(step)) {
+      this.state = recordStep(state, step, 'skipped');
+      return { ...skippedResult(step), outcome: 'unreplayable', obstacle: 'Its condition cannot be decided outside CI.' };
+    }
+    const timeoutMs = Math.min(limits.timeoutMs, (step.timeoutMinutes ?? Infinity) * 60_000);
+    const { result, handover, ...seen } = await this.#perform(step, { ...limits, timeoutMs }, network);
+    const obstacle = result.exitCode === 0 ? undefined : (seen.obstacle ?? obstacleOf(step, result));
+    const isPassedOver = obstacle !== undefined && step.dispensable && !step.failedInCi;
+    const outcome = result.exitCode === 0 ? 'success' : isPassedOver ? 'unreplayable' : 'failure';
+    this.state = recordStep(state, step, outcome, handover);
+    return { ...result, ...(isPassedOver && { exitCode: 0 }), outcome, script: step.run, obstacle };
+  }
+
+  #forgiven({ within = [] }: Step): StepState {
+    const isStale = (id: string, outcome: Outcome): boolean => outcome === 'failure' && within.some((group) => group.id === id);
+    const steps = Object.entries(this.state.steps).filter(([id, { outcome }]) => !isStale(id, outcome));
+    return { ...this.state, steps: Object.fromEntries(steps) };
+  }
+
+  async #perform(step: Step, limits: Limits, network?: NetworkAccess): Promise<Performed> {
+    const action = actionOf(step);
+    if (action && action.kind !== 'javascript') {
+      const started = performance.now();
+      const { handover, obstacle, output = obstacle } = await performStandIn(action, step, this.#machine);
+      return { result: resultOf(obstacle ? 1 : 0, output, performance.now() - started), handover, obstacle };
+    }
+    for (const source of step.sources ?? []) await this.#actionFiles.install(source);
+    if (!action) return this.#runScript(step, step.run, limits, network);
+    // An input's name may hold a hyphen, which a shell on the way would drop from the environment.
+    const inputs = Object.entries(action.inputs).map(([name, value]) => `INPUT_${name.replaceAll(' ', '_').toUpperCase()}=${value}`);
+    const words = ['env', 'NODE_USE_ENV_PROXY=1', ...inputs, this.#machine.sandbox.nodePath, action.main];
+    return this.#runScript(step, `exec ${words.map(shellQuote).join(' ')}`, limits, network);
+  }
+
+  async #runScript(step: Step, script: string, limits: Limits, network?: NetworkAccess): Promise<Performed> {
+    const { sandbox, image, repositories, signal } = this.#machine;
     const stem = `${SCRATCH}/steps/${++this.#count}`;
     const files = {
       GITHUB_ENV: `${stem}.env`,
       GITHUB_PATH: `${stem}.path`,
       GITHUB_OUTPUT: `${stem}.output`,
+      GITHUB_STATE: `${stem}.state`,
       GITHUB_STEP_SUMMARY: `${stem}.summary`,
     };
-    await this.#sandbox.writeFile(stem, `${step.run}\n`);
-    const result = await this.#sandbox.run({
+    await Promise.all([sandbox.writeFile(stem, `${script}\n`), ...Object.values(files).map((file) => sandbox.writeFile(file, ''))]);
+    const result = await sandbox.run({
       argv: (step.shell ?? DEFAULT_SHELL).split(/\s+/).map((word) => word.replace(/['"]?\{0\}['"]?/, stem)),
       cwd: step.cwd,
-      env: { CI: 'true', ...step.env, ...files },
-      timeoutMs: options.timeoutMs,
-      maxOutputBytes: options.maxOutputBytes,
-      outputFile: options.outputFile,
-      network,
-      signal: this.#signal,
+      env: { ...image.env, CI: 'true', ...step.env, ...files },
+      timeoutMs: limits.timeoutMs,
+      maxOutputBytes: limits.maxOutputBytes,
+      outputFile: limits.outputFile,
+      network: network && { ...network, repositories: repositories && ((name) => repositories.gitDir(name, signal)) },
+      signal,
     });
-    const [env, path, output] = await Promise.all(
+    const [env = '', path = '', output = ''] = await Promise.all(
       [files.GITHUB_ENV, files.GITHUB_PATH, files.GITHUB_OUTPUT].map((file) => this.#readHandover(file)),
     );
-    this.state = recordStep(this.state, step, { env, path, output }, result.exitCode);
-    return result;
+    const printed = parseCommands(result.stdout, step.env);
+    const handover = {
+      env: { ...printed.env, ...parseVariables(env) },
+      path: [...printed.path, ...path.split(/\r?\n/).filter((line) => line !== '' && !line.includes('\0'))],
+      outputs: { ...printed.outputs, ...parseVariables(output) },
+    };
+    return { result, handover };
   }
 
   /** A step that leaves something unreadable there hands nothing on. */
   async #readHandover(file: string): Promise<string | undefined> {
-    return (await this.#sandbox.readFile(file, MAX_HANDOVER_BYTES).catch(() => null))?.toString();
+    return (await this.#machine.sandbox.readFile(file, MAX_HANDOVER_BYTES).catch(() => null))?.toString();
   }
 }

@@ -10,19 +10,20 @@ const RUNS_SOMETHING_ELSE =
 const TEST_SCRIPT = /^(npm|pnpm|yarn) (run )?test$/;
 
 /**
- * Narrows a job that was picked for its tests to those tests. Nobody said that the job failed, and a linter or an
- * upload that cannot run here would make every check fail.
+ * Narrows what a workspace runs to the job's first test step, for a job that was picked for its tests. Nobody said
+ * that it failed, and a linter that cannot run here would make every check fail. A run of the whole job is unchanged.
  */
 export async function withTestsOnly(project: Project, blueprint: Blueprint): Promise<Blueprint> {
   const { plan } = blueprint;
   const isOther = (step: Step): boolean => step.phase === 'check' && RUNS_SOMETHING_ELSE.test(step.run.trim());
-  const tests = plan.steps.find((step) => step.phase === 'check' && !isOther(step) && RUNS_TESTS.test(step.run));
+  const tests = plan.steps.find((step) => step.phase === 'check' && !step.dispensable && !isOther(step) && RUNS_TESTS.test(step.run));
   if (!tests) return blueprint;
   const before = plan.steps.slice(0, plan.steps.indexOf(tests)).filter((step) => !isOther(step));
   const skipped = plan.steps
     .filter((step) => step !== tests && !before.includes(step))
-    .map((step) => ({ step: step.name ?? oneLine(step.run, 80), reason: "only the job's first test step is run" }));
+    .map((step) => ({ step: step.name ?? oneLine(step.run, 80), reason: 'it runs only when the whole job does' }));
   const derived = TEST_SCRIPT.test(tests.run.trim()) ? await discoverProjects(project, tests.cwd, tests.run) : [];
   const run = derived.find(({ folder }) => folder === tests.cwd)?.recipe.test ?? tests.run;
-  return { plan: { ...plan, steps: [...before, { ...tests, run }], skipped: [...plan.skipped, ...skipped] }, derived };
+  const steps = [...before, { ...tests, run }];
+  return { ...blueprint, plan: { ...plan, steps, skipped: [...plan.skipped, ...skipped] } };
 }

@@ -3,9 +3,9 @@ import { SCRATCH } from '../../../sandbox/sandbox.ts';
 import { isTreePath, unquotePath } from '../../code/git/paths.ts';
 import { nullIfRefused } from '../../code/git/run-git.ts';
 import { walkSubmodules } from '../../code/git/submodules.ts';
-import { editTree, listTree, resolveRevision, type TreeEdit } from '../../code/git/trees.ts';
-import { isJunk, patternFor } from './junk.ts';
-import { STORE, type Store, sendObjects } from './store.ts';
+import { editTree, listTree, parseBlobs, resolveRevision, type TreeEdit } from '../../code/git/trees.ts';
+import { isJunk, isKeptBetweenTrees, patternFor } from './junk.ts';
+import { STORE, type Store, sendFiles } from './store.ts';
 
 const changeSchema = z.object({
   /** As git prints it, so that any bytes survive. */
@@ -34,18 +34,6 @@ function parseChanges(rawDiff: string): Change[] {
     id,
     mode,
   }));
-}
-
-/** Reads the output of `git cat-file --batch`. */
-function parseBlobs(batch: Buffer): Map<string, Buffer> {
-  const blobs = new Map<string, Buffer>();
-  for (let start = 0; ; ) {
-    const header = /^([0-9a-f]+) blob (\d+)\n/.exec(batch.toString('latin1', start, start + 100));
-    if (!header?.[1]) return blobs;
-    const end = start + header[0].length + Number(header[2]);
-    blobs.set(header[1], batch.subarray(start + header[0].length, end));
-    start = end + 1;
-  }
 }
 
 /** The files of one sandbox's checkout. */
@@ -81,7 +69,7 @@ export class Worktree {
     ]);
     const present = submodules.filter((submodule) => submodule.present && isTreePath(submodule.path));
     const needed = [...(tree === ownTree ? [] : [tree]), ...present.map(({ commit }) => `${commit}^{tree}`)];
-    if (needed.length > 0) await sendObjects(this.#store, [...needed, `^${ownTree}`]);
+    if (needed.length > 0) await sendFiles(this.#store, [...needed, `^${ownTree}`]);
     const head = tree === ownTree ? this.#commit : (named ?? 'none');
     const edited = await this.#store.call(['checkout', tree, head, this.#commit], await this.#editsFor(tree));
     for (const { path, commit } of present) {
@@ -107,6 +95,17 @@ export class Worktree {
     });
     this.#last = { rawDiff, tree: await editTree(this.#store.repository, this.#base.tree, edits) };
     return this.#last.tree;
+  }
+
+  /** What steps have left in the checkout, ignored or not, besides dependencies and caches. */
+  async products(): Promise<string[]> {
+    const made = (await this.#store.call(['made'])).split('\0');
+    return made.filter((file) => file !== '' && !isKeptBetweenTrees(file));
+  }
+
+  /** Removes these files and folders, but for what the present tree has in them. */
+  async remove(products: readonly string[]): Promise<void> {
+    if (products.length > 0) await this.#store.call(['remove'], products.join('\0'));
   }
 
   /** Counts the untracked files as set-up's own. */

@@ -14,11 +14,21 @@ export interface Trigger {
   /** The commit before a push, or the base of a pull request. */
   before?: string;
   ciRun?: CiRun;
+  /** The outputs of the jobs that have been run, by `jobKey`. */
+  outputs?: Record<string, Record<string, string>>;
 }
 
 export const EVENT_FILE = `${SCRATCH}/event.json`;
 export const RUNNER_TEMP = `${HOME}/work/_temp`;
-const TOOL_CACHE = `${HOME}/work/_tool`;
+export const TOOL_CACHE = `${HOME}/work/_tool`;
+/** The workspace of a job that checks the repository out into a folder of it. That folder links to the checkout. */
+export const OUTER_WORKSPACE = `${HOME}/work/workspace`;
+
+/** Where another repository's files are while its action runs. */
+export function actionFolder({ name, commit }: { name: string; commit: string }): string {
+  return `${HOME}/work/_actions/${name}/${commit}`;
+}
+
 /** Not a credential. Actions refuse an empty token before they get to the work that needs none. */
 const NO_TOKEN = 'no-token-outside-ci';
 const RUNNER = {

@@ -28,9 +28,11 @@ export class Unknown {
 }
 
 const CONTEXTS = 'github env vars job jobs steps runner secrets strategy matrix needs inputs'.split(' ');
-/** A replay stops at the first failure, so every step that is reached sees success. */
-const STATUS: Record<string, boolean> = { success: true, always: true, failure: false, cancelled: false };
-const FUNCTIONS = [...Object.keys(STATUS), 'hashFiles'].map((name) => ({ name, minArgs: 0, maxArgs: 255 }));
+/** A cancelled replay runs no further step. */
+const CONSTANTS: Record<string, boolean> = { always: true, cancelled: false };
+/** What only the running job can answer, with a guess. It puts each answer in the scope, under the call's own text. */
+const ASKED: Record<string, Value> = { success: true, failure: false, hashFiles: '' };
+const FUNCTIONS = Object.keys({ ...CONSTANTS, ...ASKED }).map((name) => ({ name, minArgs: 0, maxArgs: 255 }));
 const PLACEHOLDER = /\$\{\{((?:'[^']*'|[^'}]|\}(?!\})){0,21000})\}\}/;
 const MAX_TEXT = 1024 * 1024;
 
@@ -76,6 +78,11 @@ export function expand(value: Value | undefined, scope: Values): Value {
     part instanceof Unknown ? `{${unknowns.indexOf(part)}}` : textOf(part).replace(/[{}]/g, '$&$&'),
   );
   return derived(`format(${[format.join(''), ...unknowns].map(sourceOf).join(', ')})`, unknowns, guess);
+}
+
+/** A condition that does not ask how the job has gone holds only while no step has failed. */
+export function asksStatus(test: string): boolean {
+  return /\b(success|failure|always|cancelled)\s*\(/i.test(test.replace(/'[^']*'/g, ''));
 }
 
 /** Evaluates an `if`, which may or may not be wrapped in `${{ }}`. */
@@ -158,10 +165,11 @@ function isFiltered(node: Expr): boolean {
 
 function reduceCall(node: ast.FunctionCall, scope: Values): Value {
   const name = node.functionName.lexeme.toLowerCase();
-  if (name in STATUS) return STATUS[name] ?? null;
+  if (name in CONSTANTS) return CONSTANTS[name] ?? null;
   const args = node.args.map((argument) => reduce(argument, scope));
   const source = `${node.functionName.lexeme}(${args.map(sourceOf).join(', ')})`;
-  if (name === 'hashfiles') return new Unknown(source);
+  const guess = member(ASKED, name);
+  if (guess !== undefined) return member(scope, source) ?? new Unknown(source, { deferred: true, guess });
   try {
     return derived(source, args, run(new ast.FunctionCall(node.functionName, args.map(literal))));
   } catch (error) {

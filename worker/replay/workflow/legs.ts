@@ -77,8 +77,32 @@ export function callersOf(leg: Leg): Leg[] {
   return [leg, ...(leg.invocation.caller ? callersOf(leg.invocation.caller) : [])];
 }
 
+/** Tells a job from those of the same id in other workflows of the run. */
+export function jobKey({ paths }: Invocation, id: string): string {
+  return [...paths, id].join(' > ');
+}
+
+/** A job that ran at all had its needs met. */
+function needsOf(invocation: Invocation, job: Job): Values {
+  const entries = (job.needs ?? []).map((id) => {
+    const outputs = invocation.trigger.outputs?.[jobKey(invocation, id)] ?? {};
+    return [id, { result: 'success', outputs: new Unknown(`needs.${id}.outputs`, { members: outputs }) }];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** Whether `leg` waits for `needed`, directly, through other jobs or through the jobs that call their workflows. */
+export function waitsFor(leg: Leg, needed: Leg): boolean {
+  const keys = new Set(callersOf(needed).map(({ invocation, id }) => jobKey(invocation, id)));
+  return callersOf(leg).some(({ invocation, job }) => {
+    const ids = new Set(job.needs);
+    for (const id of ids) for (const further of invocation.workflow.jobs[id]?.needs ?? []) ids.add(further);
+    return [...ids].some((id) => keys.has(jobKey(invocation, id)));
+  });
+}
+
 export function legsOf(invocation: Invocation, id: string, job: Job): Leg[] {
-  const strategy = expand(job.strategy, { ...baseScope(invocation.trigger), inputs: invocation.inputs });
+  const strategy = expand(job.strategy, { ...baseScope(invocation.trigger), inputs: invocation.inputs, needs: needsOf(invocation, job) });
   const combinations = expandMatrix(strategy instanceof Unknown ? strategy : recordOf(strategy).matrix, id);
   return combinations.map((combination, index) => ({
     invocation,
@@ -90,12 +114,13 @@ export function legsOf(invocation: Invocation, id: string, job: Job): Leg[] {
   }));
 }
 
-export function scopeOf({ invocation, id, combination, index, total }: Leg): Values {
+export function scopeOf({ invocation, id, job, combination, index, total }: Leg): Values {
   const scope = baseScope(invocation.trigger);
   return {
     ...scope,
     github: withMembers(scope.github, { job: id, workflow: invocation.workflow.name ?? '' }),
     inputs: invocation.inputs,
+    needs: needsOf(invocation, job),
     matrix: combination.opaque ? new Unknown('matrix', { members: combination.values }) : combination.values,
     strategy: new Unknown('strategy', { members: { 'job-index': index, 'job-total': total } }),
   };

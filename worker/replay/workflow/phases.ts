@@ -1,7 +1,7 @@
 import type { Step } from '../../../src/domain/plan.ts';
-import { type ShellCommand, splitCommands } from './shell-commands.ts';
+import { type ShellCommand, splitCommands } from '../../code/shell/commands.ts';
 
-/** What a script does, from the least to the most telling. */
+/** What a script seems to do, which only chooses what is cached: a whole job runs every step whatever this says. From the least to the most telling. */
 const PURPOSES = ['incidental', 'install', 'unclear', 'build', 'check'] as const;
 export type Purpose = (typeof PURPOSES)[number];
 
@@ -69,10 +69,6 @@ export function purposeOf(script: string, name = '', called = ''): Purpose {
   }
   const compiles = splitCommands(called).some((command) => purposeOfCommand(command) === 'build');
   return compiles || (purpose === 'unclear' && /build|compile/i.test(name)) ? 'build' : 'install';
-}
-
-export function installsSystemPackages(script: string): boolean {
-  return splitCommands(script).some(({ bare }) => SYSTEM_PACKAGES.test(bare));
 }
 
 /** Phases never go backwards, so running the install steps, then the builds, then the checks keeps the job's order. */

@@ -1,140 +1,167 @@
-import path from 'node:path';
-import { CHECKOUT } from '../../../sandbox/sandbox.ts';
-import { UsageError } from '../../../src/domain/errors.ts';
+import path from 'node:path/posix';
+import type { Step } from '../../../src/domain/plan.ts';
 import { oneLine } from '../../../src/domain/text.ts';
-import type { Inputs } from './actions/action.ts';
-import { standInFor } from './actions/registry.ts';
-import { serviceOf } from './containers.ts';
-import type { Draft } from './draft.ts';
-import { condition, expand, isTruthy, mapValues, textOf, Unknown, type Value, type Values } from './expressions.ts';
-import { recordOf, withMembers } from './legs.ts';
-import { planScript, type Script } from './plan-script.ts';
-import type { WorkflowStep } from './workflow-files.ts';
-
-const MAX_ACTION_DEPTH = 10;
+import { scriptOf, splitCommands } from '../../code/shell/commands.ts';
+import { gapsIn, type LoggedStep } from './ci-log.ts';
+import type { Draft, DraftStep } from './draft.ts';
+import { asksStatus, condition, expand, isTruthy, mapValues, splitTemplate, textOf, Unknown, type Value, type Values } from './expressions.ts';
+import { recordOf } from './legs.ts';
+import { purposeOf } from './phases.ts';
+import { usesSecrets, type WorkflowStep } from './workflow-files.ts';
 
 /** What a list of steps inherits from its job, or from the step that calls its composite action. */
-export interface Frame extends Pick<Script, 'env' | 'conditions' | 'continueOnError' | 'cwd' | 'shell'> {
+export interface Frame {
   scope: Values;
-  /** The folders of the composite actions around the steps. */
+  /** The variables of the composite actions around the steps. */
+  env: Record<string, string>;
+  defaults: { cwd: string; shell: string };
+  /** What every step within has in common. */
+  shared: Pick<Step, 'uses' | 'sources' | 'within' | 'continueOnError' | 'usesSecrets' | 'timeoutMinutes'>;
+  /** The composite actions around the steps. */
   actions: string[];
-  /** Keeps the ids of a composite action's steps apart from the job's. */
-  idPrefix: string;
+  origin?: DraftStep['origin'];
+  /** Plans a step that `uses` an action, and returns its outputs where they are not simply the step's own. */
+  planAction(call: StepCall, uses: string): Promise<Value | undefined>;
 }
 
-interface ActionStep {
-  uses: string;
+/** A workflow's step with its expressions evaluated as far as they can be. */
+export interface StepCall {
+  draft: Draft;
+  frame: Frame & Required<Pick<Frame, 'origin'>>;
+  /** All but what it runs. Its `env` is its own and its composite actions'. */
+  step: Omit<Step, 'phase' | 'run'> & { name: string; id: string };
   given: Values;
-  script: Script;
-  frame: Frame;
+  logged?: LoggedStep;
 }
+
+const SHELLS = new Map([
+  ['bash', 'bash --noprofile --norc -eo pipefail {0}'],
+  ['sh', 'sh -e {0}'],
+  ['python', 'python {0}'],
+]);
+const FOREIGN_SHELL = /^(pwsh|powershell|cmd|msys2|wsl)/;
+
+export function addStep({ draft, frame, step, logged }: StepCall, fields: Partial<Step> & { run: string }, purpose: DraftStep['purpose']): void {
+  const env = { ...draft.runnerEnv, ...mapValues(draft.env, (value) => draft.text(value)), ...step.env };
+  const whole = { ...step, env, fixedEnv: Object.keys(step.env), ...fields };
+  const hasExpressions = JSON.stringify([whole.run, whole.cwd, env, whole.action]).includes('${{');
+  draft.steps.push({ step: { ...whole, ...(hasExpressions && { hasExpressions }) }, purpose, origin: frame.origin, logged });
+}
+
+export async function addScript(call: StepCall, fields: Partial<Step> & { run: string }): Promise<void> {
+  const { draft, step } = call;
+  const names = new Set(splitCommands(fields.run).flatMap((command) => scriptOf(command) ?? []));
+  const wanted = [...names].filter((name) => !/(gradlew|mvnw|configure)$/.test(name)).slice(0, 10);
+  const called = await Promise.all(wanted.map((name) => draft.files.text(path.join(fields.cwd ?? step.cwd, name))));
+  addStep(call, fields, purposeOf(fields.run, step.name, called.join('\n')));
+}
+
+/** The `env` context. Any earlier step may have changed the job's variables, so those are read at run time. */
+export function envContext(draft: Draft, own: Record<string, string>): Value {
+  const members = mapValues(own, (text) => expand(text, RUN_TIME));
+  if (draft.steps.length === 0) return { ...draft.env, ...members };
+  return new Unknown('env', { deferred: true, members, guess: mapValues(draft.env, textOf) });
+}
+
+const RUN_TIME: Values = Object.fromEntries(['steps', 'env', 'job'].map((name) => [name, new Unknown(name, { deferred: true })]));
 
 /** Plans each step in turn, and returns the `steps` context that they leave. */
 export async function planSteps(draft: Draft, steps: WorkflowStep[], frame: Frame): Promise<Values> {
   const results: Values = {};
+  const around = frame.shared.within?.at(-1)?.id;
   for (const [index, step] of steps.entries()) {
     draft.countStep();
-    const idPrefix = `${frame.idPrefix}${step.id ?? `_${index}`}__`;
-    const id = step.id ? frame.idPrefix + step.id : undefined;
-    const result = await planStep(draft, step, id, { ...frame, idPrefix, scope: { ...frame.scope, steps: results } });
+    const id = `${around ? `${around}__` : ''}${step.id ?? `_${index}`}`;
+    const scope = { ...frame.scope, steps: results, env: envContext(draft, frame.env) };
+    const title = textOf(expand(step.name, scope)) || `Run ${step.uses ?? textOf(expand(step.run?.trim().split('\n')[0], scope))}`;
+    const result = await planStep(draft, step, id, { ...frame, scope, origin: frame.origin ?? { index, title } });
     if (step.id) results[step.id] = result;
   }
   return results;
 }
 
-async function planStep(draft: Draft, step: WorkflowStep, id: string | undefined, frame: Frame): Promise<Value> {
-  const outerEnv = { ...draft.env, ...frame.env };
-  const env = { ...frame.env, ...recordOf(expand(step.env, { ...frame.scope, env: outerEnv })) };
-  const scope = { ...frame.scope, env: { ...outerEnv, ...env } };
-  const title = textOf(expand(step.name, scope)) || step.uses || step.run?.trim().split('\n')[0] || 'Unnamed step';
-  const name = oneLine(title, 120);
+/** A script as its literal pieces, and the unknown values between them. */
+function piecesOf(template: string, scope: Values): { literals: string[]; gaps: Unknown[] } {
+  const literals = [''];
+  const gaps: Unknown[] = [];
+  for (const [index, part] of splitTemplate(template).entries()) {
+    const value = index % 2 ? expand(`\${{${part}}}`, scope) : part;
+    if (value instanceof Unknown) gaps.push(value);
+    literals.push(value instanceof Unknown ? '' : `${literals.pop()}${textOf(value)}`);
+  }
+  return { literals, gaps };
+}
 
-  const test = condition(step.if, scope);
-  if (test === false) {
-    draft.skip(name, `Its condition is false: ${oneLine(textOf(step.if), 200)}`);
+function render(draft: Draft, template: string, scope: Values, logged?: string): string {
+  const { literals, gaps } = piecesOf(template, scope);
+  const shown = (logged !== undefined && gapsIn(logged, literals)) || [];
+  const unmasked = shown.map((text) => (text.includes('***') ? undefined : text));
+  return literals.map((literal, index) => literal + draft.text(gaps[index], unmasked[index])).join('');
+}
+
+/** Secrets are masked in the log and its paths are CI's, so only a script's fixed text has to agree. */
+function findInLog(draft: Draft, { uses, run }: WorkflowStep, scope: Values): LoggedStep | null | undefined {
+  if (!draft.log) return undefined;
+  if (uses) return draft.takeLogged(({ title, script }) => script === undefined && title === uses);
+  const fixed = splitTemplate(run ?? '').filter((_, index) => index % 2 === 0);
+  const literals = fixed.join('').trim() ? fixed : piecesOf(run ?? '', scope).literals;
+  return draft.takeLogged(({ script }) => script !== undefined && gapsIn(script, literals) !== null);
+}
+
+/** What is left of a condition for run time. False when the step will not run. */
+function residualCondition(draft: Draft, test: boolean | Unknown, written: string, ranInCi: boolean | undefined): string | undefined | false {
+  const isOpen = test instanceof Unknown && !test.deferred;
+  if (test === false || (isOpen && ranInCi === false)) return false;
+  if (test === true || (isOpen && ranInCi)) return asksStatus(written) ? 'always()' : undefined;
+  if (isOpen) draft.differences.add(`${oneLine(test.source, 160)} cannot be decided outside CI, and is taken as true.`);
+  return asksStatus(written) && !asksStatus(test.source) ? `always() && ${test.source}` : test.source;
+}
+
+function shellOf(draft: Draft, name: string, shell: string): string | undefined {
+  if (!FOREIGN_SHELL.test(shell)) return SHELLS.get(shell) ?? ((shell && !shell.includes('{0}') ? `${shell} {0}` : shell) || undefined);
+  draft.differences.add(`"${name}" is written for ${shell} and is tried with bash.`);
+  return undefined;
+}
+
+async function planStep(draft: Draft, source: WorkflowStep, id: string, frame: StepCall['frame']): Promise<Value> {
+  const ownEnv = recordOf(expand(source.env, frame.scope));
+  const outer = frame.scope.env;
+  const withOwn = outer instanceof Unknown ? new Unknown('env', { ...outer, members: { ...outer.members, ...ownEnv } }) : { ...recordOf(outer), ...ownEnv };
+  const scope = { ...frame.scope, env: withOwn };
+  const name = oneLine(textOf(expand(source.name, scope)) || source.uses || source.run?.trim().split('\n')[0] || 'Unnamed step', 120);
+
+  const test = condition(source.if, scope);
+  const logged = test === false ? undefined : findInLog(draft, source, scope);
+  const residual = residualCondition(draft, test, textOf(source.if), logged === undefined ? undefined : logged !== null);
+  if (residual === false) {
+    draft.skip(name, `Its condition ${test === false ? 'is' : 'was in CI'} false: ${oneLine(textOf(source.if), 200)}`);
     return { outputs: {}, outcome: 'skipped', conclusion: 'skipped' };
   }
-  if (test instanceof Unknown && !test.deferred && step.run) {
-    draft.differs(`${oneLine(test.source, 160)} cannot be decided outside CI, and is taken as true.`);
+  for (const [key, value] of Object.entries(draft.env)) {
+    if (value instanceof Unknown && logged && !(key in ownEnv)) draft.text(value, logged.env[key] ?? '');
   }
-  if (/\bsecrets\.|github\.token/.test(JSON.stringify([step.run, step.env]))) {
-    draft.differs(`"${name}" uses secrets, which are empty here.`);
-  }
-  const script: Script = {
+  const own = Object.entries(ownEnv).map(([key, value]) => [key, draft.text(value, logged?.env[key])]);
+  const secret = usesSecrets([source.run, source.env, source.with]);
+  if (secret) draft.differences.add(`"${name}" uses secrets, which are empty here.`);
+  const minutes = Math.min(Number(textOf(expand(source['timeout-minutes'], scope))) || Infinity, frame.shared.timeoutMinutes ?? Infinity);
+  const step: StepCall['step'] = {
     name,
     id,
-    run: draft.render(step.run ?? '', scope),
-    cwd: draft.render(step['working-directory'] ?? (step.run ? frame.cwd : '.'), scope),
-    shell: textOf(expand(step.shell ?? (step.run ? frame.shell : ''), scope)),
-    env,
-    conditions: test === true ? frame.conditions : [...frame.conditions, test],
-    continueOnError: frame.continueOnError || isTruthy(expand(step['continue-on-error'], scope)),
+    ...frame.shared,
+    cwd: draft.locate(render(draft, source.uses ? '.' : (source['working-directory'] ?? frame.defaults.cwd), scope)),
+    env: { ...frame.env, ...Object.fromEntries(own) },
+    ...(residual && { if: residual }),
+    ...(isTruthy(expand(source['continue-on-error'], scope)) && { continueOnError: true }),
+    ...(secret && { usesSecrets: true }),
+    ...(minutes < Infinity && { timeoutMinutes: minutes }),
   };
-  if (!step.uses) return planScript(draft, script);
-  const call = { uses: step.uses, given: recordOf(expand(step.with, scope)), script, frame };
-  return /^[.$](\/|$)/.test(step.uses) ? planLocalAction(draft, call) : planAction(draft, call);
-}
-
-async function planLocalAction(draft: Draft, { uses, given, script, frame }: ActionStep): Promise<Value> {
-  const folder = draft.locate(uses.replace(/^\$/, '.'));
-  if (frame.actions.includes(folder) || frame.actions.length >= MAX_ACTION_DEPTH) {
-    const chain = [...frame.actions, folder].join(' > ');
-    throw new UsageError(`Composite actions call each other without end: ${chain}.`, 'Remove a call.');
+  const call = { draft, frame, step, given: recordOf(expand(source.with, scope)), logged: logged ?? undefined };
+  const outputs = source.uses ? await frame.planAction(call, source.uses) : undefined;
+  if (!source.uses) {
+    const shell = shellOf(draft, name, textOf(expand(source.shell ?? frame.defaults.shell, scope)));
+    await addScript(call, { run: render(draft, source.run ?? '', scope, logged?.script), ...(shell && { shell }) });
   }
-  const action = await draft.files.action(folder);
-  if (action?.runs.using !== 'composite') {
-    draft.skip(script.name, action ? 'Only composite actions are replayed.' : `The commit has no action in ${folder}.`);
-    draft.differs(`${script.name}: Whatever ${uses} sets up or checks is missing.`);
-    return new Unknown(`steps.${script.id}`);
-  }
-  const defaults = mapValues(action.inputs ?? {}, (input) => expand(input?.default, frame.scope));
-  const inputs = mapValues({ ...defaults, ...given }, (value) => (value instanceof Unknown ? value : textOf(value)));
-  const actionPath = path.posix.join(CHECKOUT, folder);
-  const scope = { ...frame.scope, inputs, github: withMembers(frame.scope.github, { action_path: actionPath }) };
-  const env = { ...script.env, GITHUB_ACTION_PATH: actionPath };
-  const inner = { ...script, env, scope, idPrefix: frame.idPrefix, actions: [...frame.actions, folder] };
-  const steps = await planSteps(draft, action.runs.steps, inner);
-  const outputs = mapValues(action.outputs ?? {}, (output) =>
-    expand(output?.value, { ...scope, steps, env: draft.env }),
-  );
-  return { outputs, outcome: 'success', conclusion: 'success' };
-}
-
-async function planAction(draft: Draft, { uses, given, script }: ActionStep): Promise<Value> {
-  const [name = '', ref = ''] = uses.split('@');
-  const texts = Object.entries(given).map(([key, value]) => [key.toLowerCase(), textOf(value) || undefined]);
-  const inputs: Inputs = Object.fromEntries(texts);
-  const succeeded = { outcome: 'success', conclusion: 'success' };
-  if (name === 'actions/checkout') {
-    planCheckout(draft, script.name, inputs);
-    return new Unknown(`steps.${script.id}`, { members: succeeded });
-  }
-
-  const readFile = (file: string): Promise<string | null> => draft.files.text(draft.locate(file));
-  const standIn = await standInFor(name.toLowerCase(), { inputs, ref, readFile });
-  if (standIn.skipped) draft.skip(script.name, standIn.skipped);
-  if (standIn.difference) draft.differs(`${script.name}: ${standIn.difference}`);
-  for (const [tool, version] of Object.entries(standIn.toolchains ?? {}))
-    if (version) draft.useToolchain(tool, version);
-  const service = standIn.image && serviceOf(standIn.image.replace(/:.*/, ''), standIn.image);
-  if (service) draft.services.push(service);
-  Object.assign(draft.env, standIn.env);
-  if (standIn.run)
-    await planScript(draft, { ...script, run: standIn.run, cwd: standIn.cwd ?? '.', shell: standIn.shell ?? '' });
-  if (!standIn.run && !standIn.skipped && !standIn.toolchains && !service)
-    draft.skip(script.name, 'It only prepares a tool.');
-  const outputs = standIn.outputs ?? new Unknown(`steps.${script.id}.outputs`);
-  return { outputs, ...succeeded };
-}
-
-function planCheckout(draft: Draft, name: string, inputs: Inputs): void {
-  if (inputs.repository) {
-    draft.skip(name, `It checks out another repository, ${inputs.repository}.`);
-    draft.differs(`The checkout of ${inputs.repository} is missing.`);
-    return;
-  }
-  draft.skip(name, 'The commit is already checked out.');
-  if (!inputs.path || draft.locate(inputs.path) === '.') return;
-  draft.differs(`CI checks out into ${inputs.path}. Working directories are adjusted, but paths in scripts are not.`);
-  draft.checkoutPath = inputs.path;
+  const ran = draft.steps.some(({ step: one }) => one.id === id || one.within?.some((group) => group.id === id));
+  if (!ran) return { outputs: outputs ?? {}, outcome: 'success', conclusion: 'success' };
+  return new Unknown(`steps.${id}`, { deferred: true, members: outputs === undefined ? {} : { outputs } });
 }

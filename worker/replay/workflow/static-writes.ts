@@ -1,4 +1,4 @@
-import { splitCommands } from './shell-commands.ts';
+import { splitCommands } from '../../code/shell/commands.ts';
 
 export interface Writes {
   /** What the script writes whenever it runs. */

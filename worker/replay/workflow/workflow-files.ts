@@ -1,9 +1,11 @@
 import { z } from 'zod';
 import { describeIssues, parseYaml } from '../../../src/config/yaml-document.ts';
+import { decodeText } from '../../../src/domain/encoding.ts';
 import { UsageError } from '../../../src/domain/errors.ts';
 import { listSome } from '../../../src/domain/text.ts';
 import type { PublicRepositories } from '../../code/git/public-repositories.ts';
 import type { Repository } from '../../code/git/repository.ts';
+import { nullIfRefused } from '../../code/git/run-git.ts';
 import type { Value } from './expressions.ts';
 import { MAX_FILE_BYTES, readBytes } from './read-bytes.ts';
 
@@ -140,11 +142,16 @@ export class WorkflowFiles {
     );
   }
 
+  /** A mirror may list a file whose content it lacks. */
+  async has(path: string): Promise<boolean> {
+    return (await this.repository.git(['cat-file', '-e', `${this.commit}:${path}`]).catch(nullIfRefused)) !== null;
+  }
+
   /** A file that only informs the plan, so one that is too large counts as missing. */
   async text(path: string): Promise<string | null> {
     try {
       const bytes = await this.#read(path);
-      return bytes && new TextDecoder().decode(bytes).replaceAll('\r\n', '\n');
+      return bytes && decodeText(bytes).replaceAll('\r\n', '\n');
     } catch (error) {
       if (error instanceof UsageError) return null;
       throw error;

@@ -11,6 +11,8 @@ create() {
   git config core.excludesFile /dev/null
   git config core.attributesFile /dev/null
   git config core.looseCompression 1
+  git config uploadpack.allowAnySHA1InWant true
+  git config uploadpack.allowFilter true
 }
 
 # Python trusts bytecode whose source has the same size and the same time to the second.
@@ -29,14 +31,19 @@ attach() {
     format=$(git rev-parse --show-object-format)
     env -u GIT_DIR -u GIT_WORK_TREE git init --quiet --template= --object-format="$format"
     printf '[user]\n\tname = agent-fix\n\temail = agent-fix@localhost\n' >>.git/config
+    # The store is the job's remote. The worker has already done what `git lfs` would fetch.
+    printf '[remote "origin"]\n\turl = %s\n\tfetch = +refs/heads/*:refs/remotes/origin/*\n' "$GIT_DIR" >>.git/config
+    printf '[alias]\n\tlfs = !echo Only the files under setup.lfs are fetched. Skipped: git lfs\n' >>.git/config
   }
   rm -rf .git/refs .git/logs .git/shallow .git/*HEAD .git/*.lock .git/rebase-*
   mkdir -p .git/refs/heads .git/objects/info .git/info
   echo "$GIT_DIR/objects" >.git/objects/info/alternates
   echo "$1" >.git/HEAD
-  cp -p "$GIT_DIR/index" "$GIT_DIR/packed-refs" .git/
+  cp -p "$GIT_DIR/index" .git/
+  sed 's| refs/heads/| refs/remotes/origin/|' "$GIT_DIR/packed-refs" >.git/packed-refs
   cp "$GIT_DIR/info/exclude" .git/info/
   if [ -s "$GIT_DIR/shallow" ]; then cp "$GIT_DIR/shallow" .git/; fi
+  if [ -n "$SEEM_SHALLOW" ]; then git rev-list --max-parents=0 "$1" >.git/shallow; fi
 }
 
 # checkout TREE COMMIT PARENT, with set-up's own edits as index lines on standard input. Prints the tree checked out.
@@ -67,6 +74,9 @@ checkout() {
 # submodule PATH COMMIT
 submodule() {
   mkdir -p -- "$1"
+  # Its files are here, so `git submodule update` has nothing to do.
+  name=$(git config --file .gitmodules --name-only --fixed-value --get-regexp '\.path$' "$1" || true)
+  if [ -n "$name" ]; then git config --file .git/config "${name%.path}.update" none; fi
   export GIT_INDEX_FILE="$GIT_DIR/submodule-$(printf %s "$1" | git hash-object --stdin)"
   export GIT_WORK_TREE="$GIT_WORK_TREE/$1"
   cd "$GIT_WORK_TREE"
@@ -82,6 +92,24 @@ changes() {
 
 untracked() {
   git ls-files -z --others --exclude-standard --directory
+}
+
+# Every untracked path, ignored or not, but for folders that say they are a cache or a virtual environment.
+made() {
+  git ls-files -z --others --directory --no-empty-directory |
+    xargs -0r sh -c 'for path; do [ -e "$path/CACHEDIR.TAG" ] || [ -e "$path/pyvenv.cfg" ] || printf "%s\0" "$path"; done' -
+}
+
+# remove, with untracked paths on standard input.
+remove() {
+  xargs -0r git --literal-pathspecs clean -ffdxq --
+}
+
+# empty FOLDER...: leaves the checkout as a new clone, but for Cargo's own cache, and removes the folders.
+empty() {
+  git ls-files -z --others --directory |
+    xargs -0r sh -c 'for path; do [ -e "$path/.rustc_info.json" ] || rm -rf -- "$path" || sudo rm -rf -- "$path"; done' -
+  rm -rf .git "$@"
 }
 
 # blobs FILE MAX_BYTES, with object ids on standard input.

@@ -1,5 +1,3 @@
-import type { Values } from '../expressions.ts';
-
 /** An action's `with`, evaluated. What is missing or unknown is left out. */
 export type Inputs = Readonly<Record<string, string | undefined>>;
 
@@ -10,16 +8,17 @@ export interface ActionCall {
   readFile(path: string): Promise<string | null>;
 }
 
-/** What stands in for an action, whose own code is never run. */
+/** What stands in for an action that downloads a toolchain, which the sandbox gets in its own way. */
 export interface StandIn {
+  /** Of several versions, one a line, the last becomes the default. */
   toolchains?: Record<string, string | undefined>;
+  /** Further parts of the toolchain, such as Rust's components and targets. */
+  extras?: string[];
+  /** What the action goes on to run. */
   run?: string;
   cwd?: string;
-  shell?: string;
   /** Variables that it sets for later steps. */
   env?: Record<string, string>;
-  /** Its outputs. Left out, they are unknown. */
-  outputs?: Values;
   /** A service that it starts. */
   image?: string;
   /** How the stand-in falls short of the action. */

@@ -61,6 +61,7 @@ export function buildLayer(layer: string, options: LayerOptions, own: Revision, 
       footprint: worktree.footprint,
       products: await worktree.products(),
       installMakes,
+      starters: runs.flatMap(({ step, result }) => (result.leftRunning && step.id ? [step.id] : [])),
       differences: [...notes, ...passedOver(runs), ...session.differences],
     });
     await sandbox.saveAs(layer);

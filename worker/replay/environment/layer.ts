@@ -27,6 +27,8 @@ const recordSchema = z.object({
   /** What its steps made in the checkout, and whether the install steps made any of it. */
   products: z.array(z.string()),
   installMakes: z.boolean(),
+  /** The ids of the install steps that left a process running, which a layer cannot keep. */
+  starters: z.array(z.string()),
   differences: z.array(z.string()),
 });
 export type LayerRecord = z.infer<typeof recordSchema>;
@@ -79,7 +81,7 @@ function prefixOf({ repository, repositoryId }: Owner): string {
 
 /** Deletes every environment that was cached for a repository. */
 export async function removeEnvironments({ layers }: SandboxDriver, owner: Owner): Promise<void> {
-  await layers.removeAll(prefixOf(owner));
+  for (const layer of await layers.list()) if (layer.startsWith(prefixOf(owner))) await layers.remove(layer);
 }
 
 /** `given` is what the host puts into the checkout besides the commit. */

@@ -19,6 +19,10 @@ export function openWorkspace(environment: Environment, options: LayerOptions, s
       await worktree.claimEdits();
       await worktree.claimCreated();
       await worktree.checkout(spec.revision);
+    } else {
+      for (const step of spec.blueprint.plan.steps) {
+        if (step.phase === 'install' && record?.starters.includes(step.id ?? '')) await session.installStep(step);
+      }
     }
     return session.workspaceOf(environment);
   });

@@ -1,7 +1,7 @@
 import { createReadStream, existsSync } from 'node:fs';
 import { CHECKOUT, type NetworkAccess, type Sandbox, type SandboxDriver } from '../../../sandbox/sandbox.ts';
 import type { Config } from '../../../src/domain/config.ts';
-import type { Step } from '../../../src/domain/plan.ts';
+import type { Plan, Step } from '../../../src/domain/plan.ts';
 import type { Task } from '../../../src/domain/task.ts';
 import { lfsObjectFile, listLfsFiles } from '../../code/git/lfs.ts';
 import type { Repository } from '../../code/git/repository.ts';
@@ -81,7 +81,8 @@ export class Session {
     this.installNetwork = revision === task.commit ? { extraHosts: gitHost ? [gitHost] : [], withCredentials } : {};
     const download = blueprint.job?.download(revision, (note) => this.#notes.push(note));
     const artifacts = download && { download, upload };
-    this.runner = new StepRunner({ sandbox, image, repositories, artifacts, signal }, this.record?.state ?? EMPTY_STEP_STATE);
+    const lastStep = (spec.clean ? blueprint.jobSteps : blueprint.plan.steps).findLast((step) => !step.dispensable && !step.action)?.id;
+    this.runner = new StepRunner({ sandbox, image, repositories, artifacts, signal }, this.record?.state ?? EMPTY_STEP_STATE, lastStep);
     this.installer = new Installer({ image, runner: this.runner, project, blueprint, network: this.installNetwork });
   }
 
@@ -117,16 +118,17 @@ export class Session {
   }
 
   /** Provides what is there before the first step. A workflow's job sets up its own toolchains as it goes. */
-  provide(): Promise<void> {
-    const { project, blueprint } = this.#spec;
-    if (!blueprint.job) return this.installer.provide();
-    const plan = { ...blueprint.plan, toolchains: blueprint.job.preinstalled, steps: [] };
-    return new Installer({ image: this.#image, runner: this.runner, project, blueprint: { ...blueprint, plan }, network: {} }).provide();
+  async provide(): Promise<void> {
+    const { job } = this.#spec.blueprint;
+    if (!job) return this.installer.provide();
+    await this.#provideOnly({ toolchains: job.preinstalled, steps: [] });
+    if (!this.#lastToolchainStep) await this.#provideWrappers();
   }
 
   /** An install that we made up from the manifests may be done another way. A job's own step may not. */
   async installStep(step: Step): Promise<StepResult> {
     const result = await this.runner.run(step, { timeoutMs: INSTALL_TIMEOUT_MS }, this.installNetwork);
+    if (step.id !== undefined && step.id === this.#lastToolchainStep?.id && step.action) await this.#provideWrappers();
     const recovered = result.outcome === 'failure' && !this.#spec.blueprint.job && (await this.installer.recover(step, result));
     return recovered ? { ...result, exitCode: 0, outcome: 'success', obstacle: undefined } : result;
   }
@@ -156,6 +158,23 @@ export class Session {
       snapshot: () => worktree.snapshot(),
       close: () => sandbox.close(),
     };
+  }
+
+  get #lastToolchainStep(): Step | undefined {
+    return this.#spec.blueprint.plan.steps.findLast(({ phase, action }) => phase === 'install' && action?.kind === 'toolchain');
+  }
+
+  /** A build tool's wrapper downloads the tool as a set-up action would, and needs the job's own JDK for it. */
+  #provideWrappers(): Promise<void> {
+    const { project, blueprint } = this.#spec;
+    const run = project.files.filter((file) => /(^|\/)(mvnw|gradlew)$/.test(file)).join(' ');
+    return this.#provideOnly({ toolchains: {}, steps: blueprint.jobSteps.map((step) => ({ ...step, run })) });
+  }
+
+  #provideOnly(part: Pick<Plan, 'toolchains' | 'steps'>): Promise<void> {
+    const { project, blueprint } = this.#spec;
+    const narrowed = { ...blueprint, plan: { ...blueprint.plan, ...part } };
+    return new Installer({ image: this.#image, runner: this.runner, project, blueprint: narrowed, network: this.installNetwork }).provide();
   }
 
   /** The runner's own files, and the Git LFS files that the settings name. */

@@ -10,6 +10,7 @@ import { type JobMachine, performStandIn } from './stand-ins.ts';
 import type { StepOptions } from './workspace.ts';
 
 const DEFAULT_SHELL = 'bash -e {0}';
+const END_MARKED = 'grep -lsxzF "$0" /proc/[0-9]*/environ | cut -d/ -f3 | xargs -r kill -9';
 const MAX_HANDOVER_BYTES = 2 ** 20;
 
 /** A step's command, and what became of the step. One that the job goes on without has exit code 0. */
@@ -51,12 +52,17 @@ function onlyFails({ run }: Step): boolean {
 export class StepRunner {
   readonly #machine: JobMachine;
   readonly #actionFiles: ActionFiles;
+  /** The steps that left processes running, by the file that those have in their environment. */
+  readonly #lingering = new Map<string, Step>();
+  readonly #lastStep: string | undefined;
   #count = 0;
   state: StepState;
   /** How the job has gone. Outside a job, as in a workspace, no step minds an earlier failure. */
   job: 'none' | 'passing' | 'failed' = 'none';
 
-  constructor(machine: JobMachine, state: StepState) {
+  /** `lastStep` is the id of the job's last script, after which nothing needs what it leaves running. */
+  constructor(machine: JobMachine, state: StepState, lastStep?: string) {
+    this.#lastStep = lastStep;
     this.#machine = machine;
     this.#actionFiles = new ActionFiles(machine);
     this.state = state;
@@ -123,6 +129,7 @@ export class StepRunner {
       GITHUB_STEP_SUMMARY: `${stem}.summary`,
     };
     await Promise.all([sandbox.writeFile(stem, `${script}\n`), ...Object.values(files).map((file) => sandbox.writeFile(file, ''))]);
+    await this.#endEarlierRun(step);
     const result = await sandbox.run({
       argv: (step.shell ?? DEFAULT_SHELL).split(/\s+/).map((word) => word.replace(/['"]?\{0\}['"]?/, stem)),
       cwd: step.cwd,
@@ -131,8 +138,11 @@ export class StepRunner {
       maxOutputBytes: limits.maxOutputBytes,
       outputFile: limits.outputFile,
       network: network && { ...network, repositories: repositories && ((name) => repositories.gitDir(name, signal)) },
+      // As in CI, a server that one of a workflow's steps starts is there for the next.
+      leaveRunning: step.id !== undefined && step.id !== this.#lastStep,
       signal,
     });
+    if (result.leftRunning) this.#lingering.set(files.GITHUB_STATE, step);
     const [env = '', path = '', output = ''] = await Promise.all(
       [files.GITHUB_ENV, files.GITHUB_PATH, files.GITHUB_OUTPUT].map((file) => this.#readHandover(file)),
     );
@@ -143,6 +153,15 @@ export class StepRunner {
       outputs: { ...printed.outputs, ...parseVariables(output) },
     };
     return { result, handover };
+  }
+
+  /** A workspace runs its check again and again, and what the last run started would still serve the old code. */
+  async #endEarlierRun(next: Step): Promise<void> {
+    for (const [mark, step] of this.#lingering) {
+      if (step.id !== next.id) continue;
+      this.#lingering.delete(mark);
+      await this.#machine.sandbox.run({ argv: ['sh', '-c', END_MARKED, `GITHUB_STATE=${mark}`], timeoutMs: 60_000 });
+    }
   }
 
   /** A step that leaves something unreadable there hands nothing on. */

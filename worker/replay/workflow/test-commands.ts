@@ -1,7 +1,7 @@
 import path from 'node:path/posix';
 import type { Plan } from '../../../src/domain/plan.ts';
 import { scriptOf, splitCommands } from '../../code/shell/commands.ts';
-import { expand, namedCommands } from '../../languages/parts/named-commands.ts';
+import { expand, namedCommands } from '../../code/shell/named-commands.ts';
 import { actionOf } from './step-state.ts';
 import type { WorkflowFiles } from './workflow-files.ts';
 

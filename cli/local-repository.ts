@@ -85,7 +85,8 @@ export async function openLocalRepository(dir: string, revision = 'HEAD'): Promi
     await copyPartialClone(repository, await openRepository(commonDir, { env: readGitEnv() }), commit, origin);
   });
   await completeTrees(repository, [`${commit}^{tree}`]);
-  const [, fullName] = /[:/]([\w-]+\/[\w.-]+?)(?:\.git)?\/?$/.exec(/^(\w+:\/\/\w|[\w-]+@)/.test(origin ?? '') ? `${origin}` : '') ?? [];
+  const [, fullName] =
+    /[:/]([\w-]+\/[\w.-]+?)(?:\.git)?\/?$/.exec(/^(\w+:\/\/\w|[\w-]+@)/.test(origin ?? '') ? `${origin}` : '') ?? [];
   // The job's `github.repository`. Another command may be writing the same.
   if (fullName) await repository.git(['config', 'agent-fix.origin', fullName]).catch(nullIfRefused);
   // Revisions such as HEAD~3 then mean here what they mean in the folder.

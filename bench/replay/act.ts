@@ -29,15 +29,23 @@ const CACHED: Record<string, string> = {
 };
 
 function scriptFor({ leg, plan }: PlannedJob, workflow: string, event: string): string {
-  const called = [...callersOf(leg).map(({ job }) => job.uses), ...leg.job.steps.map(({ uses }) => uses), ...plan.steps.map(({ action }) => action?.of)];
-  const remotes = [...new Set(called.flatMap((uses) => parseUses(uses ?? '') ?? []).map(({ name, ref }) => `${name}@${ref}`))];
+  const called = [
+    ...callersOf(leg).map(({ job }) => job.uses),
+    ...leg.job.steps.map(({ uses }) => uses),
+    ...plan.steps.map(({ action }) => action?.of),
+  ];
+  const remotes = [
+    ...new Set(called.flatMap((uses) => parseUses(uses ?? '') ?? []).map(({ name, ref }) => `${name}@${ref}`)),
+  ];
   const clones = remotes.map((remote, index) => {
     const [name, ref = ''] = remote.split('@');
     return `(git init -q ~/actions/${index} && cd ~/actions/${index} && git fetch -q --depth=1 https://github.com/${name} ${shellQuote(ref)} && git checkout -q FETCH_HEAD) || true`;
   });
   const options = [
     ...['-W', workflow, '-j', callersOf(leg).at(-1)?.id ?? leg.id, '-P', `${runnerOf(leg)}=-self-hosted`],
-    ...Object.entries(leg.combination.values).flatMap(([key, value]) => (typeof value === 'object' ? [] : ['--matrix', `${key}:${textOf(value)}`])),
+    ...Object.entries(leg.combination.values).flatMap(([key, value]) =>
+      typeof value === 'object' ? [] : ['--matrix', `${key}:${textOf(value)}`],
+    ),
   ];
   const local = remotes.map((remote, index) => `--local-repository ${shellQuote(remote)}="$HOME"/actions/${index}`);
   return [
@@ -55,12 +63,23 @@ async function runAct(options: CheckOptions): Promise<void> {
   const repositories = openPublicRepositories();
   const planned = await planJob(repository, task.commit, task.check, { repositories });
   const toolchains = Object.fromEntries(Object.entries(planned.plan.toolchains).filter(([tool]) => tool in CACHED));
-  const config = configSchema.parse({ setup: { install: 'true', build: 'true', toolchains: { ...toolchains, act: 'latest' } } });
+  const config = configSchema.parse({
+    setup: { install: 'true', build: 'true', toolchains: { ...toolchains, act: 'latest' } },
+  });
   const check = { kind: 'command', command: 'bash -c "$ACT_SCRIPT"' } as const;
   config.setup.env = { ACT_SCRIPT: scriptFor(planned, task.check.path, task.check.event) };
   const driver = await openDriver();
-  const environment = await prepareEnvironment({ driver, repository, repositories, config, task: { ...task, check }, onProgress: progress });
-  const run = await environment.runJob(task.commit, { timeoutMs: limits.commandSeconds * 1000 }).finally(() => environment.dispose());
+  const environment = await prepareEnvironment({
+    driver,
+    repository,
+    repositories,
+    config,
+    task: { ...task, check },
+    onProgress: progress,
+  });
+  const run = await environment
+    .runJob(task.commit, { timeoutMs: limits.commandSeconds * 1000 })
+    .finally(() => environment.dispose());
   progress(run.output);
   const reason = oneLine(/^.*Failure - .*$/m.exec(run.output)?.[0] ?? run.output.slice(-300), 300);
   console.log(JSON.stringify({ jobs: [{ outcome: run.exitCode === 0 ? 'green' : 'red', reason, differences: [] }] }));

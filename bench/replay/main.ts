@@ -34,7 +34,9 @@ async function measure(file: string, options: Options): Promise<void> {
     limitSeconds,
     program: options.runner === 'act' ? ACT : OURS,
   };
-  const leftOut = z.record(z.string(), z.string()).parse(options.leaveOut ? JSON.parse(await readFile(options.leaveOut, 'utf8')) : {});
+  const leftOut = z
+    .record(z.string(), z.string())
+    .parse(options.leaveOut ? JSON.parse(await readFile(options.leaveOut, 'utf8')) : {});
   const chosen = (await readCases(file)).filter(({ id }) => options.only?.includes(id) ?? true);
   if (chosen.length === 0) throw new UsageError('No case was chosen.', 'Give --only ids that the case file has.');
   const rows: Row[] = [];

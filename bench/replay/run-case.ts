@@ -24,7 +24,11 @@ export interface Bench {
 export const OURS = [fileURLToPath(new URL('../../cli/main.js', import.meta.url)), 'ci'];
 export const ACT = [fileURLToPath(new URL('act.js', import.meta.url))];
 
-const jobSchema = z.object({ outcome: z.enum(['green', 'red', 'unreplayable']), reason: z.string(), differences: z.array(z.string()) });
+const jobSchema = z.object({
+  outcome: z.enum(['green', 'red', 'unreplayable']),
+  reason: z.string(),
+  differences: z.array(z.string()),
+});
 const outputSchema = z.object({ jobs: z.tuple([jobSchema]) });
 
 async function git(folder: string, ...args: string[]): Promise<string> {
@@ -56,7 +60,10 @@ async function runJob(args: string[], logFile: string, seconds: number, bench: B
   const took = { seconds: Math.round((performance.now() - started) / 1000), differences: [] };
   if (child.killed) return { ...took, outcome: 'timed out', reason: `See ${logFile} for how far it got.` };
   const job = stdout.startsWith('{') ? outputSchema.safeParse(JSON.parse(stdout)).data?.jobs[0] : undefined;
-  return { ...took, ...(job ?? { outcome: 'error', reason: `It exited with status ${child.exitCode}. See ${logFile}.` }) };
+  return {
+    ...took,
+    ...(job ?? { outcome: 'error', reason: `It exited with status ${child.exitCode}. See ${logFile}.` }),
+  };
 }
 
 /** Dependencies are those of the day on which the job ran. A later fix gets those of its own day. */
@@ -67,7 +74,10 @@ export async function runCase(item: JobCase, bench: Bench): Promise<Row> {
   const attempt = (name: string, revision: string, seconds: number): Promise<Attempt> =>
     attemptOnce(path.join(folder, `${name}.json`), async () => {
       clone ??= await cloneOf(item, folder, bench);
-      const days = [item.date ?? '', ...(await git(clone, 'show', '-s', '--format=%cs', item.commit, revision)).split('\n')];
+      const days = [
+        item.date ?? '',
+        ...(await git(clone, 'show', '-s', '--format=%cs', item.commit, revision)).split('\n'),
+      ];
       const job = ['--workflow', item.workflow, '--job', item.job, ...(item.event ? ['--event', item.event] : [])];
       const args = ['--repo', clone, '--commit', revision, ...job, '--as-of', days.sort().at(-1) ?? ''];
       return runJob(args, path.join(folder, `${name}.log`), seconds, bench);
@@ -75,5 +85,8 @@ export async function runCase(item: JobCase, bench: Bench): Promise<Row> {
   const atCommit = await attempt('commit', item.commit, bench.limitSeconds);
   const row = { id: item.id, expect: item.expect, atCommit };
   if (item.expect === 'green' || atCommit.outcome !== 'red') return row;
-  return { ...row, withFix: await attempt('fix', item.fix_commit ?? `${item.commit}^`, bench.limitSeconds - atCommit.seconds) };
+  return {
+    ...row,
+    withFix: await attempt('fix', item.fix_commit ?? `${item.commit}^`, bench.limitSeconds - atCommit.seconds),
+  };
 }

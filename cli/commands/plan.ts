@@ -5,13 +5,13 @@ import type { Plan, Step } from '../../src/domain/plan.ts';
 import { Project } from '../../worker/languages/parts/project.ts';
 import { blueprintOfWorkflow } from '../../worker/replay/environment/blueprint.ts';
 import { triggerOf } from '../../worker/replay/environment/refs.ts';
-import { previewOf } from '../../worker/replay/workflow/preview.ts';
-import { openPublicRepositories } from '../settings/git.ts';
 import { loadConfig } from '../../worker/replay/workflow/load-config.ts';
 import { findMainTestJob } from '../../worker/replay/workflow/main-job.ts';
 import { planJob, type WorkflowJob } from '../../worker/replay/workflow/plan-workflow.ts';
+import { previewOf } from '../../worker/replay/workflow/preview.ts';
 import { type LocalRepository, openLocalRepository } from '../local-repository.ts';
 import { finish, type OutputOptions } from '../output.ts';
+import { openPublicRepositories } from '../settings/git.ts';
 
 interface PlanOptions extends OutputOptions {
   repo: string;
@@ -39,7 +39,9 @@ async function showPlan(options: PlanOptions): Promise<void> {
   const trigger = await triggerOf(repository, { repository: local.name, commit }, source.event);
   const planned = await planJob(repository, commit, source, { repositories: openPublicRepositories(), trigger });
   const blueprint = await blueprintOfWorkflow(project, planned, config, () => async () => []);
-  const preview = await previewOf({ ...blueprint.plan, steps: blueprint.jobSteps }, (file) => repository.readFile(commit, file));
+  const preview = await previewOf({ ...blueprint.plan, steps: blueprint.jobSteps }, (file) =>
+    repository.readFile(commit, file),
+  );
   const plan = { ...preview, toolchains: blueprint.plan.toolchains };
   finish(options, { json: { ...source, ...plan }, text: render(source, plan), ok: plan.steps.length > 0 });
 }

@@ -14,7 +14,12 @@ const actionSchema = z.discriminatedUnion('kind', [
 export type StepAction = z.infer<typeof actionSchema>;
 
 /** A call of a composite action, whose steps the plan lists in its place. */
-const groupSchema = z.object({ id: z.string(), name: z.string(), if: z.string().optional(), continueOnError: z.boolean().optional() });
+const groupSchema = z.object({
+  id: z.string(),
+  name: z.string(),
+  if: z.string().optional(),
+  continueOnError: z.boolean().optional(),
+});
 export type StepGroup = z.infer<typeof groupSchema>;
 
 const stepSchema = z.object({

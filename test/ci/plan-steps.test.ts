@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { EMPTY_STEP_STATE, parseVariables, recordStep, resolveStep } from '../../worker/replay/workflow/step-state.ts';
-import { plannerOf, planOf, runsOf } from './workflows.ts';
+import { readCiLog } from '../../worker/replay/workflow/ci-log.ts';
+import { parseCommands, parseVariables } from '../../worker/replay/workflow/step-state.ts';
+import { mirrorsOf, plannerOf, planOf, runsOf } from './workflows.ts';
 
 test('variables, folders, shells, services and the container come from every level', async () => {
   const planner = await plannerOf(`
@@ -40,46 +41,12 @@ jobs:
 
 test('an unknown condition is not false, but a known part can decide it', async () => {
   const plan = await planOf(`
-- { id: filter, uses: example/changes@v1 }
-- { run: one, if: steps.filter.outputs.code == 'true' }
-- { run: two, if: "!steps.filter.outputs.code" }
-- { run: three, if: steps.filter.outputs.code && github.event_name == 'push' }
-- { run: four, if: failure() }
-- { run: exit 1, if: steps.filter.outputs.bad }`);
+- { run: one, if: vars.CODE == 'true' }
+- { run: two, if: "!vars.CODE" }
+- { run: three, if: vars.CODE && github.event_name == 'push' }
+- { run: four, if: failure() }`);
   expect(runsOf(plan)).toEqual(['one', 'two']);
-  expect(plan.skipped.map(({ step }) => step)).toEqual(['example/changes@v1', 'three', 'four', 'exit 1']);
-});
-
-test('outputs of a composite action and written variables are filled in at run time', async () => {
-  const action = `
-inputs: { tool: { default: probe } }
-outputs: { found: { value: '<[ steps.look.outputs.found ]>' } }
-runs:
-  using: composite
-  steps:
-    - id: look
-      shell: bash
-      run: echo "found=$(<[ inputs.tool ]>)" >> $GITHUB_OUTPUT; echo "MODE=$(mode)" >> $GITHUB_ENV`;
-  const plan = await planOf(
-    `
-- { id: setup, uses: ./.github/actions/look }
-- run: make test <[ steps.setup.outputs.found ]> <[ env.MODE ]>
-  if: steps.setup.outputs.found != 'nothing'
-  env: { OWN: 'with <[ steps.setup.outputs.found ]>' }`,
-    { '.github/actions/look/action.yml': action },
-  );
-  const [look, check] = plan.steps;
-  expect(look.run).toContain('$(probe)');
-  const state = recordStep(EMPTY_STEP_STATE, look, {
-    output: 'found=gcc\n',
-    env: 'MODE=fast\nOWN=lost\n',
-    path: '/a\n/b\n',
-  });
-  expect(resolveStep(check, JSON.parse(JSON.stringify(state)), '/bin')).toMatchObject({
-    run: 'make test gcc fast',
-    env: { OWN: 'with gcc', MODE: 'fast', PATH: '/b:/a:/bin' },
-  });
-  expect(resolveStep(check, recordStep(EMPTY_STEP_STATE, look, { output: 'found=nothing' }))).toBeNull();
+  expect(plan.skipped.map(({ step }) => step)).toEqual(['three', 'four']);
 });
 
 test('a composite action that calls itself is refused', async () => {
@@ -87,36 +54,104 @@ test('a composite action that calls itself is refused', async () => {
   await expect(planOf('\n- uses: ./loop', files)).rejects.toThrow(/without end/);
 });
 
-test('actions give toolchains and commands', async () => {
+test('set-up actions give toolchains as the workflow spells them', async () => {
   const plan = await planOf(
     `
 - { uses: actions/setup-python@v5, with: { python-version: 3.10 } }
 - { uses: actions/setup-node@v4, with: { node-version-file: .nvmrc } }
 - { uses: actions/setup-go@v5, with: { go-version-file: go.mod } }
-- { uses: dtolnay/rust-toolchain@1.80.0 }
-- { uses: actions-rs/cargo@v1, with: { command: test, args: --all } }
-- { uses: nick-fields/retry@v3, with: { command: npm test } }`,
+- { uses: dtolnay/rust-toolchain@1.80.0 }`,
     { '.nvmrc': 'v20.11.0\r\n', 'go.mod': 'module example\n\ngo 1.22\n' },
   );
   expect(plan.toolchains).toEqual({ python: '3.10', node: '20.11.0', go: '1.22', rust: '1.80.0' });
-  expect(runsOf(plan)).toEqual(['cargo test --all', 'npm test']);
 });
 
-test('what publishes is left out, even within a script', async () => {
+test('no step is dropped, or allowed to fail, for its words', async () => {
+  const runs = ['sudo apt-get install -y libfoo', 'docker ps', 'cargo test upload', 'npm publish'];
+  const plan = await planOf(runs.map((run) => `\n- { name: Push notification tests, run: ${run} }`).join(''));
+  expect(runsOf(plan)).toEqual(runs);
+  expect(plan.steps.filter((step) => step.continueOnError || step.dispensable)).toEqual([]);
+});
+
+test("other repositories' workflows and actions are planned from their own files, or named", async () => {
+  const repositories = mirrorsOf({
+    'acme/flows': {
+      '.github/workflows/t.yml': `
+on: { workflow_call: { inputs: { target: { type: string } } } }
+jobs:
+  unit:
+    steps:
+      - { uses: Acme/Tools/make@v1, with: { target: '<[ inputs.target ]>' } }
+      - uses: acme/tools/boxed@v1
+      - uses: acme/absent@v1`,
+    },
+    'acme/tools': {
+      'make/action.yml': 'runs: { using: composite, steps: [{ run: "make <[ inputs.target ]>", shell: bash }] }',
+      'boxed/action.yml': 'runs: { using: docker, image: Dockerfile }',
+    },
+  });
+  const workflow = 'jobs: { ci: { uses: acme/flows/.github/workflows/t.yml@v1, with: { target: check } } }';
+  const plan = await (await plannerOf(workflow, {}, { repositories }))('ci / unit');
+  expect(runsOf(plan)).toEqual(['make check']);
+  expect(plan.skipped).toEqual([
+    { step: 'acme/tools/boxed@v1', reason: expect.stringContaining('Docker') },
+    { step: 'acme/absent@v1', reason: expect.stringContaining('could not be fetched') },
+  ]);
+});
+
+test("CI's log replaces guesses, and its failed step is the check", async () => {
+  const lines = `Current runner version: '2.320.0'
+##[group]Run actions/setup-node@v4
+with:
+  node-version: 22.x
+##[endgroup]
+Found in cache @ /opt/hostedtoolcache/node/22.3.0/x64
+##[group]Run npm ci --workspace web
+\x1b[36;1mnpm ci --workspace web\x1b[0m
+shell: /usr/bin/bash -e {0}
+env:
+  MODE: strict
+  KEY: ***
+##[endgroup]
+##[error]Process completed with exit code 1.`;
+  const log = await readCiLog(lines.split('\n').map((line) => `2025-01-02T03:04:05.0000000Z ${line}`));
   const plan = await planOf(
     `
-- run: |
-    npm test
-    if [ -n "$TAG" ]; then
-      npm publish \\
-        --access public
-    fi
-- run: npm run ship
-- { name: Deploy, run: ./go.sh }`,
-    { 'package.json': '{ "scripts": { "ship": "tsc && git push" } }' },
+- { uses: actions/setup-node@v4, with: { node-version: '<[ vars.NODE ]>' } }
+- { run: ./warm-up, if: vars.WARM }
+- { run: 'npm ci --workspace <[ vars.PART ]>', env: { MODE: '<[ vars.MODE ]>', KEY: '<[ vars.KEY ]>' } }
+- run: npm test --workspace <[ vars.PART ]>`,
+    {},
+    { log },
   );
-  expect(runsOf(plan)).toEqual(['npm test\nif [ -n "$TAG" ]; then\n  true\nfi']);
-  expect(plan.skipped).toHaveLength(3);
+  expect(plan.steps).toMatchObject([
+    { phase: 'install', action: { inputs: { 'node-version': '22.x' }, versions: { node: '22.3.0' } } },
+    { phase: 'check', run: 'npm ci --workspace web', failedInCi: true, env: { MODE: 'strict', KEY: '' } },
+    { run: 'npm test --workspace web' },
+  ]);
+  expect(plan.differences).toEqual([expect.stringContaining('vars.KEY')]);
+});
+
+test("the real run gives the contexts, and the API's failed step is the check", async () => {
+  const payload = { pull_request: { title: 'Tidy' } };
+  const failedStep = { name: 'Run ./scripts/setup', number: 2 };
+  const ciRun = { id: 77, ref: 'refs/pull/9/merge', baseRef: 'stable', headRef: 'topic', payload, failedStep };
+  const steps = '\n- run: ./scripts/setup\n- run: test <[ github.event.number ]> <[ github.event.pull_request.title ]>';
+  const plan = await planOf(steps, {}, { trigger: { ciRun, repository: 'acme/app' } });
+  expect(plan.steps).toMatchObject([{ phase: 'check', failedInCi: true }, { run: 'test 9 Tidy' }]);
+  expect(plan.steps[0].env).toMatchObject({
+    GITHUB_REPOSITORY: 'acme/app',
+    GITHUB_REF_NAME: '9/merge',
+    GITHUB_BASE_REF: 'stable',
+    GITHUB_HEAD_REF: 'topic',
+    GITHUB_RUN_ID: '77',
+  });
+});
+
+test('workflow commands give outputs, unless they have been stopped or are not allowed', () => {
+  const printed = '::set-output name=a::1%0A2\n::add-path::/x\n::stop-commands::t\n::set-output name=b::no\n::t::';
+  expect(parseCommands(printed, {})).toEqual({ env: {}, path: [], outputs: { a: '1\n2' } });
+  expect(parseCommands(printed, { ACTIONS_ALLOW_UNSECURE_COMMANDS: 'true' }).path).toEqual(['/x']);
 });
 
 test('variables survive the file format', () => {

@@ -1,49 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { assignPhases, purposeOf } from '../../worker/replay/workflow/phases.ts';
-import { withoutPublishing } from '../../worker/replay/workflow/publishing.ts';
-import { splitCommands } from '../../worker/replay/workflow/shell-commands.ts';
-
-test.each([
-  'pnpm -r publish --no-git-checks',
-  'python -m twine upload dist/*',
-  './mvnw -B source:jar deploy',
-  './gradlew publishToSonatype',
-  'TOKEN="a b" cargo publish',
-  'git -C site push origin main',
-  'docker buildx build --push .',
-  'gh release create v1',
-  'aws s3 sync out s3://bucket',
-  'npx semantic-release',
-  'npm run docs:deploy',
-  'make publish',
-  'bash scripts/release.sh',
-  'url=$(netlify deploy)',
-  'bash <(curl -s https://codecov.io/bash)',
-  'curl -X POST https://example.com/hook',
-  'sh -c "npm publish"',
-  'bash <<EOF\nnpm publish\nEOF',
-])('%s publishes', (script) => {
-  expect(withoutPublishing(script, {}).script).toBe('true');
-});
-
-test.each([
-  'cargo test --release',
-  'cargo publish --dry-run',
-  'cmake --build . --config Release',
-  'make release',
-  'npm run build:release',
-  'npm run test:upload',
-  'pytest tests/test_upload.py',
-  './gradlew publishToMavenLocal',
-  'mvn verify -Dmaven.deploy.skip',
-  'pip install codecov twine',
-  'git stash push',
-  'echo "now run npm publish" # git push',
-  'curl -d a=1 http://localhost:8080',
-])('%s does not', (script) => {
-  expect(withoutPublishing(script, {}).removed).toEqual([]);
-});
 
 test.each([
   ['npm ci', 'install'],
@@ -74,19 +31,3 @@ test('phases keep the order, end in a check, and cache nothing that builds or ch
   });
   fc.assert(property, { seed: 1 });
 });
-
-test('each command is found where the script has it', () => {
-  const piece = fc.constantFrom('a', ' ', '\n', '"', "'", '$(', ')', '&&', '|', '#', '\\', '<<E', 'then ');
-  const property = fc.property(fc.array(piece), (pieces) => {
-    const script = pieces.join('');
-    return splitCommands(script).every(({ start, text }) => script.startsWith(text, start));
-  });
-  fc.assert(property, { seed: 1 });
-});
-
-test.each([`A=${'$(a)'.repeat(60)}"`, `./publish${'_a'.repeat(60)}!`, `make deploy${'_a'.repeat(60)}!`])(
-  'a repetitive command does not stall the patterns (%#)',
-  (script) => {
-    expect(withoutPublishing(script, {}).script).toBe(script);
-  },
-);

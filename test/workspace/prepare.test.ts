@@ -73,11 +73,11 @@ it('prunes the cache to its size', async () => {
   expect((await environmentOf(project, options)).cached).toBe(false);
 });
 
-it("runs a workflow's steps, with what they hand on kept in the cache and system packages skipped", async () => {
+it("runs a workflow's steps, with what they hand on kept in the cache", async () => {
   const project = makeProject({
     'package.json': '{}',
     ...workflow(
-      { run: 'sudo apt-get update && sudo apt-get install -y libfoo\ngit submodule update --init' },
+      { run: 'git submodule update --init' },
       { name: 'Deps', id: 'deps', run: 'replaced-by-the-settings && npm install' },
       { name: 'Test', run: 'echo "$CI $FOUND $EXTRA ${{ steps.deps.outputs.size }} ${PATH%%:*}"; node --test' },
     ),
@@ -87,7 +87,6 @@ it("runs a workflow's steps, with what they hand on kept in the cache and system
   await environmentOf(project, { driver, config, task: JOB });
   const environment = await environmentOf(project, { driver, config, task: JOB });
   expect(environment.cached).toBe(true);
-  expect(environment.plan.differences.join()).toContain('libfoo');
   expect((await check(await open(environment))).output).toContain('true 2 extra 3 /made');
 });
 

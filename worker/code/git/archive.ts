@@ -9,8 +9,12 @@ const LINK_MODE = '120000';
 /** A commit's files as a tar archive. Unlike `git archive`, it does without those that a partial copy lacks. */
 export async function archiveOf(repository: Git, commit: string): Promise<Buffer> {
   const missing = new Set(await missingObjects(repository, [`${commit}^{tree}`]));
-  const entries = (await listTree(repository, commit)).filter(({ mode, id, path }) => mode !== SUBMODULE_MODE && !missing.has(id) && isTreePath(path));
-  const blobs = parseBlobs(await repository.git(['cat-file', '--batch'], { stdin: entries.map(({ id }) => `${id}\n`).join('') }));
+  const entries = (await listTree(repository, commit)).filter(
+    ({ mode, id, path }) => mode !== SUBMODULE_MODE && !missing.has(id) && isTreePath(path),
+  );
+  const blobs = parseBlobs(
+    await repository.git(['cat-file', '--batch'], { stdin: entries.map(({ id }) => `${id}\n`).join('') }),
+  );
   const archive = pack();
   for (const { mode, id, path: name } of entries) {
     const content = blobs.get(id) ?? Buffer.alloc(0);

@@ -74,6 +74,8 @@ export function parseBlobs(batch: Buffer): Map<string, Buffer> {
 
 /** The objects that `revisions` reach and that a partial copy lacks. Asking fetches none of them. */
 export async function missingObjects(repository: Git, revisions: readonly string[]): Promise<string[]> {
-  const listing = await repository.git(['rev-list', '--quiet', '--objects', '--missing=print', '--stdin'], { stdin: `${revisions.join('\n')}\n` });
+  const listing = await repository.git(['rev-list', '--quiet', '--objects', '--missing=print', '--stdin'], {
+    stdin: `${revisions.join('\n')}\n`,
+  });
   return listing.toString().match(/(?<=^\?)\w+/gm) ?? [];
 }

@@ -23,8 +23,13 @@ export class ActionFiles {
     if (!found) throw new Error(`${source.name}@${source.commit} could no longer be fetched`);
     const archive = `${SCRATCH}/action.tar`;
     await sandbox.writeFile(archive, await archiveOf(found.repository, found.commit));
-    const unpacked = await sandbox.run({ argv: ['sh', '-c', UNPACK, archive, folder], timeoutMs: UNPACK_TIMEOUT_MS, signal });
-    if (unpacked.exitCode !== 0) throw new Error(`${source.name} could not be unpacked: ${unpacked.output.slice(-500)}`);
+    const unpacked = await sandbox.run({
+      argv: ['sh', '-c', UNPACK, archive, folder],
+      timeoutMs: UNPACK_TIMEOUT_MS,
+      signal,
+    });
+    if (unpacked.exitCode !== 0)
+      throw new Error(`${source.name} could not be unpacked: ${unpacked.output.slice(-500)}`);
     this.#installed.add(folder);
   }
 }

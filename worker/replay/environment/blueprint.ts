@@ -6,8 +6,8 @@ import type { Project } from '../../languages/parts/project.ts';
 import { ECOSYSTEMS } from '../../languages/registry.ts';
 import type { PlannedJob } from '../workflow/plan-workflow.ts';
 import { actionOf } from '../workflow/step-state.ts';
-import type { JobArtifacts } from './stand-ins.ts';
 import { planServices } from './services/plan-services.ts';
+import type { JobArtifacts } from './stand-ins.ts';
 
 /** Gives a job on `revision` its artifacts, and tells `note` where they fall short. */
 export type Downloads = (revision: string, note: (difference: string) => void) => JobArtifacts['download'];
@@ -37,7 +37,9 @@ function setsUpToolchain(step: Step): boolean {
 /** The settings' own steps see the job's variables. */
 function withOwnSteps(own: Step[], { setup }: Config): Step[] {
   const shared = own.find((step) => !step.within && !step.hasExpressions);
-  const env = Object.fromEntries(Object.entries(shared?.env ?? {}).filter(([name]) => !shared?.fixedEnv?.includes(name)));
+  const env = Object.fromEntries(
+    Object.entries(shared?.env ?? {}).filter(([name]) => !shared?.fixedEnv?.includes(name)),
+  );
   const added = (phase: Step['phase'], commands: string | readonly string[] = []): Step[] =>
     stepsOf(phase, commands, '.').map((step) => ({ ...step, env, fixedEnv: [] }));
   const replaced = { install: setup.install, build: setup.build, check: setup.test };
@@ -63,7 +65,9 @@ function withOverrides(plan: Plan, config: Config): Plan {
     const name = keys.find((key) => key !== undefined && Object.hasOwn(setup.steps, key));
     if (name === undefined) return [step];
     const run = setup.steps[name];
-    const isFirst = !plan.steps.slice(0, plan.steps.indexOf(step)).some((other) => other.within && other.within[0]?.id === step.within?.[0]?.id);
+    const isFirst = !plan.steps
+      .slice(0, plan.steps.indexOf(step))
+      .some((other) => other.within && other.within[0]?.id === step.within?.[0]?.id);
     const isWhole = name === step.name || name === step.id;
     if (typeof run !== 'string') skipped.push({ step: step.name ?? name, reason: 'setup.steps turns it off' });
     return typeof run === 'string' && (isWhole || isFirst) ? [{ ...step, run, dispensable: undefined }] : [];
@@ -71,7 +75,10 @@ function withOverrides(plan: Plan, config: Config): Plan {
   const steps = withOwnSteps(own, config).map(({ action, ...step }) => ({
     ...step,
     env: { ...step.env, ...setup.env },
-    ...(action && { action: action.kind === 'toolchain' ? { ...action, versions: { ...action.versions, ...setup.toolchains } } : action }),
+    ...(action && {
+      action:
+        action.kind === 'toolchain' ? { ...action, versions: { ...action.versions, ...setup.toolchains } } : action,
+    }),
   }));
   return { ...plan, steps, skipped, toolchains: { ...plan.toolchains, ...setup.toolchains } };
 }
@@ -89,7 +96,12 @@ async function withRebuilds(project: Project, plan: Plan): Promise<Plan> {
 }
 
 /** A job gets the services that it or the settings name, and no others. */
-export async function blueprintOfWorkflow(project: Project, planned: PlannedJob, config: Config, download: Downloads): Promise<Blueprint> {
+export async function blueprintOfWorkflow(
+  project: Project,
+  planned: PlannedJob,
+  config: Config,
+  download: Downloads,
+): Promise<Blueprint> {
   const { setup } = config;
   const own = withOverrides(planned.plan, config);
   const services = setup.services.length > 0 ? await planServices(project, own, setup.services) : own.services;
@@ -135,7 +147,8 @@ export function withInstallAsCheck(blueprint: Blueprint): Blueprint {
   const { plan } = blueprint;
   const first = plan.steps.findIndex((step) => step.phase !== 'install' || !setsUpToolchain(step));
   const steps = plan.steps.map(
-    (step, index): Step => (index < first ? step : { ...step, phase: 'check', ...(step.phase === 'install' && { registries: true }) }),
+    (step, index): Step =>
+      index < first ? step : { ...step, phase: 'check', ...(step.phase === 'install' && { registries: true }) },
   );
   return { ...blueprint, plan: { ...plan, steps }, derived: [] };
 }

@@ -11,7 +11,11 @@ import { isAncestor } from './store.ts';
 
 const DAY_MS = 24 * 3_600_000;
 
-async function usableRecord(sandbox: Sandbox, { repository, task }: LayerOptions, project: Project): Promise<LayerRecord | null> {
+async function usableRecord(
+  sandbox: Sandbox,
+  { repository, task }: LayerOptions,
+  project: Project,
+): Promise<LayerRecord | null> {
   const record = await readRecord(sandbox);
   if (!record) return null;
   // Without a lockfile CI gets each new release of a dependency, and one of those may be the failure.
@@ -34,16 +38,30 @@ export async function findLayer(layer: string, options: LayerOptions, project: P
 }
 
 /** Builds once, to fill download and compiler caches. A failure here may be the very bug, and is left to the check. */
-async function warm({ runner, installer, installNetwork }: Session, { blueprint }: Revision, { onProgress }: LayerOptions): Promise<void> {
+async function warm(
+  { runner, installer, installNetwork }: Session,
+  { blueprint }: Revision,
+  { onProgress }: LayerOptions,
+): Promise<void> {
   await installer.warm();
   const installed = runner.state;
   const steps = blueprint.plan.steps.filter(({ phase }) => phase === 'build');
-  await runSteps(steps, { runner, perform: (step) => runner.run(step, { timeoutMs: WARM_TIMEOUT_MS }, installNetwork), stopsAfter: failsJob, onProgress });
+  await runSteps(steps, {
+    runner,
+    perform: (step) => runner.run(step, { timeoutMs: WARM_TIMEOUT_MS }, installNetwork),
+    stopsAfter: failsJob,
+    onProgress,
+  });
   runner.state = installed;
 }
 
 /** Installs the unpatched commit, and saves the result as `layer`. */
-export function buildLayer(layer: string, options: LayerOptions, own: Revision, notes: readonly string[]): Promise<LayerRecord> {
+export function buildLayer(
+  layer: string,
+  options: LayerOptions,
+  own: Revision,
+  notes: readonly string[],
+): Promise<LayerRecord> {
   const { repository, task } = options;
   return Session.open(options, own, async (session) => {
     const { sandbox, worktree, runner } = session;

@@ -32,7 +32,12 @@ export interface Candidate extends PlannedRevision {
   layer: string;
 }
 
-async function planRevision(repository: Repository, revision: string, planner: Planner, commit?: string): Promise<PlannedRevision> {
+async function planRevision(
+  repository: Repository,
+  revision: string,
+  planner: Planner,
+  commit?: string,
+): Promise<PlannedRevision> {
   const entries = await listTree(repository, revision);
   const files = entries.filter(({ mode }) => mode !== SUBMODULE_MODE).map(({ path }) => path);
   const project = new Project(repository, revision, files);
@@ -40,7 +45,12 @@ async function planRevision(repository: Repository, revision: string, planner: P
 }
 
 /** Candidates with different `variant`s never share a layer. */
-export async function candidateOf(planner: Planner, job: WorkflowJob | null, options: LayerOptions, variant = ''): Promise<Candidate> {
+export async function candidateOf(
+  planner: Planner,
+  job: WorkflowJob | null,
+  options: LayerOptions,
+  variant = '',
+): Promise<Candidate> {
   const { repository, task, config } = options;
   const planned = await planRevision(repository, task.commit, planner);
   const lfsFiles = await listLfsFiles(repository, task.commit, config.setup.lfs);

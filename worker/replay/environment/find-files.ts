@@ -11,14 +11,23 @@ export function absoluteIn(folder: string, given: string): string {
 }
 
 /** The files in a sandbox that GitHub's glob patterns select: a folder stands for all within, and `!` excludes. */
-export async function findFiles(sandbox: Sandbox, folder: string, patterns: readonly string[], signal?: AbortSignal): Promise<string[]> {
+export async function findFiles(
+  sandbox: Sandbox,
+  folder: string,
+  patterns: readonly string[],
+  signal?: AbortSignal,
+): Promise<string[]> {
   const rules = patterns
     .flatMap((lines) => lines.split('\n'))
     .map((line) => line.trim())
     .filter(Boolean)
     .map((line) => {
       const glob = absoluteIn(folder, line.replace(/^!/, ''));
-      return { excludes: line.startsWith('!'), root: picomatch.scan(glob).base, fits: picomatch([glob, `${glob}/**`], { dot: true }) };
+      return {
+        excludes: line.startsWith('!'),
+        root: picomatch.scan(glob).base,
+        fits: picomatch([glob, `${glob}/**`], { dot: true }),
+      };
     });
   const roots = rules.filter(({ excludes }) => !excludes).map(({ root }) => root);
   if (roots.length === 0) return [];

@@ -11,7 +11,13 @@ async function hashFiles(sandbox: Sandbox, folder: string, patterns: string[], s
   const files = await findFiles(sandbox, folder, patterns, signal);
   if (files.length === 0) return '';
   const argv = ['xargs', '-0', 'sha256sum', '-z', '--'];
-  const { stdout } = await sandbox.run({ argv, stdin: files.join('\0'), timeoutMs: TIMEOUT_MS, maxOutputBytes: 32 * 2 ** 20, signal });
+  const { stdout } = await sandbox.run({
+    argv,
+    stdin: files.join('\0'),
+    timeoutMs: TIMEOUT_MS,
+    maxOutputBytes: 32 * 2 ** 20,
+    signal,
+  });
   const digests = stdout.split('\0').map((line) => Buffer.from(line.slice(0, 64), 'hex'));
   return createHash('sha256').update(Buffer.concat(digests)).digest('hex');
 }

@@ -18,7 +18,8 @@ const LEFTOVER = /(\.(orig|rej|bak|sw[op])|~|(^|\/)(nohup\.out|\.DS_Store|(npm-d
 const COMPILED = /^(7f454c46|c[ef]faedfe|cafebabe|213c6172)$/;
 
 /** Installed dependencies and their records, and caches that go by content. */
-const KEPT = /(^|\/)(node_modules|vendor|\.venv|venv|\.tox|\.nox|\.eggs|\.yarn|\.pnp\.\w+(\.\w+)?|\.pnpm-store|\.husky|\.gradle|\.bundle|__pycache__|[^/]+\.egg-info)(\/|$)/;
+const KEPT =
+  /(^|\/)(node_modules|vendor|\.venv|venv|\.tox|\.nox|\.eggs|\.yarn|\.pnp\.\w+(\.\w+)?|\.pnpm-store|\.husky|\.gradle|\.bundle|__pycache__|[^/]+\.egg-info)(\/|$)/;
 
 /** Whether CI, too, could keep this untracked path from one commit to the next. */
 export function isKeptBetweenTrees(file: string): boolean {

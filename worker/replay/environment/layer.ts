@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
-import type { Task } from '../../../src/domain/task.ts';
 import type { Sandbox, SandboxDriver } from '../../../sandbox/sandbox.ts';
+import type { Task } from '../../../src/domain/task.ts';
 import { SUBMODULE_MODE, type TreeEntry } from '../../code/git/trees.ts';
 import { stepStateSchema } from '../workflow/step-state.ts';
 import type { Blueprint } from './blueprint.ts';
@@ -58,7 +58,9 @@ export function installInputs(entries: readonly TreeEntry[], blueprint: Blueprin
   const steps = blueprint.plan.steps.filter((step) => step.phase === 'install');
   const named = new Set(
     steps.flatMap(({ run, cwd, action }) =>
-      `${run} ${action && 'inputs' in action ? Object.values(action.inputs).join(' ') : ''}`.split(/[\s"'=;]+/).map((word) => `${cwd}/${word}`.replace(/(^|(?<=\/))\.\//g, '')),
+      `${run} ${action && 'inputs' in action ? Object.values(action.inputs).join(' ') : ''}`
+        .split(/[\s"'=;]+/)
+        .map((word) => `${cwd}/${word}`.replace(/(^|(?<=\/))\.\//g, '')),
     ),
   );
   if (steps.some(({ run }) => /\bmake\b/.test(run))) named.add('Makefile');

@@ -9,7 +9,11 @@ export interface WorkspaceSpec extends Revision {
 }
 
 /** What the layer's steps made from its own sources is removed for any other, and made again if an install made it. */
-export function openWorkspace(environment: Environment, options: LayerOptions, spec: WorkspaceSpec): Promise<Workspace> {
+export function openWorkspace(
+  environment: Environment,
+  options: LayerOptions,
+  spec: WorkspaceSpec,
+): Promise<Workspace> {
   return Session.open(options, spec, async (session) => {
     const { record, worktree } = session;
     const isOtherTree = record?.tree !== (await resolveRevision(options.repository, spec.revision, 'tree'));

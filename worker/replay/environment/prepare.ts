@@ -30,12 +30,18 @@ const REPORTING_RUNNER = /\b(pytest|unittest|ctest|mvnw?|gradlew?|(go|cargo) tes
 function workflowPlanner(job: WorkflowJob, options: PrepareOptions): Planner {
   const own = new WorkflowPlanner(options, job);
   return async (project, commit) => {
-    const earlier = commit && (await new WorkflowPlanner(options, job, commit).blueprintOf(project).catch(nullIfUnusable));
+    const earlier =
+      commit && (await new WorkflowPlanner(options, job, commit).blueprintOf(project).catch(nullIfUnusable));
     return earlier || own.blueprintOf(project);
   };
 }
 
-function candidateFor(planner: Planner, job: WorkflowJob | null, options: PrepareOptions, variant?: string): Promise<Candidate> {
+function candidateFor(
+  planner: Planner,
+  job: WorkflowJob | null,
+  options: PrepareOptions,
+  variant?: string,
+): Promise<Candidate> {
   const chosen: Planner = options.installIsCheck ? (...given) => planner(...given).then(withInstallAsCheck) : planner;
   return candidateOf(chosen, job, options, variant);
 }
@@ -44,7 +50,8 @@ function candidateFor(planner: Planner, job: WorkflowJob | null, options: Prepar
 function requireReplayable({ blueprint: { plan } }: Candidate): void {
   for (const step of plan.steps) {
     const action = actionOf(step);
-    if (action?.kind === 'unreplayable' && !step.dispensable && !step.continueOnError) throw unreplayableFailure(step, action.reason);
+    if (action?.kind === 'unreplayable' && !step.dispensable && !step.continueOnError)
+      throw unreplayableFailure(step, action.reason);
   }
 }
 
@@ -58,7 +65,11 @@ async function prepare(candidate: Candidate, options: PrepareOptions): Promise<E
 }
 
 /** With no log or report to say otherwise, a stale lockfile is the check's own failure and not set-up's. */
-async function prepareBlamingLockfile(planner: Planner, job: WorkflowJob | null, options: PrepareOptions): Promise<Environment> {
+async function prepareBlamingLockfile(
+  planner: Planner,
+  job: WorkflowJob | null,
+  options: PrepareOptions,
+): Promise<Environment> {
   const { task } = options;
   try {
     return await prepare(await candidateFor(planner, job, options), options);
@@ -123,7 +134,11 @@ async function prepareNamedJob({ path, job, event }: WorkflowJob, options: Prepa
   } catch (error) {
     const isFromCi = task.localPath === undefined && (task.triage ?? task.ciRun) !== undefined;
     if (!(error instanceof UsageError && isFromCi)) throw error;
-    const environment = await prepareEnvironment({ ...options, ciLog: undefined, task: { ...task, check: { kind: 'detect' } } });
+    const environment = await prepareEnvironment({
+      ...options,
+      ciLog: undefined,
+      task: { ...task, check: { kind: 'detect' } },
+    });
     environment.plan.differences.unshift(`The job could not be planned, so the usual tests were run. ${error.message}`);
     return environment;
   }
@@ -135,7 +150,8 @@ export async function prepareEnvironment(options: PrepareOptions): Promise<Envir
   const { check } = task;
   if (check.kind === 'workflow') return prepareNamedJob(check, options);
   const ofManifests: Planner = (project) => blueprintOfManifests(project, check, config);
-  if (check.kind === 'command' && CHECKS_LOCKFILE.test(check.command)) return prepareBlamingLockfile(ofManifests, null, options);
+  if (check.kind === 'command' && CHECKS_LOCKFILE.test(check.command))
+    return prepareBlamingLockfile(ofManifests, null, options);
   const isOpen = check.kind === 'detect' && !check.cwd && config.setup.test === undefined;
   const job = isOpen ? await findMainTestJob(repository, task.commit, repositories) : null;
   if (job) return prepareMainJob(job, ofManifests, options);

@@ -31,12 +31,18 @@ async function listRefs(repository: Repository, { commit, ciRun, asOf }: Task): 
     branchesOf(repository, `--contains=${commit}`),
     lines(repository, ['for-each-ref', '--format=%(objectname) %(refname)', `--merged=${commit}`, 'refs/tags']),
   ]);
-  const wanted = [...branches].filter(([name], index) => index < MAX_BRANCHES || name === ciRun?.baseRef || USUAL_DEFAULTS.includes(name));
+  const wanted = [...branches].filter(
+    ([name], index) => index < MAX_BRANCHES || name === ciRun?.baseRef || USUAL_DEFAULTS.includes(name),
+  );
   const base = baseSchema.safeParse(ciRun?.payload).data?.pull_request.base.sha;
   const tips = new Map<string, string | undefined>();
   for (const [name, id] of wanted) {
     if (later.get(name) === id) tips.set(name, commit);
-    else tips.set(name, asOf ? (await lines(repository, ['rev-list', '-1', '--first-parent', `--before=${asOf}`, id]))[0] : id);
+    else
+      tips.set(
+        name,
+        asOf ? (await lines(repository, ['rev-list', '-1', '--first-parent', `--before=${asOf}`, id]))[0] : id,
+      );
   }
   if (ciRun?.baseRef && base && (await findCommit(repository, base))) tips.set(ciRun.baseRef, base);
   const heads = [...tips].flatMap(([name, id]) => (id && /^[^\s]+$/.test(name) ? [`${id} refs/heads/${name}`] : []));
@@ -56,7 +62,11 @@ export function visibleRefs(repository: Repository, task: Task): Promise<string>
 }
 
 /** What the task and the repository tell of the run that a replay stands for. */
-export async function triggerOf(repository: Repository, task: Pick<Task, 'repository' | 'commit' | 'ciRun' | 'changeBase'>, event: string): Promise<Partial<Trigger>> {
+export async function triggerOf(
+  repository: Repository,
+  task: Pick<Task, 'repository' | 'commit' | 'ciRun' | 'changeBase'>,
+  event: string,
+): Promise<Partial<Trigger>> {
   const { commit, ciRun, changeBase } = task;
   const [branches, holding, [origin], parent] = await Promise.all([
     branchesOf(repository),

@@ -62,10 +62,19 @@ function summarise(runs: readonly StepRun[], observations: Observations, differe
 function failedSetUp({ command, message, output }: SetupFailure): StepRun {
   const network = { reached: [], refused: [] };
   const ended = { exitCode: 1, stdout: '', output, truncated: false, killedBy: null, durationMs: 0, network };
-  return { step: { phase: 'install', run: command, cwd: '.', env: {} }, result: { ...ended, outcome: 'failure', script: command, obstacle: message } };
+  return {
+    step: { phase: 'install', run: command, cwd: '.', env: {} },
+    result: { ...ended, outcome: 'failure', script: command, obstacle: message },
+  };
 }
 
-async function runIn(session: Session, workspace: Workspace, { blueprint }: Revision, given: JobOptions, onProgress: LayerOptions['onProgress']): Promise<JobRun> {
+async function runIn(
+  session: Session,
+  workspace: Workspace,
+  { blueprint }: Revision,
+  given: JobOptions,
+  onProgress: LayerOptions['onProgress'],
+): Promise<JobRun> {
   const { runner, installer } = session;
   const observations: Observations = new Map();
   const firstOwn = blueprint.jobSteps.find(({ phase }) => phase !== 'install');
@@ -76,7 +85,9 @@ async function runIn(session: Session, workspace: Workspace, { blueprint }: Revi
     observations.set(step, observed);
     const ran = result as StepResult;
     // An action under which tests failed did run, whatever else it lacked.
-    return ran.outcome === 'unreplayable' && countFailed(observed.tests) > 0 ? { ...ran, outcome: 'failure', exitCode: 1 } : ran;
+    return ran.outcome === 'unreplayable' && countFailed(observed.tests) > 0
+      ? { ...ran, outcome: 'failure', exitCode: 1 }
+      : ran;
   }
 
   async function perform(step: Step): Promise<StepResult> {
@@ -103,7 +114,12 @@ function mayBeTheCache({ failedStep }: JobRun): boolean {
 }
 
 /** Runs every step on an emptied checkout. `layer` only lends its downloads and what it installed elsewhere. */
-export async function runJob(environment: Environment, options: LayerOptions, spec: Revision & { layer?: string }, given: JobOptions): Promise<JobRun> {
+export async function runJob(
+  environment: Environment,
+  options: LayerOptions,
+  spec: Revision & { layer?: string },
+  given: JobOptions,
+): Promise<JobRun> {
   const run = await Session.open(options, { ...spec, clean: true }, async (session) => {
     const workspace = session.workspaceOf(environment);
     const ended = await runIn(session, workspace, spec, given, options.onProgress);

@@ -41,7 +41,10 @@ function seconds(ms: number): string {
 }
 
 /** Runs steps as one job, in which conditions see how the earlier ones went, and tells of each and its time. */
-export async function runSteps(steps: readonly Step[], { runner, perform, keepGoing, stopsAfter, onProgress }: StepLoop): Promise<StepRun[]> {
+export async function runSteps(
+  steps: readonly Step[],
+  { runner, perform, keepGoing, stopsAfter, onProgress }: StepLoop,
+): Promise<StepRun[]> {
   const runs: StepRun[] = [];
   let stopped = false;
   runner.job = keepGoing ? 'none' : 'passing';

@@ -67,7 +67,11 @@ export class Session {
   readonly #image: Image;
   readonly #notes: string[] = [];
 
-  private constructor(options: LayerOptions, spec: SessionSpec, parts: Pick<Session, 'sandbox' | 'worktree' | 'record'> & { image: Image }) {
+  private constructor(
+    options: LayerOptions,
+    spec: SessionSpec,
+    parts: Pick<Session, 'sandbox' | 'worktree' | 'record'> & { image: Image },
+  ) {
     const { task, gitHost, repositories, signal } = options;
     const { revision, project, blueprint, upload } = spec;
     const { sandbox, image } = parts;
@@ -81,26 +85,48 @@ export class Session {
     this.installNetwork = revision === task.commit ? { extraHosts: gitHost ? [gitHost] : [], withCredentials } : {};
     const download = blueprint.job?.download(revision, (note) => this.#notes.push(note));
     const artifacts = download && { download, upload };
-    const lastStep = (spec.clean ? blueprint.jobSteps : blueprint.plan.steps).findLast((step) => !step.dispensable && !step.action)?.id;
-    this.runner = new StepRunner({ sandbox, image, repositories, artifacts, signal }, this.record?.state ?? EMPTY_STEP_STATE, lastStep);
+    const lastStep = (spec.clean ? blueprint.jobSteps : blueprint.plan.steps).findLast(
+      (step) => !step.dispensable && !step.action,
+    )?.id;
+    this.runner = new StepRunner(
+      { sandbox, image, repositories, artifacts, signal },
+      this.record?.state ?? EMPTY_STEP_STATE,
+      lastStep,
+    );
     this.installer = new Installer({ image, runner: this.runner, project, blueprint, network: this.installNetwork });
   }
 
   /** Closes the sandbox if `work` fails. Otherwise that is up to `work` and its caller. */
-  static async open<Result>(options: LayerOptions, spec: SessionSpec, work: (session: Session) => Promise<Result>): Promise<Result> {
+  static async open<Result>(
+    options: LayerOptions,
+    spec: SessionSpec,
+    work: (session: Session) => Promise<Result>,
+  ): Promise<Result> {
     const { driver, repository, task, signal, onProgress } = options;
     const { revision, project, blueprint, layer, clean = false } = spec;
     signal?.throwIfAborted();
     const imageOptions = { asOf: task.asOf, files: project.files, signal, onProgress };
-    const sandbox = await driver.start({ layer: layer ?? (await seedLayer(driver, blueprint, imageOptions)), onProgress });
+    const sandbox = await driver.start({
+      layer: layer ?? (await seedLayer(driver, blueprint, imageOptions)),
+      onProgress,
+    });
     try {
       const saved = layer === undefined ? null : await readRecord(sandbox);
       if (layer !== undefined && !saved) throw new Error(`The installed environment ${layer} is damaged`);
       const record = clean ? null : saved;
       const isShallow = blueprint.jobSteps.some(({ run }) => run.includes('--unshallow'));
-      const [store, refs] = await Promise.all([openStore(sandbox, repository, signal, isShallow), visibleRefs(repository, task)]);
-      if (saved?.commit !== task.commit || saved.refs !== refs) await sendHistory(store, task.commit, refs, saved?.commit);
-      const worktree = new Worktree(store, task.commit, ignorePatterns(project.files), record?.footprint ?? NO_FOOTPRINT);
+      const [store, refs] = await Promise.all([
+        openStore(sandbox, repository, signal, isShallow),
+        visibleRefs(repository, task),
+      ]);
+      if (saved?.commit !== task.commit || saved.refs !== refs)
+        await sendHistory(store, task.commit, refs, saved?.commit);
+      const worktree = new Worktree(
+        store,
+        task.commit,
+        ignorePatterns(project.files),
+        record?.footprint ?? NO_FOOTPRINT,
+      );
       if (clean && saved) await store.call(['empty', RUNNER_TEMP, OUTER_WORKSPACE]);
       const [image] = await Promise.all([openImage(sandbox, imageOptions), worktree.checkout(revision)]);
       const session = new Session(options, spec, { sandbox, worktree, record, image });
@@ -129,7 +155,8 @@ export class Session {
   async installStep(step: Step): Promise<StepResult> {
     const result = await this.runner.run(step, { timeoutMs: INSTALL_TIMEOUT_MS }, this.installNetwork);
     if (step.id !== undefined && step.id === this.#lastToolchainStep?.id && step.action) await this.#provideWrappers();
-    const recovered = result.outcome === 'failure' && !this.#spec.blueprint.job && (await this.installer.recover(step, result));
+    const recovered =
+      result.outcome === 'failure' && !this.#spec.blueprint.job && (await this.installer.recover(step, result));
     return recovered ? { ...result, exitCode: 0, outcome: 'success', obstacle: undefined } : result;
   }
 
@@ -138,7 +165,12 @@ export class Session {
     await this.provide();
     const steps = this.#spec.blueprint.plan.steps.filter(({ phase }) => phase === 'install');
     const { onProgress } = this.#options;
-    const runs = await runSteps(steps, { runner: this.runner, perform: (step) => this.installStep(step), stopsAfter: failsJob, onProgress });
+    const runs = await runSteps(steps, {
+      runner: this.runner,
+      perform: (step) => this.installStep(step),
+      stopsAfter: failsJob,
+      onProgress,
+    });
     const failure = runs.find(failsJob)?.result;
     if (failure) throw installFailure(failure.script, failure);
     await this.installer.finish();
@@ -161,7 +193,9 @@ export class Session {
   }
 
   get #lastToolchainStep(): Step | undefined {
-    return this.#spec.blueprint.plan.steps.findLast(({ phase, action }) => phase === 'install' && action?.kind === 'toolchain');
+    return this.#spec.blueprint.plan.steps.findLast(
+      ({ phase, action }) => phase === 'install' && action?.kind === 'toolchain',
+    );
   }
 
   /** A build tool's wrapper downloads the tool as a set-up action would, and needs the job's own JDK for it. */
@@ -174,7 +208,13 @@ export class Session {
   #provideOnly(part: Pick<Plan, 'toolchains' | 'steps'>): Promise<void> {
     const { project, blueprint } = this.#spec;
     const narrowed = { ...blueprint, plan: { ...blueprint.plan, ...part } };
-    return new Installer({ image: this.#image, runner: this.runner, project, blueprint: narrowed, network: this.installNetwork }).provide();
+    return new Installer({
+      image: this.#image,
+      runner: this.runner,
+      project,
+      blueprint: narrowed,
+      network: this.installNetwork,
+    }).provide();
   }
 
   /** The runner's own files, and the Git LFS files that the settings name. */
@@ -182,7 +222,9 @@ export class Session {
     const { repository, task, config } = this.#options;
     const { job } = this.#spec.blueprint;
     if (job) {
-      const folders = [RUNNER_TEMP, TOOL_CACHE, OUTER_WORKSPACE].map((folder) => this.sandbox.writeFile(`${folder}/.keep`, ''));
+      const folders = [RUNNER_TEMP, TOOL_CACHE, OUTER_WORKSPACE].map((folder) =>
+        this.sandbox.writeFile(`${folder}/.keep`, ''),
+      );
       await Promise.all([this.sandbox.writeFile(EVENT_FILE, job.payload), ...folders]);
     }
     for (const { path, oid } of this.record ? [] : await listLfsFiles(repository, task.commit, config.setup.lfs)) {

@@ -21,7 +21,8 @@ function causeOf({ network, killedBy, exitCode, output, obstacle }: Failure): st
   if (network.refused.length > 0) {
     return `was refused access to ${listSome(network.refused)}. To allow that, add the host to AGENT_FIX_ALLOWED_HOSTS.`;
   }
-  if (obstacle && !killedBy) return `cannot work here. ${obstacle} Replace or skip it under setup.steps in ${SETTINGS}.`;
+  if (obstacle && !killedBy)
+    return `cannot work here. ${obstacle} Replace or skip it under setup.steps in ${SETTINGS}.`;
   if (killedBy === 'time') return `did not finish in time. Give a lighter command as setup.install in ${SETTINGS}.`;
   if (killedBy)
     return `reached the sandbox's limit on ${killedBy}. Raise it, or give a lighter command as setup.install in ${SETTINGS}.`;

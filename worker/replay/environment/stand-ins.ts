@@ -49,7 +49,13 @@ const ARCHIVE_TIMEOUT_MS = 5 * 60_000;
 const MAX_ARTIFACT_BYTES = 500 * 2 ** 20;
 const UNPACK = { zip: 'mkdir -p "$1" && unzip -qo "$0" -d "$1"', tar: 'mkdir -p "$1" && tar -xf "$0" -C "$1"' };
 
-async function setUpToolchains(uses: string, inputs: Inputs, versions: Inputs, folder: string, { sandbox, image }: JobMachine): Promise<Done> {
+async function setUpToolchains(
+  uses: string,
+  inputs: Inputs,
+  versions: Inputs,
+  folder: string,
+  { sandbox, image }: JobMachine,
+): Promise<Done> {
   async function readFile(file: string): Promise<string | null> {
     const bytes = await sandbox.readFile(absoluteIn(folder, file), MAX_FILE_BYTES).catch(() => null);
     return bytes && decodeText(bytes).replaceAll('\r\n', '\n');
@@ -64,7 +70,13 @@ async function setUpToolchains(uses: string, inputs: Inputs, versions: Inputs, f
       const { version, home } = provided;
       handover.path.push(...provided.path.toReversed());
       Object.assign(handover.env, provided.env);
-      Object.assign(handover.outputs, { [`${tool}-version`]: version, [`${tool}-path`]: `${home}/bin/${tool}`, version, name: wanted, path: home });
+      Object.assign(handover.outputs, {
+        [`${tool}-version`]: version,
+        [`${tool}-path`]: `${home}/bin/${tool}`,
+        version,
+        name: wanted,
+        path: home,
+      });
       lines.push(`${tool} ${version}`);
     }
   }
@@ -74,16 +86,20 @@ async function setUpToolchains(uses: string, inputs: Inputs, versions: Inputs, f
 async function upload(inputs: Inputs, folder: string, { sandbox, artifacts, signal }: JobMachine): Promise<Done> {
   const patterns = (inputs.path ?? '').split('\n').filter((line) => line.trim());
   const files = await findFiles(sandbox, folder, patterns, signal);
-  const bases = patterns.filter((line) => !line.trim().startsWith('!')).map((line) => picomatch.scan(absoluteIn(folder, line)).base);
+  const bases = patterns
+    .filter((line) => !line.trim().startsWith('!'))
+    .map((line) => picomatch.scan(absoluteIn(folder, line)).base);
   // The archive starts at the deepest folder that holds every path searched.
   let root = bases[0] ?? folder;
-  while (root !== '/' && (files.includes(root) || !bases.every((base) => `${base}/`.startsWith(`${root}/`)))) root = path.dirname(root);
+  while (root !== '/' && (files.includes(root) || !bases.every((base) => `${base}/`.startsWith(`${root}/`))))
+    root = path.dirname(root);
   if (files.length === 0) return { output: 'No files were found.' };
   const stdin = files.map((file) => path.relative(root, file)).join('\0');
   const argv = ['tar', '-chf', ARCHIVE, '-C', root, '--null', '-T', '-'];
   const packed = await sandbox.run({ argv, stdin, timeoutMs: ARCHIVE_TIMEOUT_MS, signal });
   const content = packed.exitCode === 0 && (await sandbox.readFile(ARCHIVE, MAX_ARTIFACT_BYTES).catch(() => null));
-  if (!content) return { obstacle: 'Its files could not be packed, or are larger than 500 MiB.', output: packed.output };
+  if (!content)
+    return { obstacle: 'Its files could not be packed, or are larger than 500 MiB.', output: packed.output };
   artifacts?.upload?.({ name: inputs.name || 'artifact', format: 'tar', content });
   return {};
 }
@@ -93,20 +109,30 @@ async function download(inputs: Inputs, folder: string, { sandbox, artifacts, si
   const isWanted = name ? (one: string) => one === name : picomatch(pattern || '*', { dot: true });
   const found = (await artifacts?.download(isWanted, Boolean(name))) ?? [];
   if (found.length === 0) {
-    return { obstacle: `The artifact ${name || pattern || '*'} is not in the real run, and no job that can run here makes it.` };
+    return {
+      obstacle: `The artifact ${name || pattern || '*'} is not in the real run, and no job that can run here makes it.`,
+    };
   }
   const target = absoluteIn(folder, inputs.path ?? '.');
   for (const artifact of found) {
     const into = name || inputs['merge-multiple'] === 'true' ? target : path.join(target, path.basename(artifact.name));
     await sandbox.writeFile(ARCHIVE, artifact.content);
-    const { exitCode, output } = await sandbox.run({ argv: ['sh', '-c', UNPACK[artifact.format], ARCHIVE, into], timeoutMs: ARCHIVE_TIMEOUT_MS, signal });
+    const { exitCode, output } = await sandbox.run({
+      argv: ['sh', '-c', UNPACK[artifact.format], ARCHIVE, into],
+      timeoutMs: ARCHIVE_TIMEOUT_MS,
+      signal,
+    });
     if (exitCode !== 0) return { obstacle: `The artifact ${artifact.name} could not be unpacked.`, output };
   }
   return { handover: { outputs: { 'download-path': target } } };
 }
 
 /** Does, from the worker, what an action would have asked of the runner's services or of a download site. */
-export async function performStandIn(action: Exclude<StepAction, { kind: 'javascript' }>, step: Step, machine: JobMachine): Promise<Done> {
+export async function performStandIn(
+  action: Exclude<StepAction, { kind: 'javascript' }>,
+  step: Step,
+  machine: JobMachine,
+): Promise<Done> {
   const folder = step.env.GITHUB_WORKSPACE ?? CHECKOUT;
   if (action.kind === 'unreplayable') return { obstacle: action.reason };
   if (action.kind === 'upload') return upload(action.inputs, folder, machine);

@@ -3,7 +3,17 @@ import type { Step } from '../../../src/domain/plan.ts';
 import { listSome, shellQuote } from '../../../src/domain/text.ts';
 import { Unknown } from '../workflow/expressions.ts';
 import { purposeOf } from '../workflow/phases.ts';
-import { actionOf, admitStep, type Handover, type Outcome, parseCommands, parseVariables, recordStep, resolveStep, type StepState } from '../workflow/step-state.ts';
+import {
+  actionOf,
+  admitStep,
+  type Handover,
+  type Outcome,
+  parseCommands,
+  parseVariables,
+  recordStep,
+  resolveStep,
+  type StepState,
+} from '../workflow/step-state.ts';
 import { ActionFiles } from './action-files.ts';
 import { hashesFor } from './hash-files.ts';
 import { type JobMachine, performStandIn } from './stand-ins.ts';
@@ -31,7 +41,15 @@ interface Performed {
 type Limits = Omit<StepOptions, 'registries'>;
 
 function resultOf(exitCode: number, output = '', durationMs = 0): CommandResult {
-  return { exitCode, stdout: output, output, truncated: false, killedBy: null, durationMs, network: { reached: [], refused: [] } };
+  return {
+    exitCode,
+    stdout: output,
+    output,
+    truncated: false,
+    killedBy: null,
+    durationMs,
+    network: { reached: [], refused: [] },
+  };
 }
 
 export function skippedResult(step: Step): StepResult {
@@ -86,19 +104,25 @@ export class StepRunner {
     const step = resolveStep(planned, state, now, image.env.PATH ?? '');
     if (runs instanceof Unknown && onlyFails(step)) {
       this.state = recordStep(state, step, 'skipped');
-      return { ...skippedResult(step), outcome: 'unreplayable', obstacle: 'Its condition cannot be decided outside CI.' };
+      return {
+        ...skippedResult(step),
+        outcome: 'unreplayable',
+        obstacle: 'Its condition cannot be decided outside CI.',
+      };
     }
     const timeoutMs = Math.min(limits.timeoutMs, (step.timeoutMinutes ?? Infinity) * 60_000);
     const { result, handover, ...seen } = await this.#perform(step, { ...limits, timeoutMs }, network);
     const obstacle = result.exitCode === 0 ? undefined : (seen.obstacle ?? obstacleOf(step, result));
     const isPassedOver = obstacle !== undefined && step.dispensable && !step.failedInCi;
-    const outcome = result.exitCode === 0 ? 'success' : isPassedOver ? 'unreplayable' : 'failure';
+    const ended = result.exitCode === 0 ? 'success' : 'failure';
+    const outcome = isPassedOver ? 'unreplayable' : ended;
     this.state = recordStep(state, step, outcome, handover);
     return { ...result, ...(isPassedOver && { exitCode: 0 }), outcome, script: step.run, obstacle };
   }
 
   #forgiven({ within = [] }: Step): StepState {
-    const isStale = (id: string, outcome: Outcome): boolean => outcome === 'failure' && within.some((group) => group.id === id);
+    const isStale = (id: string, outcome: Outcome): boolean =>
+      outcome === 'failure' && within.some((group) => group.id === id);
     const steps = Object.entries(this.state.steps).filter(([id, { outcome }]) => !isStale(id, outcome));
     return { ...this.state, steps: Object.fromEntries(steps) };
   }
@@ -113,7 +137,9 @@ export class StepRunner {
     for (const source of step.sources ?? []) await this.#actionFiles.install(source);
     if (!action) return this.#runScript(step, step.run, limits, network);
     // An input's name may hold a hyphen, which a shell on the way would drop from the environment.
-    const inputs = Object.entries(action.inputs).map(([name, value]) => `INPUT_${name.replaceAll(' ', '_').toUpperCase()}=${value}`);
+    const inputs = Object.entries(action.inputs).map(
+      ([name, value]) => `INPUT_${name.replaceAll(' ', '_').toUpperCase()}=${value}`,
+    );
     const words = ['env', 'NODE_USE_ENV_PROXY=1', ...inputs, this.#machine.sandbox.nodePath, action.main];
     return this.#runScript(step, `exec ${words.map(shellQuote).join(' ')}`, limits, network);
   }
@@ -128,7 +154,10 @@ export class StepRunner {
       GITHUB_STATE: `${stem}.state`,
       GITHUB_STEP_SUMMARY: `${stem}.summary`,
     };
-    await Promise.all([sandbox.writeFile(stem, `${script}\n`), ...Object.values(files).map((file) => sandbox.writeFile(file, ''))]);
+    await Promise.all([
+      sandbox.writeFile(stem, `${script}\n`),
+      ...Object.values(files).map((file) => sandbox.writeFile(file, '')),
+    ]);
     await this.#endEarlierRun(step);
     const result = await sandbox.run({
       argv: (step.shell ?? DEFAULT_SHELL).split(/\s+/).map((word) => word.replace(/['"]?\{0\}['"]?/, stem)),

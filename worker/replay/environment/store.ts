@@ -24,7 +24,12 @@ export interface Store {
 }
 
 /** With `isShallow`, git takes the checkout for a shallow clone, as it is in CI, though it has the whole history. */
-export async function openStore(sandbox: Sandbox, repository: Repository, signal?: AbortSignal, isShallow = false): Promise<Store> {
+export async function openStore(
+  sandbox: Sandbox,
+  repository: Repository,
+  signal?: AbortSignal,
+  isShallow = false,
+): Promise<Store> {
   const env = { ...GIT_ENV, SEEM_SHALLOW: isShallow ? '1' : '' };
   // Passed anew with each call, so that the agent cannot have deleted it.
   const script = await readFile(packageFile('worker/replay/environment/guest/worktree.sh'), 'utf8');
@@ -45,7 +50,15 @@ export async function openStore(sandbox: Sandbox, repository: Repository, signal
 async function sendObjects({ sandbox, repository }: Store, revisions: readonly string[]): Promise<void> {
   const folder = await mkdtemp(path.join(repository.gitDir, 'outgoing-'));
   try {
-    const args = ['pack-objects', '--quiet', '--revs', '--non-empty', '--missing=allow-any', '--delta-base-offset', path.join(folder, 'pack')];
+    const args = [
+      'pack-objects',
+      '--quiet',
+      '--revs',
+      '--non-empty',
+      '--missing=allow-any',
+      '--delta-base-offset',
+      path.join(folder, 'pack'),
+    ];
     await repository.git(args, { stdin: `${revisions.join('\n')}\n` });
     for (const name of await readdir(folder)) {
       await sandbox.writeFile(`${STORE}/objects/pack/${name}`, createReadStream(path.join(folder, name)));

@@ -16,7 +16,9 @@ const TEST_SCRIPT = /^(npm|pnpm|yarn) (run )?test$/;
 export async function withTestsOnly(project: Project, blueprint: Blueprint): Promise<Blueprint> {
   const { plan } = blueprint;
   const isOther = (step: Step): boolean => step.phase === 'check' && RUNS_SOMETHING_ELSE.test(step.run.trim());
-  const tests = plan.steps.find((step) => step.phase === 'check' && !step.dispensable && !isOther(step) && RUNS_TESTS.test(step.run));
+  const tests = plan.steps.find(
+    (step) => step.phase === 'check' && !step.dispensable && !isOther(step) && RUNS_TESTS.test(step.run),
+  );
   if (!tests) return blueprint;
   const before = plan.steps.slice(0, plan.steps.indexOf(tests)).filter((step) => !isOther(step));
   const skipped = plan.steps

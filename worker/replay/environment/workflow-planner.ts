@@ -98,14 +98,22 @@ export class WorkflowPlanner {
     return found;
   }
 
-  async #madeHere({ leg }: PlannedJob, revision: string, isWanted: (name: string) => boolean, one: boolean, note: (text: string) => void): Promise<Artifact[]> {
+  async #madeHere(
+    { leg }: PlannedJob,
+    revision: string,
+    isWanted: (name: string) => boolean,
+    one: boolean,
+    note: (text: string) => void,
+  ): Promise<Artifact[]> {
     const { repository, repositories } = this.#options;
     const found: Artifact[] = [];
     let runs = 0;
     for (const earlier of await earlierJobs(leg)) {
       if (one && found.length > 0) break;
       const given = { repositories, trigger: leg.invocation.trigger, keepsArtifacts: true };
-      const outline = await planJob(repository, this.#commit, { ...this.#source, job: earlier.name }, given).catch(nullIfUnusable);
+      const outline = await planJob(repository, this.#commit, { ...this.#source, job: earlier.name }, given).catch(
+        nullIfUnusable,
+      );
       if (!outline?.plan.steps.some((step) => mayUpload(step, isWanted))) continue;
       if (++runs > MAX_PRODUCERS) {
         note(`Only ${MAX_PRODUCERS} of the jobs whose artifacts this one downloads were run.`);
@@ -140,7 +148,8 @@ export class WorkflowPlanner {
       await session.provide();
       const runs = await runSteps(blueprint.jobSteps, {
         runner,
-        perform: (step) => runner.run(step, { timeoutMs: INSTALL_TIMEOUT_MS }, step.phase === 'install' ? installNetwork : {}),
+        perform: (step) =>
+          runner.run(step, { timeoutMs: INSTALL_TIMEOUT_MS }, step.phase === 'install' ? installNetwork : {}),
         stopsAfter: failsJob,
         onProgress,
       });

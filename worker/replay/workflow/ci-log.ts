@@ -27,7 +27,8 @@ const MAX_STEPS = 2000;
 const MAX_HEADER_LINES = 2000;
 const ACTION_COMMIT = /^Download action repository '([^']+)' \(SHA:([0-9a-f]{40})\)/;
 const ACTION_PACKAGE = /^##\[group\]Download immutable action package '([^']+)'/;
-const STEP_FAILED = /^##\[error\](Process completed with exit code|The operation was canceled|The action .* has timed out)/;
+const STEP_FAILED =
+  /^##\[error\](Process completed with exit code|The operation was canceled|The action .* has timed out)/;
 const VERSIONS: Record<string, RegExp> = {
   node: /hostedtoolcache\/node\/(\d+\.\d+\.\d+)\/|^node: v(\d+\.\d+\.\d+)$/,
   python: /^Successfully set up CPython \((\d+\.\d+\.\d+)\)/,
@@ -38,7 +39,9 @@ const VERSIONS: Record<string, RegExp> = {
 };
 
 function withOurPaths(text: string): string {
-  return text.replaceAll('/home/runner/work/_temp', RUNNER_TEMP).replace(/\/home\/runner\/work\/([\w.-]+)\/\1/g, CHECKOUT);
+  return text
+    .replaceAll('/home/runner/work/_temp', RUNNER_TEMP)
+    .replace(/\/home\/runner\/work\/([\w.-]+)\/\1/g, CHECKOUT);
 }
 
 /** Reads the `NAME: value` lines under `title`. A value's further lines are not indented. */
@@ -58,7 +61,14 @@ function stepOf([title = '', ...header]: readonly string[]): LoggedStep {
   const shell = header.findLastIndex((line) => /^shell: .*\{0\}/.test(line));
   const settings = header.slice(shell + 1);
   const script = shell === -1 ? undefined : header.slice(0, shell).join('\n');
-  return { title, script, inputs: section(settings, 'with:'), env: section(settings, 'env:'), versions: {}, failed: false };
+  return {
+    title,
+    script,
+    inputs: section(settings, 'with:'),
+    env: section(settings, 'env:'),
+    versions: {},
+    failed: false,
+  };
 }
 
 function noteOutput(step: LoggedStep, text: string): void {
@@ -93,7 +103,8 @@ export async function readCiLog(lines: AsyncIterable<string> | Iterable<string>)
       if (step) noteOutput(step, text);
       else log.whole ||= text.startsWith('Current runner version:');
       actionPackage = ACTION_PACKAGE.exec(text)?.[1] ?? actionPackage;
-      const [, action = actionPackage, commit = /^Source commit SHA: ([0-9a-f]{40})$/.exec(text)?.[1]] = ACTION_COMMIT.exec(text) ?? [];
+      const [, action = actionPackage, commit = /^Source commit SHA: ([0-9a-f]{40})$/.exec(text)?.[1]] =
+        ACTION_COMMIT.exec(text) ?? [];
       if (commit) log.actionCommits[action.toLowerCase()] ??= commit;
     }
   }
@@ -112,7 +123,10 @@ export function gapsIn(script: string, literals: readonly string[]): string[] | 
   if (pieces.length === 1) return tidy(first).trim() === text ? [] : null;
   if (!text.startsWith(first.trimEnd()) || !text.endsWith(last.trimStart())) return null;
   const gaps: string[] = [];
-  let at = Math.min(first.length, first.trimEnd().length + (/^ */.exec(text.slice(first.trimEnd().length))?.[0].length ?? 0));
+  let at = Math.min(
+    first.length,
+    first.trimEnd().length + (/^ */.exec(text.slice(first.trimEnd().length))?.[0].length ?? 0),
+  );
   for (const piece of pieces.slice(1, -1)) {
     // The log drops the spaces that an empty value leaves at the end of a line.
     const wanted = text.includes(piece, at) ? piece : piece.replace(/ +$/, '');

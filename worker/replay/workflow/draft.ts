@@ -66,7 +66,8 @@ export class Draft {
   takeLogged(fits: (step: LoggedStep) => boolean): LoggedStep | null | undefined {
     const steps = this.log?.steps ?? [];
     const found = steps.findIndex((step, index) => index >= this.#nextLogged && fits(step));
-    if (found === -1) return this.log?.whole && steps.slice(this.#nextLogged).some(({ failed }) => failed) ? null : undefined;
+    if (found === -1)
+      return this.log?.whole && steps.slice(this.#nextLogged).some(({ failed }) => failed) ? null : undefined;
     this.#nextLogged = found + 1;
     return steps[found];
   }

@@ -83,12 +83,12 @@ export function jobKey({ paths }: Invocation, id: string): string {
 }
 
 /** A job that ran at all had its needs met. */
-function needsOf(invocation: Invocation, job: Job): Values {
+function needsOf(invocation: Invocation, job: Job): Value {
   const entries = (job.needs ?? []).map((id) => {
     const outputs = invocation.trigger.outputs?.[jobKey(invocation, id)] ?? {};
     return [id, { result: 'success', outputs: new Unknown(`needs.${id}.outputs`, { members: outputs }) }];
   });
-  return Object.fromEntries(entries);
+  return new Unknown('needs', { members: Object.fromEntries(entries) });
 }
 
 /** Whether `leg` waits for `needed`, directly, through other jobs or through the jobs that call their workflows. */
@@ -102,7 +102,11 @@ export function waitsFor(leg: Leg, needed: Leg): boolean {
 }
 
 export function legsOf(invocation: Invocation, id: string, job: Job): Leg[] {
-  const strategy = expand(job.strategy, { ...baseScope(invocation.trigger), inputs: invocation.inputs, needs: needsOf(invocation, job) });
+  const strategy = expand(job.strategy, {
+    ...baseScope(invocation.trigger),
+    inputs: invocation.inputs,
+    needs: needsOf(invocation, job),
+  });
   const combinations = expandMatrix(strategy instanceof Unknown ? strategy : recordOf(strategy).matrix, id);
   return combinations.map((combination, index) => ({
     invocation,

@@ -58,7 +58,9 @@ async function linuxLegs(files: WorkflowFiles, path: string, event: string): Pro
   for (const named of legs) {
     const { leg } = named;
     if (leg.job.uses || leg.job.environment || foreignSystemOf(runnerOf(leg)) || !startsOrdinarily(leg)) continue;
-    const key = callersOf(leg).map(({ id }) => id).join(' ');
+    const key = callersOf(leg)
+      .map(({ id }) => id)
+      .join(' ');
     groups.set(key, [...(groups.get(key) ?? []), named]);
   }
   return [...groups.values()].map((group) => {
@@ -107,14 +109,26 @@ async function findJobs(repository: Repository, commit: string, listing: JobList
 }
 
 /** The Linux test and lint jobs that a change to the code starts, one leg each, the likeliest main test job first. */
-export async function listCheckJobs(repository: Repository, commit: string, listing: JobListing = {}): Promise<CheckJob[]> {
-  const found = (await findJobs(repository, commit, listing)).sort((a, b) => Number(b.runsTests) - Number(a.runsTests) || scoreOf(b) - scoreOf(a));
+export async function listCheckJobs(
+  repository: Repository,
+  commit: string,
+  listing: JobListing = {},
+): Promise<CheckJob[]> {
+  const found = (await findJobs(repository, commit, listing)).sort(
+    (a, b) => Number(b.runsTests) - Number(a.runsTests) || scoreOf(b) - scoreOf(a),
+  );
   return found.map(({ path, job, event, runsTests }) => ({ path, job, event, runsTests }));
 }
 
 /** The repository's main Linux test job, with an ordinary leg of its matrix. */
-export async function findMainTestJob(repository: Repository, commit: string, repositories?: PublicRepositories): Promise<WorkflowJob | null> {
-  const found = (await findJobs(repository, commit, { repositories })).filter((job) => job.runsTests && scoreOf(job) > LOWEST_SCORE);
+export async function findMainTestJob(
+  repository: Repository,
+  commit: string,
+  repositories?: PublicRepositories,
+): Promise<WorkflowJob | null> {
+  const found = (await findJobs(repository, commit, { repositories })).filter(
+    (job) => job.runsTests && scoreOf(job) > LOWEST_SCORE,
+  );
   const [best] = found.sort((a, b) => scoreOf(b) - scoreOf(a));
   return best ? { path: best.path, job: best.job, event: best.event } : null;
 }

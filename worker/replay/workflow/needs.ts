@@ -6,7 +6,9 @@ import { callersOf, foreignSystemOf, jobKey, type Leg, runnerOf, waitsFor } from
 export async function earlierJobs(leg: Leg): Promise<NamedLeg[]> {
   const all = await listJobs((callersOf(leg).at(-1) ?? leg).invocation);
   const earlier = all.filter((other) => waitsFor(leg, other.leg) && !waitsFor(other.leg, leg));
-  const runnable = earlier.filter(({ leg: one }) => !one.job.uses && !one.job.environment && !foreignSystemOf(runnerOf(one)));
+  const runnable = earlier.filter(
+    ({ leg: one }) => !one.job.uses && !one.job.environment && !foreignSystemOf(runnerOf(one)),
+  );
   return byPreference(runnable, (named) => named.leg);
 }
 

@@ -32,7 +32,10 @@ function lowerCased(values: Values): Values {
 /** The log leaves out an input that was empty. */
 function inputsOf({ draft, logged }: StepCall, values: Values): Record<string, string> {
   const shown = lowerCased(logged?.inputs ?? {});
-  const texts = Object.entries(lowerCased(values)).map(([name, value]) => [name, draft.text(value, logged && textOf(shown[name]))]);
+  const texts = Object.entries(lowerCased(values)).map(([name, value]) => [
+    name,
+    draft.text(value, logged && textOf(shown[name])),
+  ]);
   return Object.fromEntries(texts);
 }
 
@@ -42,7 +45,12 @@ function addAction(call: StepCall, uses: string, action: StepAction, purpose: Dr
 
 function addUnreplayable(call: StepCall, uses: string, reason: string): undefined {
   call.draft.differences.add(`"${call.step.name}" is not replayed: ${reason}`);
-  addAction({ ...call, step: { ...call.step, uses: call.step.uses ?? uses } }, uses, { kind: 'unreplayable', reason }, 'action');
+  addAction(
+    { ...call, step: { ...call.step, uses: call.step.uses ?? uses } },
+    uses,
+    { kind: 'unreplayable', reason },
+    'action',
+  );
 }
 
 async function planStandIn(call: StepCall, uses: string, standIn: StandIn): Promise<undefined> {
@@ -65,7 +73,8 @@ async function planComposite(call: StepCall, action: Action, values: Values, loc
   }
   const texts = inputsOf(call, values);
   const inputs = lowerCased(values);
-  for (const [name, value] of Object.entries(inputs)) inputs[name] = value instanceof Unknown && value.deferred ? value : (texts[name] ?? '');
+  for (const [name, value] of Object.entries(inputs))
+    inputs[name] = value instanceof Unknown && value.deferred ? value : (texts[name] ?? '');
   const scope = { ...frame.scope, inputs, github: withMembers(frame.scope.github, { action_path: location }) };
   const { id, if: test, continueOnError, uses, sources, usesSecrets, timeoutMinutes } = step;
   const within = [...(step.within ?? []), { id, name: step.name, if: test, continueOnError }];
@@ -93,13 +102,23 @@ async function planOwnCode(call: StepCall, uses: string, { files, folder, root }
     return addUnreplayable(call, uses, `The copy of ${files.name} lacks ${main}.`);
   }
   if (pre) call.draft.differences.add(`${call.step.name}: The action's pre script is not run.`);
-  return addAction(call, uses, { kind: 'javascript', main: path.join(root, folder, main), inputs: inputsOf(call, values) }, 'action');
+  return addAction(
+    call,
+    uses,
+    { kind: 'javascript', main: path.join(root, folder, main), inputs: inputsOf(call, values) },
+    'action',
+  );
 }
 
 async function planRemote(call: StepCall, uses: string): Promise<Value | undefined> {
   const { draft, step } = call;
   const remote = parseUses(uses);
-  if (!remote) return addUnreplayable(call, uses, uses.startsWith('docker:') ? 'It runs in a Docker container.' : 'It names no action.');
+  if (!remote)
+    return addUnreplayable(
+      call,
+      uses,
+      uses.startsWith('docker:') ? 'It runs in a Docker container.' : 'It names no action.',
+    );
   const { name, ref } = remote;
   const inCi = draft.log?.actionCommits[`${name}@${ref}`.toLowerCase()];
   const files = (inCi && (await draft.files.remote(name, inCi))) || (await draft.files.remote(name, ref));

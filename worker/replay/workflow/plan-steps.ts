@@ -4,7 +4,18 @@ import { oneLine } from '../../../src/domain/text.ts';
 import { scriptOf, splitCommands } from '../../code/shell/commands.ts';
 import { gapsIn, type LoggedStep } from './ci-log.ts';
 import type { Draft, DraftStep } from './draft.ts';
-import { asksStatus, condition, expand, isTruthy, mapValues, splitTemplate, textOf, Unknown, type Value, type Values } from './expressions.ts';
+import {
+  asksStatus,
+  condition,
+  expand,
+  isTruthy,
+  mapValues,
+  splitTemplate,
+  textOf,
+  Unknown,
+  type Value,
+  type Values,
+} from './expressions.ts';
 import { recordOf } from './legs.ts';
 import { purposeOf } from './phases.ts';
 import { usesSecrets, type WorkflowStep } from './workflow-files.ts';
@@ -41,11 +52,20 @@ const SHELLS = new Map([
 ]);
 const FOREIGN_SHELL = /^(pwsh|powershell|cmd|msys2|wsl)/;
 
-export function addStep({ draft, frame, step, logged }: StepCall, fields: Partial<Step> & { run: string }, purpose: DraftStep['purpose']): void {
+export function addStep(
+  { draft, frame, step, logged }: StepCall,
+  fields: Partial<Step> & { run: string },
+  purpose: DraftStep['purpose'],
+): void {
   const env = { ...draft.runnerEnv, ...mapValues(draft.env, (value) => draft.text(value)), ...step.env };
   const whole = { ...step, env, fixedEnv: Object.keys(step.env), ...fields };
   const hasExpressions = JSON.stringify([whole.run, whole.cwd, env, whole.action]).includes('${{');
-  draft.steps.push({ step: { ...whole, ...(hasExpressions && { hasExpressions }) }, purpose, origin: frame.origin, logged });
+  draft.steps.push({
+    step: { ...whole, ...(hasExpressions && { hasExpressions }) },
+    purpose,
+    origin: frame.origin,
+    logged,
+  });
 }
 
 export async function addScript(call: StepCall, fields: Partial<Step> & { run: string }): Promise<void> {
@@ -63,7 +83,9 @@ export function envContext(draft: Draft, own: Record<string, string>): Value {
   return new Unknown('env', { deferred: true, members, guess: mapValues(draft.env, textOf) });
 }
 
-const RUN_TIME: Values = Object.fromEntries(['steps', 'env', 'job'].map((name) => [name, new Unknown(name, { deferred: true })]));
+const RUN_TIME: Values = Object.fromEntries(
+  ['steps', 'env', 'job'].map((name) => [name, new Unknown(name, { deferred: true })]),
+);
 
 /** Plans each step in turn, and returns the `steps` context that they leave. */
 export async function planSteps(draft: Draft, steps: WorkflowStep[], frame: Frame): Promise<Values> {
@@ -73,7 +95,8 @@ export async function planSteps(draft: Draft, steps: WorkflowStep[], frame: Fram
     draft.countStep();
     const id = `${around ? `${around}__` : ''}${step.id ?? `_${index}`}`;
     const scope = { ...frame.scope, steps: results, env: envContext(draft, frame.env) };
-    const title = textOf(expand(step.name, scope)) || `Run ${step.uses ?? textOf(expand(step.run?.trim().split('\n')[0], scope))}`;
+    const title =
+      textOf(expand(step.name, scope)) || `Run ${step.uses ?? textOf(expand(step.run?.trim().split('\n')[0], scope))}`;
     const result = await planStep(draft, step, id, { ...frame, scope, origin: frame.origin ?? { index, title } });
     if (step.id) results[step.id] = result;
   }
@@ -109,7 +132,12 @@ function findInLog(draft: Draft, { uses, run }: WorkflowStep, scope: Values): Lo
 }
 
 /** What is left of a condition for run time. False when the step will not run. */
-function residualCondition(draft: Draft, test: boolean | Unknown, written: string, ranInCi: boolean | undefined): string | undefined | false {
+function residualCondition(
+  draft: Draft,
+  test: boolean | Unknown,
+  written: string,
+  ranInCi: boolean | undefined,
+): string | undefined | false {
   const isOpen = test instanceof Unknown && !test.deferred;
   if (test === false || (isOpen && ranInCi === false)) return false;
   if (test === true || (isOpen && ranInCi)) return asksStatus(written) ? 'always()' : undefined;
@@ -118,7 +146,8 @@ function residualCondition(draft: Draft, test: boolean | Unknown, written: strin
 }
 
 function shellOf(draft: Draft, name: string, shell: string): string | undefined {
-  if (!FOREIGN_SHELL.test(shell)) return SHELLS.get(shell) ?? ((shell && !shell.includes('{0}') ? `${shell} {0}` : shell) || undefined);
+  if (!FOREIGN_SHELL.test(shell))
+    return SHELLS.get(shell) ?? ((shell && !shell.includes('{0}') ? `${shell} {0}` : shell) || undefined);
   draft.differences.add(`"${name}" is written for ${shell} and is tried with bash.`);
   return undefined;
 }
@@ -126,13 +155,24 @@ function shellOf(draft: Draft, name: string, shell: string): string | undefined 
 async function planStep(draft: Draft, source: WorkflowStep, id: string, frame: StepCall['frame']): Promise<Value> {
   const ownEnv = recordOf(expand(source.env, frame.scope));
   const outer = frame.scope.env;
-  const withOwn = outer instanceof Unknown ? new Unknown('env', { ...outer, members: { ...outer.members, ...ownEnv } }) : { ...recordOf(outer), ...ownEnv };
+  const withOwn =
+    outer instanceof Unknown
+      ? new Unknown('env', { ...outer, members: { ...outer.members, ...ownEnv } })
+      : { ...recordOf(outer), ...ownEnv };
   const scope = { ...frame.scope, env: withOwn };
-  const name = oneLine(textOf(expand(source.name, scope)) || source.uses || source.run?.trim().split('\n')[0] || 'Unnamed step', 120);
+  const name = oneLine(
+    textOf(expand(source.name, scope)) || source.uses || source.run?.trim().split('\n')[0] || 'Unnamed step',
+    120,
+  );
 
   const test = condition(source.if, scope);
   const logged = test === false ? undefined : findInLog(draft, source, scope);
-  const residual = residualCondition(draft, test, textOf(source.if), logged === undefined ? undefined : logged !== null);
+  const residual = residualCondition(
+    draft,
+    test,
+    textOf(source.if),
+    logged === undefined ? undefined : logged !== null,
+  );
   if (residual === false) {
     draft.skip(name, `Its condition ${test === false ? 'is' : 'was in CI'} false: ${oneLine(textOf(source.if), 200)}`);
     return { outputs: {}, outcome: 'skipped', conclusion: 'skipped' };
@@ -143,7 +183,10 @@ async function planStep(draft: Draft, source: WorkflowStep, id: string, frame: S
   const own = Object.entries(ownEnv).map(([key, value]) => [key, draft.text(value, logged?.env[key])]);
   const secret = usesSecrets([source.run, source.env, source.with]);
   if (secret) draft.differences.add(`"${name}" uses secrets, which are empty here.`);
-  const minutes = Math.min(Number(textOf(expand(source['timeout-minutes'], scope))) || Infinity, frame.shared.timeoutMinutes ?? Infinity);
+  const minutes = Math.min(
+    Number(textOf(expand(source['timeout-minutes'], scope))) || Infinity,
+    frame.shared.timeoutMinutes ?? Infinity,
+  );
   const step: StepCall['step'] = {
     name,
     id,

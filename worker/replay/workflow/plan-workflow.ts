@@ -44,7 +44,12 @@ export interface PlannedJob {
 }
 
 /** Turns a job into steps, without running anything. A job that cannot be found or read is a `UsageError`. */
-export async function planJob(repository: Repository, commit: string, source: WorkflowJob, options: PlanOptions = {}): Promise<PlannedJob> {
+export async function planJob(
+  repository: Repository,
+  commit: string,
+  source: WorkflowJob,
+  options: PlanOptions = {},
+): Promise<PlannedJob> {
   const files = new WorkflowFiles(repository, commit, options.repositories);
   const invocation = await startWorkflow(files, source.path, { ...options.trigger, event: source.event, commit });
   const { leg, doubts } = await findJob(invocation, source.job);
@@ -85,11 +90,19 @@ export async function planLeg(files: WorkflowFiles, leg: Leg, options: PlanOptio
     planAction,
   });
   const last = { ...scope, steps: results, env: envContext(draft, {}) };
-  const outputs = mapValues(recordOf(expand(options.keepsArtifacts ? job.outputs : null, last)), (value) => draft.text(value));
+  const outputs = mapValues(recordOf(expand(options.keepsArtifacts ? job.outputs : null, last)), (value) =>
+    draft.text(value),
+  );
   if (draft.steps.length === 0) draft.differences.add('The job has no step that can be replayed.');
   const steps = finishSteps(draft.steps, options.keepsArtifacts ? undefined : trigger.ciRun?.failedStep);
   const { skipped, differences } = draft;
-  const plan: Plan = { toolchains: preinstalled, steps, skipped, services: draft.services, differences: [...differences] };
+  const plan: Plan = {
+    toolchains: preinstalled,
+    steps,
+    skipped,
+    services: draft.services,
+    differences: [...differences],
+  };
   const { toolchains } = await previewOf(plan, (file) => files.text(draft.locate(file)));
   return { plan: { ...plan, toolchains }, leg, preinstalled, payload: JSON.stringify(payloadOf(trigger)), outputs };
 }
@@ -97,7 +110,8 @@ export async function planLeg(files: WorkflowFiles, leg: Leg, options: PlanOptio
 function noteRunner(draft: Draft, runner: string): void {
   const system = foreignSystemOf(runner);
   if (system) draft.differences.add(`CI ran this job on ${system} (${runner}); it is tried on Linux.`);
-  else if (/self-hosted|arm|aarch/i.test(runner)) draft.differences.add(`CI ran this job on a special runner (${runner}).`);
+  else if (/self-hosted|arm|aarch/i.test(runner))
+    draft.differences.add(`CI ran this job on a special runner (${runner}).`);
 }
 
 /** Returns the toolchains that the job's own container has. */
@@ -110,6 +124,7 @@ function planContainers(draft: Draft, container: Values, services: Values): Plan
   if (!image) return {};
   draft.differences.add(`CI ran this job in the container ${image}, which is not used here.`);
   for (const [name, value] of Object.entries(recordOf(container.env))) draft.env[name] ??= value;
-  if (draft.services.length > 0) draft.differences.add('Services are at localhost here, where CI reaches them by name.');
+  if (draft.services.length > 0)
+    draft.differences.add('Services are at localhost here, where CI reaches them by name.');
   return toolchainsOfImage(image);
 }

@@ -42,7 +42,10 @@ function scopeFor(step: Step, { env, steps }: Forecast): Values {
 
 function noteWrites(forecast: Forecast, step: Step, surelyRuns: boolean): void {
   const { certain, uncertain } = writesTo('GITHUB_ENV', step.run, step.env);
-  Object.assign(forecast.env, mapValues(certain, (value) => (surelyRuns ? value : null)));
+  Object.assign(
+    forecast.env,
+    mapValues(certain, (value) => (surelyRuns ? value : null)),
+  );
   for (const name of uncertain) forecast.env[name] = null;
   const members = surelyRuns ? writesTo('GITHUB_OUTPUT', step.run, step.env).certain : {};
   const ended: Values = surelyRuns && !step.continueOnError ? { outcome: 'success', conclusion: 'success' } : {};
@@ -53,7 +56,9 @@ function noteWrites(forecast: Forecast, step: Step, surelyRuns: boolean): void {
 async function toolchainsOf(step: Step, forecast: Forecast, readFile: ActionCall['readFile']): Promise<string[][]> {
   const action = actionOf(step);
   if (action?.kind !== 'toolchain') {
-    return splitCommands(step.run).flatMap(({ bare }) => Object.entries(SELECTORS).map(([tool, pattern]) => [tool, pattern.exec(bare)?.[1] ?? '']));
+    return splitCommands(step.run).flatMap(({ bare }) =>
+      Object.entries(SELECTORS).map(([tool, pattern]) => [tool, pattern.exec(bare)?.[1] ?? '']),
+    );
   }
   const { toolchains = {}, env } = await standInFor(step.run, action.inputs, readFile);
   Object.assign(forecast.env, env);
@@ -69,20 +74,31 @@ export async function previewOf(plan: Plan, readFile: ActionCall['readFile']): P
   const forecast: Forecast = { env: {}, steps: {} };
   for (const planned of plan.steps) {
     const scope = scopeFor(planned, forecast);
-    const tests = [...(planned.within ?? []), planned].map((one) => ({ source: one.if, value: condition(one.if, scope) }));
+    const tests = [...(planned.within ?? []), planned].map((one) => ({
+      source: one.if,
+      value: condition(one.if, scope),
+    }));
     const unmet = tests.find(({ value }) => value === false)?.source;
     const action = actionOf(planned);
-    const reason = unmet ? `Its condition is false unless an earlier step fails or changes it: ${oneLine(unmet, 200)}` : action?.kind === 'unreplayable' && action.reason;
+    const reason = unmet
+      ? `Its condition is false unless an earlier step fails or changes it: ${oneLine(unmet, 200)}`
+      : action?.kind === 'unreplayable' && action.reason;
     if (reason) {
       preview.skipped.push({ step: planned.name ?? planned.run, reason });
       if (unmet && planned.id) forecast.steps[planned.id] = { outputs: {}, outcome: 'skipped', conclusion: 'skipped' };
       continue;
     }
     const step = withTexts(planned, (text) => fill(text, scope));
-    const handedOn = Object.entries(forecast.env).filter(([name, value]) => value !== null && !step.fixedEnv?.includes(name));
+    const handedOn = Object.entries(forecast.env).filter(
+      ([name, value]) => value !== null && !step.fixedEnv?.includes(name),
+    );
     const shown = { ...step, env: { ...step.env, ...mapValues(Object.fromEntries(handedOn), textOf) } };
     preview.steps.push(shown);
-    noteWrites(forecast, shown, tests.every(({ value }) => value === true));
+    noteWrites(
+      forecast,
+      shown,
+      tests.every(({ value }) => value === true),
+    );
     for (const [tool, version] of await toolchainsOf(shown, forecast, readFile)) {
       if (tool && version && !version.includes('${{')) preview.toolchains[tool] = version;
     }

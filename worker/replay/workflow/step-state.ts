@@ -12,7 +12,10 @@ export const stepStateSchema = z.object({
   /** Folders to put before `PATH`, the most recent first. */
   path: z.array(z.string()),
   /** Calls of composite actions are among them, from their first step on. */
-  steps: z.record(z.string(), z.object({ outputs: variables, outcome: outcomeSchema, excused: z.boolean().optional() })),
+  steps: z.record(
+    z.string(),
+    z.object({ outputs: variables, outcome: outcomeSchema, excused: z.boolean().optional() }),
+  ),
 });
 export type StepState = z.infer<typeof stepStateSchema>;
 
@@ -41,7 +44,9 @@ export function withTexts(step: Step, edit: (text: string) => string): Step {
   if (!step.hasExpressions) return step;
   const { action } = step;
   const edited = { ...step, run: edit(step.run), cwd: edit(step.cwd) || '.', env: mapValues(step.env, edit) };
-  return action && 'inputs' in action ? { ...edited, action: { ...action, inputs: mapValues(action.inputs, edit) } } : edited;
+  return action && 'inputs' in action
+    ? { ...edited, action: { ...action, inputs: mapValues(action.inputs, edit) } }
+    : edited;
 }
 
 /** Whether a step's failure stops at itself, and not only at a composite action around it. */
@@ -65,7 +70,8 @@ export function recordStep(state: StepState, step: Step, outcome: Outcome, hando
 /** The contexts that change while a job runs. The outputs of a step that could not be replayed stay unknown. */
 export function runtimeScope(state: StepState, env: Record<string, string>, { failed, hashes }: Circumstances): Values {
   const results = Object.entries(state.steps).map(([id, { outputs, outcome, excused }]) => {
-    if (outcome === 'unreplayable') return [id, { outputs: new Unknown(`steps.${id}.outputs`), outcome: 'success', conclusion: 'success' }];
+    if (outcome === 'unreplayable')
+      return [id, { outputs: new Unknown(`steps.${id}.outputs`), outcome: 'success', conclusion: 'success' }];
     return [id, { outputs, outcome, conclusion: outcome === 'failure' && excused ? 'success' : outcome }];
   });
   const settled = Object.entries(env).filter(([, value]) => !value.includes('${{'));
@@ -83,7 +89,11 @@ export function runtimeScope(state: StepState, env: Record<string, string>, { fa
  * Decides whether a step runs, and returns the state with each composite action around it begun or skipped.
  * Within a composite action, `success()` and `failure()` tell of that action's own steps.
  */
-export function admitStep(step: Step, before: StepState, now: Circumstances): { state: StepState; runs: boolean | Unknown } {
+export function admitStep(
+  step: Step,
+  before: StepState,
+  now: Circumstances,
+): { state: StepState; runs: boolean | Unknown } {
   const state = { ...before, steps: { ...before.steps } };
   let { failed } = now;
   function decide(test: string | undefined): boolean | Unknown {
@@ -91,7 +101,8 @@ export function admitStep(step: Step, before: StepState, now: Circumstances): { 
     return condition(test, runtimeScope(state, step.env, { ...now, failed }));
   }
   for (const { id, if: test } of step.within ?? []) {
-    const { outcome } = (state.steps[id] ??= { outputs: {}, outcome: decide(test) ? 'success' : 'skipped' });
+    state.steps[id] ??= { outputs: {}, outcome: decide(test) ? 'success' : 'skipped' };
+    const { outcome } = state.steps[id];
     if (outcome === 'skipped' || outcome === 'unreplayable') return { state, runs: false };
     failed = outcome === 'failure';
   }

@@ -5,16 +5,24 @@ import { expand, namedCommands } from '../../code/shell/named-commands.ts';
 import { actionOf } from './step-state.ts';
 import type { WorkflowFiles } from './workflow-files.ts';
 
-const NOT_A_RUN = /^(echo|printf|test |cd |ls |mkdir|rm |cp |git |\[|(\S+ -m )?(uv )?(pip|apt)|\S+ (tool )?(i|install|add|get) (?!-))|-DskipTests|-x test\b/;
+const NOT_A_RUN =
+  /^(echo|printf|test |cd |ls |mkdir|rm |cp |git |\[|(\S+ -m )?(uv )?(pip|apt)|\S+ (tool )?(i|install|add|get) (?!-))|-DskipTests|-x test\b/;
 const STARTS_TESTS =
   /(?<![a-z])((py|c|unit|vi|nex|run|rich)?tests?|jest|mocha|ava|borp|tap|tox|nox|rspec|gotestsum)(?![a-z])|^make\b.* check\b|^\S*mvnw? .*\b(verify|install|package)\b|^\S*gradlew? .*\b(build|check)\b/;
 /** With no goal, Maven runs the `defaultGoal` of the pom. */
 const BARE_MAVEN = /^\S*mvnw?( -\S+)*$/;
 
 async function commandsBehind(script: string, cwd: string, files: WorkflowFiles): Promise<string[]> {
-  const [manifest, makefile] = await Promise.all(['package.json', 'Makefile'].map((name) => files.text(path.join(cwd, name))));
+  const [manifest, makefile] = await Promise.all(
+    ['package.json', 'Makefile'].map((name) => files.text(path.join(cwd, name))),
+  );
   const direct = splitCommands(script);
-  const called = await Promise.all(direct.flatMap((command) => scriptOf(command) ?? []).slice(0, 5).map((name) => files.text(path.join(cwd, name))));
+  const called = await Promise.all(
+    direct
+      .flatMap((command) => scriptOf(command) ?? [])
+      .slice(0, 5)
+      .map((name) => files.text(path.join(cwd, name))),
+  );
   const named = expand(script, namedCommands(manifest ?? null, makefile ?? null));
   return [script, ...named, ...called].flatMap((text) => splitCommands(text ?? '')).map(({ bare }) => bare);
 }

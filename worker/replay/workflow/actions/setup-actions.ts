@@ -15,8 +15,14 @@ export const SETUP_ACTIONS: ActionTable = {
   'actions/setup-java': (call) => setUp(call, 'java'),
   'actions/setup-dotnet': (call) => setUp(call, 'dotnet'),
   'deadsnakes/action': (call) => setUp(call, 'python'),
-  'graalvm/setup-graalvm': async (call) => ({ ...(await setUp(call, 'java')), difference: 'OpenJDK stands in for GraalVM.' }),
-  'conda-incubator/setup-miniconda': async (call) => ({ ...(await setUp(call, 'python')), difference: 'Only Python is set up, and no conda environment.' }),
+  'graalvm/setup-graalvm': async (call) => ({
+    ...(await setUp(call, 'java')),
+    difference: 'OpenJDK stands in for GraalVM.',
+  }),
+  'conda-incubator/setup-miniconda': async (call) => ({
+    ...(await setUp(call, 'python')),
+    difference: 'Only Python is set up, and no conda environment.',
+  }),
   'volta-cli/action': (call) => setUp(call, 'node', ['package.json']),
   'oven-sh/setup-bun': (call) => setUp(call, 'bun', ['package.json'], 'latest'),
   'denoland/setup-deno': (call) => setUp(call, 'deno', [], 'latest'),
@@ -29,7 +35,8 @@ export const SETUP_ACTIONS: ActionTable = {
   'jdx/mise-action': (call) => everyTool(call, ['mise.toml', '.mise.toml', '.tool-versions']),
   'asdf-vm/actions/install': (call) => everyTool(call, ['.tool-versions']),
 
-  'dtolnay/rust-toolchain': (call) => rust(call, call.inputs.toolchain ?? (/^(master|v1|\w{40})$/.test(call.ref) ? 'stable' : call.ref)),
+  'dtolnay/rust-toolchain': (call) =>
+    rust(call, call.inputs.toolchain ?? (/^(master|v1|\w{40})$/.test(call.ref) ? 'stable' : call.ref)),
   'actions-rs/toolchain': (call) => rust(call, call.inputs.toolchain),
   'actions-rust-lang/setup-rust-toolchain': async (call) => ({
     ...(await rust(call, call.inputs.toolchain)),
@@ -40,7 +47,12 @@ export const SETUP_ACTIONS: ActionTable = {
   'taiki-e/install-action': ({ inputs, ref }) => tools(listOf(inputs.tool ?? ref)),
 
   'pnpm/action-setup': async (call) => ({
-    toolchains: { pnpm: call.inputs.version ?? (await versionIn(call, 'pnpm', [call.inputs.package_json_file ?? 'package.json'])) ?? 'latest' },
+    toolchains: {
+      pnpm:
+        call.inputs.version ??
+        (await versionIn(call, 'pnpm', [call.inputs.package_json_file ?? 'package.json'])) ??
+        'latest',
+    },
     run: [undefined, 'false', 'null'].includes(call.inputs.run_install) ? undefined : 'pnpm install',
   }),
   'astral-sh/setup-uv': uv,
@@ -67,7 +79,8 @@ export const SETUP_ACTIONS: ActionTable = {
     toolchains: { 'golangci-lint': inputs.version?.replace(/^v/, '') ?? 'latest' },
     run: inputs['install-only'] === 'true' ? undefined : words('golangci-lint run', inputs.args),
     cwd: inputs['working-directory'],
-    difference: inputs['only-new-issues'] === 'true' ? 'It reports every issue, where CI reports only new ones.' : undefined,
+    difference:
+      inputs['only-new-issues'] === 'true' ? 'It reports every issue, where CI reports only new ones.' : undefined,
   }),
 
   'supercharge/redis-github-action': ({ inputs }) => ({ image: `redis:${inputs['redis-version'] ?? 'latest'}` }),
@@ -122,7 +135,9 @@ function gradle({ inputs }: ActionCall): StandIn {
 
 /** Without a version, the action takes the one that the project pins. */
 async function ruff({ inputs, readFile }: ActionCall): Promise<StandIn> {
-  const pinned = /(?:^|["'])ruff *([=<>~]=[\d.*]+(?: *, *[<>!]=?[\d.]+)*)/m.exec((await readFile(inputs['version-file'] ?? 'pyproject.toml')) ?? '');
+  const pinned = /(?:^|["'])ruff *([=<>~]=[\d.*]+(?: *, *[<>!]=?[\d.]+)*)/m.exec(
+    (await readFile(inputs['version-file'] ?? 'pyproject.toml')) ?? '',
+  );
   return {
     toolchains: { ruff: inputs.version ?? pinned?.[1]?.replace(/^==/, '') ?? 'latest' },
     run: words('ruff', inputs.args ?? 'check', inputs.src),

@@ -56,3 +56,17 @@ it('explains a wrong call', async () => {
   await expect(openLocalTask({ repo: empty, workflow: 'ci.yml' })).rejects.toThrow('go together');
   await expect(openLocalTask({ repo: empty, command: 'x', job: 'y' })).rejects.toThrow('both say');
 });
+
+it('opens a partial clone without changing it, and gets an older commit\'s files from its remote', async () => {
+  const { folder, commit: first } = makeProject({ 'a.txt': 'one' });
+  commitFiles(folder, { 'a.txt': 'two' });
+  for (const setting of ['allowFilter', 'allowAnySHA1InWant']) git(folder, 'config', `uploadpack.${setting}`, 'true');
+  const clone = path.join(temporaryFolder(), 'app');
+  git(folder, 'clone', '-q', '--filter=blob:none', `file://${folder}`, clone);
+  const before = listing(clone);
+  const { repository, commit } = await openLocalRepository(clone);
+  expect(await repository.readFile(commit, 'a.txt')).toBe('two');
+  await openLocalRepository(clone, first);
+  expect(await repository.readFile(first, 'a.txt')).toBe('one');
+  expect(listing(clone)).toBe(before);
+});

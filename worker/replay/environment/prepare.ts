@@ -123,7 +123,7 @@ async function prepareMainJob(job: WorkflowJob, ofManifests: Planner, options: P
 }
 
 /**
- * The one answer for a job that cannot be planned. A job that a person named is their mistake to correct. One that
+ * The one answer for a job that cannot be planned. A job that a person only named is their mistake to correct. One that
  * really failed in CI leaves the repository's usual tests, and the environment says that it is not that job.
  */
 async function prepareNamedJob({ path, job, event }: WorkflowJob, options: PrepareOptions): Promise<Environment> {
@@ -132,7 +132,7 @@ async function prepareNamedJob({ path, job, event }: WorkflowJob, options: Prepa
   try {
     return await prepareBlamingLockfile(workflowPlanner(source, options), source, options);
   } catch (error) {
-    const isFromCi = task.localPath === undefined && (task.triage ?? task.ciRun) !== undefined;
+    const isFromCi = (task.triage ?? task.ciRun) !== undefined;
     if (!(error instanceof UsageError && isFromCi)) throw error;
     const environment = await prepareEnvironment({
       ...options,

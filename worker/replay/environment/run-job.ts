@@ -39,7 +39,7 @@ function summarise(runs: readonly StepRun[], observations: Observations, differe
   const observed = [...observations.values()];
   const steps = runs.map((run) => outcomeOf(run, observations));
   return {
-    command: shown?.result.script ?? '',
+    command: shown?.step.run ?? '',
     exitCode: failure?.result.exitCode ?? 0,
     timedOut: failure?.result.killedBy === 'time',
     durationMs: runs.reduce((total, { result }) => total + result.durationMs, 0),

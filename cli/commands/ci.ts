@@ -5,7 +5,7 @@ import type { JobReadiness } from '../../src/domain/readiness.ts';
 import type { ControlOptions } from '../../worker/replay/control/control.ts';
 import { checkReadiness } from '../../worker/replay/readiness.ts';
 import { listCheckJobs } from '../../worker/replay/workflow/main-job.ts';
-import { planWorkflow, type WorkflowJob } from '../../worker/replay/workflow/plan-workflow.ts';
+import { planJob, type WorkflowJob } from '../../worker/replay/workflow/plan-workflow.ts';
 import { addJobOptions, type CheckOptions, openLocalTask } from '../check-options.ts';
 import { finish, type OutputOptions, progress } from '../output.ts';
 import { localReplayOptions } from '../replay-options.ts';
@@ -26,7 +26,7 @@ async function jobsToRun(
   if (!workflow || job === undefined) return listed.map((one) => ({ ...one, event: event ?? one.event }));
   const named = { path: workflow, job, event: event ?? listed[0]?.event ?? 'push' };
   // A name that the workflow does not have is a wrong call, and no finding about the job.
-  await planWorkflow(repository, task.commit, named);
+  await planJob(repository, task.commit, named, { repositories });
   return [named];
 }
 

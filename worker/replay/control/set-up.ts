@@ -1,4 +1,3 @@
-import { UsageError } from '../../../src/domain/errors.ts';
 import { type Recipe, withRecipe } from '../../../src/domain/recipe.ts';
 import { type PrepareOptions, prepareEnvironment } from '../environment/prepare.ts';
 import { type Environment, SetupFailure } from '../environment/workspace.ts';
@@ -9,19 +8,6 @@ export interface SetUpOptions extends PrepareOptions {
   cacheFolder?: string;
   /** Takes the place of the stored recipe. Null is for none at all. */
   recipe?: Recipe | null;
-}
-
-/** A CI job that cannot be planned leaves the repository's own test command, whose failure is then compared with CI's. */
-async function prepareJobOrTests(options: PrepareOptions): Promise<Environment> {
-  const { task } = options;
-  try {
-    return await prepareEnvironment(options);
-  } catch (error) {
-    if (!(error instanceof UsageError && task.triage && task.check.kind === 'workflow')) throw error;
-    const environment = await prepareEnvironment({ ...options, task: { ...task, check: { kind: 'detect' } } });
-    environment.plan.differences.unshift(`The job could not be planned, so the usual tests were run. ${error.message}`);
-    return environment;
-  }
 }
 
 /** A model's commands and variables never meet a private registry's credentials. */
@@ -43,9 +29,9 @@ export async function setUpJob(given: SetUpOptions): Promise<Environment> {
   const recipe = await recipeFor(given);
   const options = recipe ? applying(recipe, given) : given;
   try {
-    return await prepareJobOrTests(options);
+    return await prepareEnvironment(options);
   } catch (error) {
     if (!(error instanceof SetupFailure)) throw error;
-    return prepareJobOrTests({ ...options, installIsCheck: true }).catch(() => Promise.reject(error));
+    return prepareEnvironment({ ...options, installIsCheck: true }).catch(() => Promise.reject(error));
   }
 }

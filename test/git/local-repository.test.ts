@@ -57,7 +57,7 @@ it('explains a wrong call', async () => {
   await expect(openLocalTask({ repo: empty, command: 'x', job: 'y' })).rejects.toThrow('both say');
 });
 
-it('opens a partial clone without changing it, and gets an older commit\'s files from its remote', async () => {
+it("opens a partial clone without changing it, and gets an older commit's files from its remote", async () => {
   const { folder, commit: first } = makeProject({ 'a.txt': 'one' });
   commitFiles(folder, { 'a.txt': 'two' });
   for (const setting of ['allowFilter', 'allowAnySHA1InWant']) git(folder, 'config', `uploadpack.${setting}`, 'true');

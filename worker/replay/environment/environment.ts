@@ -68,7 +68,8 @@ async function missingSubmodules(repository: Repository, commit: string): Promis
 
 /** The reproduction may set aside, in the environment's plan, a step that fails only here. */
 function withSetAside(blueprint: Blueprint, { steps }: Plan): Blueprint {
-  const isSetAside = ({ id, run }: Step): boolean => steps.some((one) => one.continueOnError && one.id === id && one.run === run);
+  const isSetAside = ({ id, run }: Step): boolean =>
+    steps.some((one) => one.continueOnError && one.id === id && one.run === run);
   const jobSteps = blueprint.jobSteps.map((step) => (isSetAside(step) ? { ...step, continueOnError: true } : step));
   return { ...blueprint, jobSteps };
 }
@@ -102,7 +103,12 @@ async function environmentOn(
       // The layer would still hold a dependency that the revision has dropped. Private ones can come from nowhere else.
       const fits = asOf === task.asOf && (!manifestsDiffer(planned) || task.registryCredentials === true);
       const dated = asOf === task.asOf ? options : { ...options, task: { ...task, asOf } };
-      const run = await runJob(environment, dated, { ...planned, blueprint: withSetAside(planned.blueprint, environment.plan), layer: fits ? layer : undefined }, given);
+      const run = await runJob(
+        environment,
+        dated,
+        { ...planned, blueprint: withSetAside(planned.blueprint, environment.plan), layer: fits ? layer : undefined },
+        given,
+      );
       return { ...run, differences: [...new Set([...differences, ...run.differences])] };
     },
     async open(revision = commit) {

@@ -106,10 +106,7 @@ export class Session {
     const { revision, project, blueprint, layer, clean = false } = spec;
     signal?.throwIfAborted();
     const imageOptions = { asOf: task.asOf, files: project.files, signal, onProgress };
-    const sandbox = await driver.start({
-      layer: layer ?? (await seedLayer(driver, blueprint, imageOptions)),
-      onProgress,
-    });
+    const sandbox = await driver.start({ layer: layer ?? (await seedLayer(driver, blueprint, imageOptions)) });
     try {
       const saved = layer === undefined ? null : await readRecord(sandbox);
       if (layer !== undefined && !saved) throw new Error(`The installed environment ${layer} is damaged`);

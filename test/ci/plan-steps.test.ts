@@ -133,12 +133,12 @@ env:
 });
 
 test("the real run gives the contexts, and the API's failed step is the check", async () => {
-  const payload = { pull_request: { title: 'Tidy' } };
+  const payload = { pull_request: { title: 'Tidy ${{ ( }}' } };
   const failedStep = { name: 'Run ./scripts/setup', number: 2 };
   const ciRun = { id: 77, ref: 'refs/pull/9/merge', baseRef: 'stable', headRef: 'topic', payload, failedStep };
   const steps = '\n- run: ./scripts/setup\n- run: test <[ github.event.number ]> <[ github.event.pull_request.title ]>';
   const plan = await planOf(steps, {}, { trigger: { ciRun, repository: 'acme/app' } });
-  expect(plan.steps).toMatchObject([{ phase: 'check', failedInCi: true }, { run: 'test 9 Tidy' }]);
+  expect(plan.steps).toMatchObject([{ phase: 'check', failedInCi: true }, { run: 'test 9 Tidy ${{ ( }}' }]);
   expect(plan.steps[0].env).toMatchObject({
     GITHUB_REPOSITORY: 'acme/app',
     GITHUB_REF_NAME: '9/merge',

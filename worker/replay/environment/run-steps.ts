@@ -1,5 +1,6 @@
 import type { Step } from '../../../src/domain/plan.ts';
-import { oneLine } from '../../../src/domain/text.ts';
+import { listSome, oneLine } from '../../../src/domain/text.ts';
+import { recordStep } from '../workflow/step-state.ts';
 import { type StepResult, type StepRunner, skippedResult } from './step-runner.ts';
 
 export interface StepRun {
@@ -28,10 +29,14 @@ export function failsJob({ step, result }: StepRun): boolean {
   return result.outcome === 'failure' && !step.continueOnError;
 }
 
-/** A sentence for each step that the job went on without. */
+/** A sentence for each step that the job went on without, or that did less than in CI. */
 export function passedOver(runs: readonly StepRun[]): string[] {
   return runs.flatMap(({ step, result }) => {
     if (result.outcome === 'unreplayable') return [`"${nameOf(step)}" is not replayed: ${result.obstacle}`];
+    const { refused } = result.network;
+    if (step.uses && result.outcome === 'success' && refused.length > 0) {
+      return [`${step.uses} passed without reaching ${listSome(refused)}.`];
+    }
     return result.outcome === 'failure' && step.continueOnError ? [`"${nameOf(step)}" failed, which it may.`] : [];
   });
 }
@@ -50,6 +55,7 @@ export async function runSteps(
   runner.job = keepGoing ? 'none' : 'passing';
   for (const [index, step] of steps.entries()) {
     if (stopped || (runner.job === 'failed' && !step.if && !step.within)) {
+      runner.state = recordStep(runner.state, step, 'skipped');
       runs.push({ step, result: skippedResult(step) });
       continue;
     }

@@ -21,6 +21,8 @@ import type { StepOptions } from './workspace.ts';
 
 const DEFAULT_SHELL = 'bash -e {0}';
 const END_MARKED = 'grep -lsxzF "$0" /proc/[0-9]*/environ | cut -d/ -f3 | xargs -r kill -9';
+/** How GitHub's own toolkit says so. */
+const LACKS_RUNNER_SERVICE = /Unable to get (the )?ACTIONS_(RUNTIME|RESULTS|ID_TOKEN_REQUEST)_(TOKEN|URL)/;
 const MAX_HANDOVER_BYTES = 2 ** 20;
 
 /** A step's command, and what became of the step. One that the job goes on without has exit code 0. */
@@ -56,8 +58,9 @@ export function skippedResult(step: Step): StepResult {
   return { ...resultOf(0), outcome: 'skipped', script: step.run };
 }
 
-function obstacleOf(step: Step, { network }: CommandResult): string | undefined {
+function obstacleOf(step: Step, { network, output }: CommandResult): string | undefined {
   if (network.refused.length > 0) return `It was refused access to ${listSome(network.refused)}.`;
+  if (step.uses && LACKS_RUNNER_SERVICE.test(output)) return "It needs a service of GitHub's runner.";
   return step.usesSecrets ? 'It failed with its secrets empty.' : undefined;
 }
 

@@ -120,6 +120,9 @@ export function defaultEnv(trigger: Trigger, github: Values): Record<string, str
   return {
     CI: 'true',
     GITHUB_ACTIONS: 'true',
+    // Actions cannot start without one.
+    GITHUB_REPOSITORY: 'local/repository',
+    ImageOS: 'ubuntu24',
     ...Object.fromEntries(named('GITHUB', { ...githubFacts(trigger), ...mapValues(github, textOf) })),
     ...Object.fromEntries(named('RUNNER', { ...RUNNER, workspace: `${HOME}/work` })),
   };

@@ -5,7 +5,7 @@ import type { Plan, Service, Step } from '../../../src/domain/plan.ts';
 import { oneLine } from '../../../src/domain/text.ts';
 import type { CiLog, LoggedStep } from './ci-log.ts';
 import { OUTER_WORKSPACE } from './contexts.ts';
-import { textOf, Unknown, type Value, type Values } from './expressions.ts';
+import { asLiteral, textOf, Unknown, type Value, type Values } from './expressions.ts';
 import type { Purpose } from './phases.ts';
 import type { WorkflowFiles } from './workflow-files.ts';
 
@@ -74,14 +74,14 @@ export class Draft {
 
   /** A value as text. What run time will tell stays an expression; what nothing can tell is guessed, and noted. */
   text(value: Value | undefined, logged?: string): string {
-    if (!(value instanceof Unknown)) return textOf(value);
+    if (!(value instanceof Unknown)) return asLiteral(textOf(value));
     if (value.deferred) return `\${{ ${value.source} }}`;
     if (logged !== undefined) this.learned.set(value.source, logged);
     const learned = this.learned.get(value.source);
-    if (learned !== undefined) return learned;
+    if (learned !== undefined) return asLiteral(learned);
     const guess = oneLine(textOf(value), 80);
     this.differences.add(`${oneLine(value.source, 120)} is unknown outside CI, and is taken as "${guess}".`);
-    return textOf(value);
+    return asLiteral(textOf(value));
   }
 
   /** Turns a path in CI's workspace into one relative to the checkout, or an absolute one if it lies outside. */

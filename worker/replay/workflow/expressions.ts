@@ -64,6 +64,11 @@ export function splitTemplate(template: string): string[] {
   return template.split(PLACEHOLDER);
 }
 
+/** A template that gives back exactly `text`, which may be a title that someone typed. */
+export function asLiteral(text: string): string {
+  return text.replaceAll('${{', () => `\${{ '\${{' }}`);
+}
+
 /** Evaluates every `${{ }}` in a piece of a workflow. A string that is one expression keeps that expression's type. */
 export function expand(value: Value | undefined, scope: Values): Value {
   if (Array.isArray(value)) return value.map((item) => expand(item, scope));

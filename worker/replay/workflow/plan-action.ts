@@ -74,7 +74,7 @@ async function planComposite(call: StepCall, action: Action, values: Values, loc
   const texts = inputsOf(call, values);
   const inputs = lowerCased(values);
   for (const [name, value] of Object.entries(inputs))
-    inputs[name] = value instanceof Unknown && value.deferred ? value : (texts[name] ?? '');
+    inputs[name] = value instanceof Unknown && value.deferred ? value : expand(texts[name] ?? '', {});
   const scope = { ...frame.scope, inputs, github: withMembers(frame.scope.github, { action_path: location }) };
   const { id, if: test, continueOnError, uses, sources, usesSecrets, timeoutMinutes } = step;
   const within = [...(step.within ?? []), { id, name: step.name, if: test, continueOnError }];

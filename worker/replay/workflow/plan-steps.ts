@@ -6,6 +6,7 @@ import { gapsIn, type LoggedStep } from './ci-log.ts';
 import type { Draft, DraftStep } from './draft.ts';
 import {
   asksStatus,
+  asLiteral,
   condition,
   expand,
   isTruthy,
@@ -119,7 +120,7 @@ function render(draft: Draft, template: string, scope: Values, logged?: string):
   const { literals, gaps } = piecesOf(template, scope);
   const shown = (logged !== undefined && gapsIn(logged, literals)) || [];
   const unmasked = shown.map((text) => (text.includes('***') ? undefined : text));
-  return literals.map((literal, index) => literal + draft.text(gaps[index], unmasked[index])).join('');
+  return literals.map((literal, index) => asLiteral(literal) + draft.text(gaps[index], unmasked[index])).join('');
 }
 
 /** Secrets are masked in the log and its paths are CI's, so only a script's fixed text has to agree. */

@@ -63,7 +63,7 @@ export function buildLayer(
   notes: readonly string[],
 ): Promise<LayerRecord> {
   const { repository, task } = options;
-  return Session.open(options, own, async (session) => {
+  return Session.open(options, { ...own, layer: undefined }, async (session) => {
     const { sandbox, worktree, runner } = session;
     const runs = await session.install();
     await worktree.claimEdits();

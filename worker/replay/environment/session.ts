@@ -1,7 +1,7 @@
 import { createReadStream, existsSync } from 'node:fs';
 import { CHECKOUT, type NetworkAccess, type Sandbox, type SandboxDriver } from '../../../sandbox/sandbox.ts';
 import type { Config } from '../../../src/domain/config.ts';
-import type { Plan, Step } from '../../../src/domain/plan.ts';
+import type { Step } from '../../../src/domain/plan.ts';
 import type { Task } from '../../../src/domain/task.ts';
 import { lfsObjectFile, listLfsFiles } from '../../code/git/lfs.ts';
 import type { Repository } from '../../code/git/repository.ts';
@@ -142,16 +142,16 @@ export class Session {
 
   /** Provides what is there before the first step. A workflow's job sets up its own toolchains as it goes. */
   async provide(): Promise<void> {
-    const { job } = this.#spec.blueprint;
-    if (!job) return this.installer.provide();
-    await this.#provideOnly({ toolchains: job.preinstalled, steps: [] });
-    if (!this.#lastToolchainStep) await this.#provideWrappers();
+    const { project, blueprint } = this.#spec;
+    if (!blueprint.job) return this.installer.provide();
+    const bare = { ...blueprint, plan: { ...blueprint.plan, toolchains: blueprint.job.preinstalled, steps: [] } };
+    await new Installer({ image: this.#image, runner: this.runner, project, blueprint: bare, network: {} }).provide();
+    await this.installer.provideForJob();
   }
 
   /** An install that we made up from the manifests may be done another way. A job's own step may not. */
   async installStep(step: Step): Promise<StepResult> {
     const result = await this.runner.run(step, { timeoutMs: INSTALL_TIMEOUT_MS }, this.installNetwork);
-    if (step.id !== undefined && step.id === this.#lastToolchainStep?.id && step.action) await this.#provideWrappers();
     const recovered =
       result.outcome === 'failure' && !this.#spec.blueprint.job && (await this.installer.recover(step, result));
     return recovered ? { ...result, exitCode: 0, outcome: 'success', obstacle: undefined } : result;
@@ -187,31 +187,6 @@ export class Session {
       snapshot: () => worktree.snapshot(),
       close: () => sandbox.close(),
     };
-  }
-
-  get #lastToolchainStep(): Step | undefined {
-    return this.#spec.blueprint.plan.steps.findLast(
-      ({ phase, action }) => phase === 'install' && action?.kind === 'toolchain',
-    );
-  }
-
-  /** A build tool's wrapper downloads the tool as a set-up action would, and needs the job's own JDK for it. */
-  #provideWrappers(): Promise<void> {
-    const { project, blueprint } = this.#spec;
-    const run = project.files.filter((file) => /(^|\/)(mvnw|gradlew)$/.test(file)).join(' ');
-    return this.#provideOnly({ toolchains: {}, steps: blueprint.jobSteps.map((step) => ({ ...step, run })) });
-  }
-
-  #provideOnly(part: Pick<Plan, 'toolchains' | 'steps'>): Promise<void> {
-    const { project, blueprint } = this.#spec;
-    const narrowed = { ...blueprint, plan: { ...blueprint.plan, ...part } };
-    return new Installer({
-      image: this.#image,
-      runner: this.runner,
-      project,
-      blueprint: narrowed,
-      network: this.installNetwork,
-    }).provide();
   }
 
   /** The runner's own files, and the Git LFS files that the settings name. */

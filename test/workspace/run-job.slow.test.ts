@@ -90,12 +90,9 @@ it('keeps nothing that a step made from the files of another tree', async () => 
   const environment = await setUp({
     ...jobOf(
       `
-- { name: Install, run: 'mkdir ~/once && ./install.sh' }
+- { name: Install, run: 'mkdir ~/once && sh ./install.sh' }
 - { name: Build, run: 'mkdir -p dist && cp src/* dist/' }
-- { name: Test, run: 'test "$(cat made.txt)" = "$(cat source.txt)" && test -e dist/a' }`.replace(
-        './install.sh',
-        'sh ./install.sh',
-      ),
+- { name: Test, run: 'node --test && test "$(cat made.txt)" = "$(cat source.txt)" && test -e dist/a' }`,
     ),
     'install.sh': 'cp source.txt made.txt',
     '.gitignore': 'dist\nmade.txt\n',

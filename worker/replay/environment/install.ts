@@ -1,6 +1,5 @@
 import type { CommandResult, NetworkAccess } from '../../../sandbox/sandbox.ts';
 import type { Step } from '../../../src/domain/plan.ts';
-import { oneLine } from '../../../src/domain/text.ts';
 import { type Ecosystem, type Setup, scriptOf } from '../../languages/parts/ecosystem.ts';
 import type { Project } from '../../languages/parts/project.ts';
 import { NoSuchToolchain } from '../../languages/parts/toolchain.ts';
@@ -118,21 +117,5 @@ export class Installer {
       setEnv: (name, value) => this.#change([], { [name]: value }),
       differ: (difference) => this.differences.push(difference),
     };
-  }
-}
-
-export async function runInstallSteps(
-  installer: Installer,
-  runner: StepRunner,
-  { plan }: Blueprint,
-  network: NetworkAccess,
-  onProgress?: (line: string) => void,
-): Promise<void> {
-  for (const step of plan.steps.filter(({ phase }) => phase === 'install')) {
-    onProgress?.(`Installing: ${oneLine(step.run, 100)}`);
-    const result = await runner.run(step, { timeoutMs: INSTALL_TIMEOUT_MS }, network);
-    if (result.exitCode === 0 || (await installer.recover(step, result))) continue;
-    if (!step.continueOnError) throw installFailure(step.run, result);
-    installer.differences.push(`\`${oneLine(step.run, 120)}\` failed, and set-up went on without it.`);
   }
 }

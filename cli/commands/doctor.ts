@@ -43,7 +43,7 @@ export function define(command: Command): void {
   command.option('--json', 'print the findings as JSON').action(async (options: OutputOptions) => {
     const checks = [
       await check('Node.js', 'failed', checkNode),
-      await check('git', 'failed', () => versionOf('git')),
+      await check('git', 'failed', checkGit),
       await check('Data folder', 'failed', checkDataFolder),
       await check('Redis', 'failed', checkRedis),
       ...(await checkSandbox()),
@@ -74,6 +74,12 @@ async function check(
 function checkNode(): string {
   if (semver.gte(process.version, '20.20.0')) return process.version;
   throw new UsageError(`${process.version} is too old.`, 'Install Node.js 20.20 or later.');
+}
+
+async function checkGit(): Promise<string> {
+  const version = await versionOf('git');
+  if (semver.satisfies(semver.coerce(version) ?? '', '>=2.39')) return version;
+  throw new UsageError(`${version} is too old to merge without a work tree.`, 'Install git 2.39 or later.');
 }
 
 async function versionOf(program: string): Promise<string> {

@@ -72,6 +72,8 @@ export const repairJobSchema = z.object({
     .optional(),
   /** Set when our pull request is to be brought up to date with its target branch. */
   update: z.boolean().optional(),
+  /** The maintainer who has read the run's held patch, and let it be pushed. */
+  releasedBy: z.string().optional(),
   /** Set when CI failed on our own pull request for this subject. */
   followUp: z.object({ commit: z.string(), failure: failureSchema }).optional(),
 });

@@ -12,6 +12,8 @@ export interface CheckRunView {
   conclusion?: Conclusion;
   /** A fix is waiting that can go straight on the red branch. */
   applicable?: boolean;
+  /** The fix is not pushed until a maintainer has read it. */
+  held?: boolean;
 }
 
 export interface CheckRun {
@@ -22,6 +24,7 @@ export interface CheckRun {
 const MAX_SUMMARY = 21_000;
 const STOP = { label: 'Stop', description: 'Cancel this run', identifier: 'stop' };
 const APPLY = { label: 'Apply', description: 'Put the fix on this branch', identifier: 'apply' };
+const RELEASE = { label: 'Release', description: 'Push the fix, and let CI run it', identifier: 'release' };
 const RERUN = { label: 'Rerun', description: 'Try again', identifier: 'rerun' };
 
 /** One check run for each `externalId`. Where the App may not make check runs, writing does nothing. */
@@ -35,7 +38,7 @@ export function stickyCheckRun(
   let id: number | undefined;
   let unavailable = false;
 
-  async function write({ title, summary, conclusion, applicable }: CheckRunView): Promise<true> {
+  async function write({ title, summary, conclusion, applicable, held }: CheckRunView): Promise<true> {
     const fields = {
       ...repo,
       name,
@@ -43,7 +46,10 @@ export function stickyCheckRun(
       details_url: url,
       output: { title, summary: clip(summary, MAX_SUMMARY) },
       // The buttons act on a run, and a check of another name has none.
-      actions: name === CHECK_NAME ? [...(applicable ? [APPLY] : []), conclusion ? RERUN : STOP] : [],
+      actions:
+        name === CHECK_NAME
+          ? [...(applicable ? [APPLY] : []), ...(held ? [RELEASE] : []), conclusion ? RERUN : STOP]
+          : [],
       ...(conclusion ? { status: 'completed' as const, conclusion } : { status: 'in_progress' as const }),
     };
     if (id === undefined) {

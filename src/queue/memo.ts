@@ -22,3 +22,11 @@ export async function decideOnce<Value>(
   await redis.set(keyOf('decided', name), JSON.stringify({ version: JOB_VERSION, value }), 'EX', REMEMBER_SECONDS);
   return value;
 }
+
+export async function keepDecision(redis: Redis, name: string, seconds: number): Promise<void> {
+  await redis.expire(keyOf('decided', name), Math.max(seconds, REMEMBER_SECONDS));
+}
+
+export async function forgetDecision(redis: Redis, name: string): Promise<void> {
+  await redis.del(keyOf('decided', name));
+}

@@ -38,6 +38,7 @@ const triggerSchema = z.discriminatedUnion('kind', [
     action: z.enum(['stop', 'rerun', 'apply']),
     caseId: z.string(),
   }),
+  z.object({ kind: z.literal('release'), actor: z.string(), runId: z.string() }),
   z.object({ kind: z.literal('red-run'), branch: z.string(), commit: z.string(), run: redRunSchema }),
   z.object({ kind: z.literal('green-run'), branch: z.string(), commit: z.string(), run: redRunSchema }),
   /** Another CI system's check run or commit status. */

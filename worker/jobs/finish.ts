@@ -62,7 +62,7 @@ export async function finishRun(
 
   await state.runs.remove(job);
   metrics.runs.inc({ ending: ending.kind });
-  metrics.dollars.inc(spent.dollars);
+  if (!job.releasedBy) metrics.dollars.inc(spent.dollars);
   metrics.runSeconds.observe((Date.now() - runStartTime(job.runId).getTime()) / 1000);
   log.info({ ending: ending.kind, headline: ending.headline, dollars: spent.dollars }, 'Run finished');
 }

@@ -112,7 +112,7 @@ export async function recordEnding(context: WorkerContext, job: RepairJob, endin
   const { kind, headline, text, headed } = ending;
   try {
     await noteOn(context, job, (notes) => [
-      !lastEvent(notes, 'run.closed') && { type: 'run.closed', kind, headline, text, headed },
+      lastEvent(notes, 'run.closed')?.headline !== headline && { type: 'run.closed', kind, headline, text, headed },
     ]);
     await context.state.redis.hdel(UNRECORDED, job.runId);
   } catch (error) {

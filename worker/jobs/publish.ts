@@ -18,6 +18,7 @@ import { respond } from './pulls/respond.ts';
 import { revisePull } from './pulls/revise.ts';
 import { suggestionsFor } from './pulls/suggestions.ts';
 import { findOwnCommit, pushCandidate } from './push.ts';
+import { onCurrentWorkflows } from './stale-workflows.ts';
 
 async function findTwin(run: Run, others: readonly Pull[], base: string, tree: string): Promise<Pull | null> {
   for (const pull of others.filter((other) => other.base === base)) {
@@ -96,7 +97,7 @@ export async function publish(run: Run, assignment: Assignment, result: RepairRe
   if (!assignment.task.trusted) return offerToFork(run, assignment, proven, result);
   if (assignment.pullNumber) return revisePull(run, assignment, assignment.pullNumber, proven, result);
 
-  const candidate = await onOwnHead(run, assignment, proven);
+  const candidate = await onCurrentWorkflows(run, assignment, await onOwnHead(run, assignment, proven));
   const applied = await applyAtOnce(run, assignment, candidate, result);
   // One at a time, or two runs could both pass the cap, or both open the same fix.
   const lock = { name: `publish:${run.job.repositoryId}`, owner: run.job.runId };

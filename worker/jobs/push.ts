@@ -1,14 +1,15 @@
-import { inertTitle } from '../../src/domain/markdown.ts';
+import { codeSpan, inertTitle } from '../../src/domain/markdown.ts';
 import { oneLine } from '../../src/domain/text.ts';
-import { branchRules } from '../../src/github/access.ts';
-import { isRefusal } from '../../src/github/errors.ts';
+import { branchRules, isProtected } from '../../src/github/access.ts';
+import { isRefusal, optional } from '../../src/github/errors.ts';
 import { createSignedCommit, type TreeEntry } from '../../src/github/signed-commit.ts';
 import { GitError } from '../code/git/run-git.ts';
 import { paragraphs } from '../report/parts.ts';
 import type { Assignment } from './assignment.ts';
 import { type Candidate, treeOf } from './candidate.ts';
 import type { Run } from './context.ts';
-import { quotedError } from './ending.ts';
+import { quotedError, RERUN } from './ending.ts';
+import { holdIfUnread } from './hold.ts';
 
 /** Enough of the run id to know our commit again, and too little to open the run's page. */
 function trailerOf({ job }: Run): string {
@@ -60,13 +61,15 @@ async function pushSigned(
 ): Promise<boolean> {
   const { repository } = run.clone;
   const { parent, tree } = candidate;
+  // Built on the merged branch, the tree needs none of that branch's workflow files from us.
+  const start = candidate.merged ?? parent;
   const entries: TreeEntry[] = [];
-  for (const { path, oldPath, status, mode } of await repository.changes(parent, tree)) {
+  for (const { path, oldPath, status, mode } of await repository.changes(start, tree)) {
     if (oldPath) entries.push({ path: oldPath, mode, content: null });
     const content = status === 'deleted' ? null : await repository.git(['cat-file', 'blob', `${tree}:${path}`]);
     entries.push({ path, mode, content });
   }
-  const parentTree = await treeOf(run, parent);
+  const parentTree = await treeOf(run, start);
   const sha = await createSignedCommit(run.github, {
     parent,
     merged: candidate.merged,
@@ -84,36 +87,49 @@ async function pushSigned(
 
 /** Git has one exit status for every fault, so only its words tell a refusal by a rule or for lack of a right. */
 export function wasRejected(error: unknown): boolean {
-  return isRefusal(error) || (error instanceof GitError && /\[remote rejected]|returned error: 403/.test(error.stderr));
+  if (!(error instanceof GitError)) return isRefusal(error);
+  // GitHub words its own slowness as a refusal, but takes the same push a little later.
+  if (/Unable to determine if workflow can be created or updated/.test(error.stderr)) return false;
+  return /\[remote rejected]|returned error: 403/.test(error.stderr);
+}
+
+function adviceOn(error: unknown, base: string): string {
+  return error instanceof GitError && error.stderr.includes('without `workflows` permission')
+    ? `GitHub refused the push, as the fix builds on a version of a workflow file that no branch has now. Bring ${codeSpan(base)} up to date and comment ${RERUN}, or apply the fix yourself.`
+    : 'GitHub refused the push. Please fix what it names, or apply the patch yourself.';
 }
 
 /** Puts the candidate on the branch, which is at `tip`. Returns null, or in Markdown why it cannot be pushed. */
 export async function pushCandidate(
   run: Run,
-  { branch, base }: Assignment,
+  assignment: Assignment,
   tip: string | null,
   candidate: Candidate,
   title: string,
 ): Promise<string | null> {
+  const { branch, base } = assignment;
   const changes = await run.clone.repository.changes(candidate.merged ?? candidate.parent, candidate.tree);
   if (changes.flatMap(({ path, oldPath }) => [path, oldPath]).some((path) => path?.startsWith('.github/workflows/'))) {
     return 'The fix changes a workflow file, which the App has no permission to push. Please apply it yourself.';
   }
+  const held = await holdIfUnread(run, assignment, candidate.parent);
+  if (held) return held;
   const message = await commitMessage(run, title);
   const rules = [...(await branchRules(run.github, base)), ...(await branchRules(run.github, branch))];
+  const sign = (): Promise<boolean> => pushSigned(run, branch, tip, candidate, message);
   try {
-    if (!rules.includes('required_signatures')) await pushWithGit(run, branch, tip, candidate, message);
-    else if (!(await pushSigned(run, branch, tip, candidate, message))) {
+    if (rules.includes('required_signatures')) {
+      if (await sign()) return null;
       return 'Commits here must be signed, and GitHub could not sign the tree that was proven. Please apply it yourself.';
     }
+    // Classic protection may require signatures too. It would take our push, and then block the merge.
+    const signed = (await isProtected(run.github, base)) && (await optional(sign()));
+    if (!signed) await pushWithGit(run, branch, tip, candidate, message);
     return null;
   } catch (error) {
     // If the branch has just moved, the job's retry builds on where it is now.
     if ((await run.clone.tip(branch)) !== tip) throw new Error(`${branch} moved during the push`, { cause: error });
     if (!wasRejected(error)) throw error;
-    return paragraphs(
-      'GitHub refused the push. Please mend what it names, or apply the fix yourself.',
-      quotedError(error),
-    );
+    return paragraphs(adviceOn(error, base), quotedError(error));
   }
 }

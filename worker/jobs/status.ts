@@ -6,6 +6,7 @@ import type { GitHub } from '../../src/github/app.ts';
 import { type CheckRun, type CheckRunView, stickyCheckRun } from '../../src/github/check-run.ts';
 import { stickyComment, type Thread } from '../../src/github/comments.ts';
 import { optional } from '../../src/github/errors.ts';
+import { listHeldRuns } from '../../src/queue/held-runs.ts';
 import { withLock } from '../../src/queue/lock.ts';
 import { takeProgressUpdate } from '../../src/queue/progress-budget.ts';
 import { paragraphs } from '../report/parts.ts';
@@ -90,7 +91,8 @@ export function openStatus({ settings, state, log }: WorkerContext, github: GitH
       events: readonly TraceEvent[],
     ): Promise<void> {
       await quiet();
-      await show({ title: headline, summary: text, conclusion, applicable }, events, headed);
+      const held = (await listHeldRuns(state.redis, job.repositoryId)).some((run) => run.job.runId === job.runId);
+      await show({ title: headline, summary: text, conclusion, applicable, held }, events, headed);
     },
   };
 }

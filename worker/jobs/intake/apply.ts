@@ -7,6 +7,7 @@ import { quotedError, RERUN } from '../ending.ts';
 import { APPLY } from '../pulls/announce.ts';
 import { wasRejected } from '../push.ts';
 import { cloneOf, type Intake, isDryRun, reply } from './intake.ts';
+import { releaseHeld } from './release.ts';
 
 /** A comment on an issue or a pull request, or a case's Apply button. */
 export interface ApplyRequest {
@@ -63,6 +64,7 @@ function isMeant({ pull, number, caseId }: ApplyRequest, fix: Pull): boolean {
 
 /** Puts the commit that was proven on the red branch, if that has not moved, and closes our pull request. */
 export async function takeApply(intake: Intake, request: ApplyRequest): Promise<void> {
+  if (await releaseHeld(intake, request)) return;
   const fixes = (await listOpenPulls(intake.github)).filter((open) => isMeant(request, open));
   const [fix] = fixes;
   const known = request.caseId ? await intake.state.cases.get(intake.delivery.repositoryId, request.caseId) : null;

@@ -16,6 +16,7 @@ import { findCauses, UNKNOWN_FAILURE } from './causes.ts';
 import { cloneOf, type Intake, reply } from './intake.ts';
 import { subjectOfCase } from './own-case.ts';
 import { configOrDefault, explainSignatureCheck } from './red-ci.ts';
+import { declinesUnseen } from './seen-commit.ts';
 
 type Request = NonNullable<RepairJob['request']>;
 
@@ -24,7 +25,7 @@ const HELP = `| Comment | What it does |
 | \`/agent-fix\` | Repairs this issue, or this pull request's red CI |
 | \`/agent-fix WORDS\` | On a pull request, makes the change or answers the question |
 | \`/agent-fix rerun [guidance]\` | Tries again; on our pull request, reads the reviews and adds a commit |
-| \`/agent-fix apply\` | Puts our fix straight on the red branch, and closes our pull request |
+| \`/agent-fix apply\` | Puts our fix straight on the red branch, and closes our pull request; pushes a fix that is held |
 | \`/agent-fix update\` | Brings our pull request up to date with its target, and proves it again |
 | \`/agent-fix verify\` | Proves or refuses this pull request, whoever wrote it |
 | \`/agent-fix ci\` | Says which of this repository's CI jobs can be replayed |
@@ -108,6 +109,7 @@ export async function takeCommand(intake: Intake, command: TriggerOf<'command'>)
   const request = { by: command.actor, rerun: name === 'rerun', guidance, reviewThread: command.reviewThread };
   if (name === 'stop') return stop(intake, number, pull);
   if (name === 'status') return tellStatus(intake, number, pull);
+  if (pull && (await declinesUnseen(intake, pull))) return;
   if (name === 'verify') return verify(intake, number, pull, request);
   if (name === 'apply') return takeApply(intake, { actor: command.actor, number, pull });
   const caseId = pull && caseIdOfPull(pull);

@@ -6,6 +6,7 @@ import { takeButton, takeCommand, takeLabel, takeReview } from './commands.ts';
 import { noteRepository, takeInstall, takeUninstall } from './installations.ts';
 import type { Intake } from './intake.ts';
 import { takeRedCheck, takeRedRun } from './red-ci.ts';
+import { releaseHeld } from './release.ts';
 import { takeGreenRun } from './upkeep.ts';
 
 /** Authorises first, so that a stranger's trigger can never stand in for a maintainer's as its duplicate. */
@@ -27,6 +28,8 @@ export async function takeDelivery(context: WorkerContext, delivery: Delivery): 
       return takeReview(intake, trigger);
     case 'button':
       return takeButton(intake, trigger);
+    case 'release':
+      return void (await releaseHeld(intake, trigger));
     case 'red-run':
       return takeRedRun(intake, trigger);
     case 'green-run':

@@ -8,6 +8,7 @@ import type { Candidate } from '../candidate.ts';
 import type { Run } from '../context.ts';
 import { type Ending, keptPatch } from '../ending.ts';
 import { recordPublication } from '../life.ts';
+import { describeComingCi } from '../workflows/started.ts';
 import { respond } from './respond.ts';
 import { needsUpdate, standingOf } from './standing.ts';
 
@@ -71,7 +72,7 @@ export async function announce(
     kind: 'fixed',
     headline: stale ? 'Fixed, but its target branch has moved' : headline,
     text: paragraphs(
-      `${deed}, which has the cause and the proof. The repository's own CI on it is pending.`,
+      `${deed}, which has the cause and the proof. ${await describeComingCi(clone, { ...assignment, parent: candidate.parent }, candidate.tree)}`,
       stale && `${codeSpan(base)} changed during the run, so the pull request needs an update before it can be merged.`,
       applicable && `To put the fix straight on ${codeSpan(base)}, comment ${APPLY} or press Apply on the check run.`,
       candidate.verdict === result.verdict && result.summary,

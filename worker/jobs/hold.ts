@@ -1,0 +1,37 @@
+import { codeSpan } from '../../src/domain/markdown.ts';
+import { listSome } from '../../src/domain/text.ts';
+import { DAY_SECONDS } from '../../src/queue/connection.ts';
+import { dropHold, holdRun } from '../../src/queue/held-runs.ts';
+import { keepDecision } from '../../src/queue/memo.ts';
+import { spentIn } from '../../src/runs/trace.ts';
+import type { Assignment } from './assignment.ts';
+import { botsBehind } from './branch-bots.ts';
+import type { Run } from './context.ts';
+import { secretCiStartedBy } from './workflows/started.ts';
+
+// CI is held by not pushing. A skip marker in the commit would not stop `pull_request_target` or another CI system,
+// and a squash or a rebase would carry it to the base branch and switch CI off there.
+
+/** An update bot passes on what a package's authors wrote, in its release notes and in the package itself. */
+async function wasSteerable(run: Run, { task }: Assignment): Promise<boolean> {
+  const events = await run.services.store.read(run.job.runId);
+  if (events && spentIn(events).modelCalls === 0) return false;
+  const fromOutsiders = task.background?.fromOutsiders ?? run.job.subject.kind === 'issue';
+  return fromOutsiders || (await botsBehind(run, task.commit)).length > 0;
+}
+
+/** Holds a push that would run an outsider's influence with the repository's secrets, and says so. Null lets it go. */
+export async function holdIfUnread(run: Run, assignment: Assignment, parent: string): Promise<string | null> {
+  const { job, state, settings } = run;
+  const unread = job.releasedBy === undefined && (await wasSteerable(run, assignment));
+  const files = unread ? await secretCiStartedBy(run.clone, { ...assignment, parent }) : [];
+  if (files.length === 0) {
+    await dropHold(state.redis, job);
+    return null;
+  }
+  const seconds = Math.ceil(settings.keepDays * DAY_SECONDS);
+  for (const name of ['assignment', 'check-run']) await keepDecision(state.redis, `${job.runId}:${name}`, seconds);
+  await holdRun(state.redis, job, seconds);
+  const how = job.thread === undefined ? '' : 'comment `/agent-fix apply`, or ';
+  return `This run read text from someone without write access, and a push would run the patch in CI that has secrets (${listSome(files.map(codeSpan), 3)}). Read the patch. To have it pushed, ${how}press Release on the check run.`;
+}

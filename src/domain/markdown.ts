@@ -3,17 +3,19 @@ import { scrubSecrets } from './scrub.ts';
 
 const WORD_JOINER = '\u2060';
 const CLOSING_KEYWORD = /\b(clos|fix|resolv)(?=(?:e|es|ed)?\W{1,5}(?:[\w./-]{0,200}#\d|GH-\d|https?:))/gi;
+const SKIPS_CI = /\[(?=(?:skip|no)\s+(?:ci|actions)\]|(?:ci|actions)\s+skip\])|\bskip(?=-checks:)/gi;
 const INVISIBLE = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
 /** A code span as the writer meant it, or a word that GitHub would turn into a mention, a reference or a link. */
 const SPAN_OR_ACTIVE_WORD = /`([^`]+)`|((?:https?:\/\/|www\.)[^\s`]*[^\s`.,;:)]|@[\w/-]+|#\d+|\bGH-\d+)/gi;
 
 /**
- * Breaks what acts even inside code: closing keywords, once a squash makes them a commit message, and our markers.
- * Secrets are masked here too, before any escaping can hide them.
+ * Breaks what acts even inside code: closing keywords and orders to skip CI, once a squash makes them a commit
+ * message, and our markers. Secrets are masked here too, before any escaping can hide them.
  */
 export function defuse(text: string): string {
   return scrubSecrets(stripVTControlCharacters(text).replace(INVISIBLE, ''))
     .replace(CLOSING_KEYWORD, (stem) => stem.slice(0, 1) + WORD_JOINER + stem.slice(1))
+    .replace(SKIPS_CI, `$&${WORD_JOINER}`)
     .replaceAll('<!--', `<${WORD_JOINER}!--`);
 }
 

@@ -20,6 +20,8 @@ export interface QueueCounts {
 }
 
 export const MAX_ATTEMPTS = 8;
+/** About a day. A run that gives up says so in its comment, but nobody would hear of a delivery that did. */
+const DELIVERY_ATTEMPTS = 32;
 /** Lower numbers go first, so every person's request precedes every automatic job. */
 const AUTOMATIC_PRIORITY = 1_000_000;
 
@@ -44,7 +46,10 @@ export function openQueues(connection: Redis): Queues {
 export async function enqueueDelivery(queues: Queues, delivery: Delivery): Promise<void> {
   const { kind } = delivery.trigger;
   const queue = kind === 'red-run' || kind === 'red-check' ? queues.triage : queues.intake;
-  await queue.add(kind, delivery, { jobId: `delivery-${encodeURIComponent(delivery.id)}` });
+  await queue.add(kind, delivery, {
+    jobId: `delivery-${encodeURIComponent(delivery.id)}`,
+    attempts: DELIVERY_ATTEMPTS,
+  });
 }
 
 /** A job queues behind its installation's `backlog`, so a quiet installation's first job overtakes a busy one's tenth. */

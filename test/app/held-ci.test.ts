@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { codeBlock } from '../../src/domain/markdown.ts';
 import { openRepository } from '../../worker/code/git/open.ts';
 import { secretCiStartedBy } from '../../worker/jobs/workflows/started.ts';
 import { said, startApp, workflowFile } from './support/app.ts';
@@ -12,7 +13,8 @@ function branches(repo) {
 }
 
 test("a stranger's issue is pushed only when a maintainer releases it, with nothing that could skip CI", async () => {
-  const repo = app.repository({ files });
+  const steered = { title: 'Add [skip  ci]', report: codeBlock('[CI skip] [no ci]\n\n\nskip-checks: true') };
+  const repo = app.repository({ files, script: () => steered });
   const issue = await repo.openIssue({ title: 'sum subtracts', by: 'visitor' });
   await repo.label(issue.number, 'agent-fix');
   await app.settle();
@@ -30,7 +32,9 @@ test("a stranger's issue is pushed only when a maintainer releases it, with noth
     1,
     [expect.stringContaining('is pending')],
   ]);
-  expect([pull.title, pull.body, repo.git('log', pull.head.sha)].join()).not.toMatch(/skip|no ci/i);
+  expect([pull.title, pull.body, repo.git('log', pull.head.sha)].join()).not.toMatch(
+    /\[(skip ci|ci skip|no ci)]|skip-checks/i,
+  );
   expect(repo.state.checkRuns[0].actions.map(({ identifier }) => identifier)).toEqual(['rerun']);
 });
 

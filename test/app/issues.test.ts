@@ -31,7 +31,7 @@ describe('a labelled issue', () => {
     );
 
     expect(said(issue)).toHaveLength(1);
-    expect(said(issue)[0]).toMatch(new RegExp(`Opened #${pull.number}.*pending.*Spent \\$0.25`, 's'));
+    expect(said(issue)[0]).toMatch(new RegExp(`Opened #${pull.number}.*No workflow runs.*Spent \\$0.25`, 's'));
     expect(repo.state.checkRuns).toMatchObject([{ status: 'completed', actions: [{ identifier: 'rerun' }] }]);
     expect(app.github.requests.filter((request) => request.unserved)).toEqual([]);
 

@@ -83,6 +83,11 @@ describe('one pull request and one comment come out of', () => {
     expect(red.pullRequests).toHaveLength(1);
   });
 
+  test("an outage of GitHub that outlasts a run's attempts, before the label is read", async () => {
+    github.fail(/GET .*\/permission$/, { status: 409, times: MAX_ATTEMPTS + 1 });
+    await expectOneFix(app.repository());
+  });
+
   test('a worker that is stopped during the run', async () => {
     const repo = app.repository({ script: (input) => (repo.repairs.length === 1 ? untilAborted(input) : {}) });
     const fixed = expectOneFix(repo);

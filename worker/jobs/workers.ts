@@ -32,9 +32,9 @@ const TURN_POLL_MS = 1000;
 const MAX_STALLS = 10;
 const HAND_BACK_MS = 10_000;
 
-/** From 1 s to 12 min: about 18 minutes over all of a job's attempts. */
+/** From 1 s up to an hour: about 18 minutes over a run's eight attempts. */
 function backoffMs(attemptsMade: number): number {
-  return 1000 * 3 ** (attemptsMade - 1);
+  return 1000 * Math.min(3 ** (attemptsMade - 1), 3600);
 }
 
 /** Gives a job of release 0.1.0 its repository's id. A worker of that release may have been writing until now. */

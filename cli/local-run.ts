@@ -8,6 +8,7 @@ import { newRunId } from '../src/runs/run-id.ts';
 import { openTrace } from '../src/runs/trace.ts';
 import { createHumanModel } from '../worker/agent/models/human.ts';
 import { runGit } from '../worker/code/git/run-git.ts';
+import { servicesFor } from '../worker/jobs/repository-cache.ts';
 import { repair } from '../worker/pipeline/repair.ts';
 import type { Services } from '../worker/pipeline/services.ts';
 import type { LocalTask } from './check-options.ts';
@@ -57,7 +58,7 @@ export async function runLocally(
       signal: interruption.signal,
       lastTry: true,
     };
-    return await repair(request, { ...services, limits });
+    return await repair(request, { ...servicesFor(services, task.repositoryId), limits });
   } finally {
     process.off('SIGINT', cancel).off('SIGTERM', cancel);
   }

@@ -50,6 +50,12 @@ const writtenSchema = z.union([
   z
     .object({ review: z.object({ submitted_at: time, commit_id: commit }) })
     .transform(({ review }) => ({ at: review.submitted_at, commit: review.commit_id })),
+  z
+    .object({
+      action: z.literal('labeled'),
+      pull_request: z.object({ updated_at: time, head: z.object({ sha: commit }) }),
+    })
+    .transform(({ pull_request: pull }) => ({ at: pull.updated_at, commit: pull.head.sha })),
   // GitHub moves a review comment's `commit_id` along with the head.
   z.object({ comment: z.object({ created_at: time }) }).transform(({ comment }) => ({ at: comment.created_at })),
 ]);

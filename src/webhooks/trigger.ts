@@ -72,7 +72,7 @@ export const deliverySchema = z.object({
   // An event of the whole installation has an empty name and the id 0.
   ...repositoryRefSchema.shape,
   trigger: triggerSchema,
-  /** For a comment or a review: GitHub's time of it, and the commit that it was written on. */
+  /** For a comment, a review or a pull request's label: GitHub's time of it, and the commit that it was written on. */
   written: z.object({ at: z.number(), commit: z.string().optional() }).optional(),
 });
 export type Delivery = z.infer<typeof deliverySchema>;

@@ -1,24 +1,25 @@
 import { readdir, rm, stat } from 'node:fs/promises';
 import path from 'node:path';
 import type { RepositoryRef } from '../../src/domain/job.ts';
+import type { Services } from '../pipeline/services.ts';
 import type { WorkerContext } from './context.ts';
 
-function cachesFolder({ services }: WorkerContext): string {
-  return path.join(services.cacheFolder, 'repositories');
+const REPOSITORIES = 'repositories';
+
+/** Gives a run a cache folder that holds its repository's files and no other's, so that they can go together. */
+export function servicesFor(services: Services, repositoryId: number | undefined): Services {
+  if (repositoryId === undefined) return services;
+  return { ...services, cacheFolder: path.join(services.cacheFolder, REPOSITORIES, String(repositoryId)) };
 }
 
-/** Gives a job a cache folder that holds its repository's files and no other's, so that they can go together. */
-export function forRepository(
-  context: WorkerContext,
-  { repositoryId }: Pick<RepositoryRef, 'repositoryId'>,
-): WorkerContext {
-  const cacheFolder = path.join(cachesFolder(context), String(repositoryId));
-  return { ...context, services: { ...context.services, cacheFolder } };
+export function forRepository(context: WorkerContext, ref: Pick<RepositoryRef, 'repositoryId'>): WorkerContext {
+  return { ...context, services: servicesFor(context.services, ref.repositoryId) };
 }
 
-async function listCaches(context: WorkerContext): Promise<{ repositoryId: number; folder: string }[]> {
-  const names = await readdir(cachesFolder(context)).catch(() => []);
-  return names.map((name) => ({ repositoryId: Number(name), folder: path.join(cachesFolder(context), name) }));
+async function listCaches({ services }: WorkerContext): Promise<{ repositoryId: number; folder: string }[]> {
+  const parent = path.join(services.cacheFolder, REPOSITORIES);
+  const names = await readdir(parent).catch(() => []);
+  return names.map((name) => ({ repositoryId: Number(name), folder: path.join(parent, name) }));
 }
 
 /** Every worker does this for its own machine. A run that is still being stopped would write its files again. */

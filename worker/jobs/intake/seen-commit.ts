@@ -4,7 +4,7 @@ import { type Intake, reply } from './intake.ts';
 /** Nobody reads a push and answers it sooner than this. */
 const READING_MS = 60_000;
 
-/** A review names its commit. For a comment there is GitHub's time of the fork's last push; a commit's own date can be forged. */
+/** A review or a label names its commit. For a comment there is GitHub's time of the fork's last push; a commit's own date can be forged. */
 async function wasSeen({ github, delivery }: Intake, pull: Pull): Promise<boolean> {
   if (delivery.written?.commit) return delivery.written.commit === pull.commit;
   const { head } = (await github.octokit.pulls.get({ ...github.repo, pull_number: pull.number })).data;

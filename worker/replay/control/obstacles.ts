@@ -35,8 +35,9 @@ async function lacks(program: string, { sandbox, env }: Workspace): Promise<bool
 /** An earlier step that was to provide something, and did not. */
 function unmetStep({ steps, failedStep, tests }: JobRun): StepOutcome | undefined {
   const earlier = steps.slice(0, failedStep ? steps.indexOf(failedStep) : 0);
-  // Installs often call home to no purpose, so a refusal counts only where the project's code never ran.
-  const codeRan = tests.some(({ status }) => status === 'passed' || status === 'failed');
+  const has = (wanted: TestResult['status']): boolean => tests.some(({ status }) => status === wanted);
+  // Installs often call home to no purpose, so a refusal counts only where code did not load, or never ran.
+  const codeRan = has('failed') || (has('passed') && !has('unloadable'));
   return earlier.find(({ outcome, phase, refused }) => {
     if (phase === 'check') return false;
     return outcome === 'unreplayable' || outcome === 'failure' || (refused.length > 0 && !codeRan);

@@ -25,7 +25,7 @@ const PHASES = {
     passed: 'so this sandbox is not at fault',
     failed: 'so that failure comes from this sandbox',
   },
-  alone: { title: 'A test that still fails, by itself', hoped: 'passed' },
+  alone: { title: 'A failing test by itself, to see whether it is refused a host' },
   retry: { title: 'What failed with the patch, again', hoped: 'passed' },
   'retry at the base': { title: 'The same tests without the patch' },
   'one command': { title: 'One command of the job, with the patch', hoped: 'passed' },

@@ -11,7 +11,7 @@ let proof;
 let sampleRun;
 
 beforeAll(async () => {
-  // It passes the tests, but mends only values near the limit and breaks the doubling of negative ones.
+  // It passes the tests, but fixes only values near the limit and breaks the doubling of negative ones.
   const lib = LIB.replace(FIX[0], 'high) return value > 3 * high ? low : high').replace(
     'value * 2',
     'Math.abs(value) * 2',

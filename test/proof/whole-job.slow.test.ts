@@ -4,6 +4,7 @@ import { DEFAULT_CONFIG } from '../../src/domain/config.ts';
 import { verifyPatch } from '../../worker/pipeline/verify.ts';
 import { repositoryOf } from '../support/environment.ts';
 import { commitFiles, makeProject, patchOf } from '../support/folders.ts';
+import { startModelServer } from '../support/model-server.ts';
 import { testDriver } from '../support/sandbox.ts';
 import { FIX, LIB, LOWERS, NODE_TEST, nodeTests, projectOf, RAISES, TESTS } from './projects.ts';
 
@@ -53,6 +54,17 @@ describe('a failure that the patch leaves', () => {
       ...outcome('verified', /The job fails here only where the sandbox is at fault/),
       notChecked: expect.arrayContaining([expect.stringMatching(/"runs on Plan 9".*where CI passed the job/)]),
     });
+  });
+
+  test('is excused when it is refused a host, but not when only the patch makes it ask for one', async () => {
+    const { baseUrl } = await startModelServer([{ body: 'A server that is on no list of allowed hosts.' }]);
+    const ask = `require('child_process').spawnSync('curl', ['-sf', '--noproxy', '', '${baseUrl}'])`;
+    const fetches = ['fetches', `assert.strictEqual(${ask}.status, 0)`];
+    expect(await verify([{ 'lib.js': LIB, [TESTS]: nodeTests(LOWERS, fetches) }], { 'lib.js': FIXED })).toMatchObject({
+      verdict: 'verified',
+      notChecked: expect.arrayContaining([expect.stringMatching(/"fetches".*refuses access to 127.0.0.1:/)]),
+    });
+    expect((await verify(history, { 'lib.js': `${ask};\n${FIXED}` })).verdict).toBe('refused');
   });
 
   test('does not hide that the patch breaks a later command', async () => {

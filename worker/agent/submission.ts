@@ -1,5 +1,7 @@
+import { posix } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { z } from 'zod';
+import { CHECKOUT } from '../../sandbox/sandbox.ts';
 import { eventsOf } from '../../src/domain/events.ts';
 import type { Proof, Topic } from '../../src/domain/proof.ts';
 import { isSetback, outcomeOf } from '../../src/domain/proof-phases.ts';
@@ -75,7 +77,8 @@ export async function judge(
   const { repository, task, trace } = run;
   const { leave_out: named = recordedPaths(run, 'leftOut'), dispute, ...writeUp } = submission;
   const added = (await repository.changes(task.commit, snapshot)).filter(({ status }) => status === 'added');
-  const isNamed = (path: string): boolean => named.some((name) => `/${name}`.endsWith(`/${path}`));
+  const isNamed = (path: string): boolean =>
+    named.some((name) => posix.resolve(CHECKOUT, name) === posix.join(CHECKOUT, path));
   const leftOut = added.map(({ path }) => path).filter(isNamed);
   const tree = await repository.withFiles(snapshot, Object.fromEntries(leftOut.map((path) => [path, null])));
   if ((await repository.changes(task.commit, tree)).length === 0) {
@@ -84,7 +87,7 @@ export async function judge(
   }
   const asked = recordedPaths(run, 'askedAbout');
   const strays = (await strayFiles(repository, task.commit, tree)).filter((path) => !asked.includes(path));
-  if (strays.length > 0 && !model.interactive && submission.leave_out === undefined) {
+  if (strays.length > 0 && !model.interactive) {
     return { output: renderPrompt('verdict-new-files', { files: strays.join('\n') }), details: { askedAbout: strays } };
   }
 

@@ -88,7 +88,7 @@ async function withJob(
     const kept = sofar.remarks.filter((remark) => remark.weight !== 'note' && remark.topic !== 'no failing test');
     const ran = sofar.runs.filter(({ phase }) => phase !== 'new tests, old source');
     return {
-      remarks: [...examination.remarks, ...kept, ...limitsOf(trial)],
+      remarks: [...kept, ...examination.remarks, ...limitsOf(trial)],
       runs: [
         ...executor.log.map((run) => ({ subject: name, ...run })),
         ...ran.map((run) => ({ ...run, phase: AS_OTHER_JOB[run.phase] ?? run.phase })),

@@ -1,11 +1,13 @@
 import { type CheckRun, failuresOf, type TestResult } from '../../../src/domain/check-run.ts';
 import { listSome } from '../../../src/domain/text.ts';
+import type { Side } from '../executor.ts';
 import { addsNoComplaint, failAlike } from '../failure-text.ts';
-import { passed, statesIn } from '../results.ts';
+import { passed } from '../results.ts';
 import type { FailedCommand, Trial } from '../trial.ts';
 
 // A failure is put down to the sandbox only on an observation: it also occurs at a commit where CI passed the job,
-// or the proxy refused a host to the very test or command. What its message says plays no part.
+// or the proxy refused a host to the very test or command at the base, where the patch has no say in it. What its
+// message says plays no part.
 
 const ALONE_BUDGET_MS = 60_000;
 
@@ -23,19 +25,22 @@ function forRefusal({ network }: CheckRun): string {
   return `with and without the patch, where the sandbox refuses access to ${listSome(network.refused)}`;
 }
 
-/** The tests that fail alone, and are refused a host while they do. */
+/** The tests that fail alone as they did in the job, and are refused a host while they do. */
 export async function refusedAHost(
   { executor, patch, after }: Trial,
   tests: readonly TestResult[],
+  side: Side,
 ): Promise<TestResult[]> {
   const found: TestResult[] = [];
+  const tree = side === 'base' ? patch.base : patch.tree;
   let spentMs = 0;
   for (const test of after.network.refused.length > 0 ? tests : []) {
     // Without its origin a test cannot be singled out, and the refusal could be another's.
     if (!test.origin || spentMs > ALONE_BUDGET_MS) continue;
-    const run = await executor.check({ phase: 'alone', side: 'patched', tree: patch.tree, only: [test] });
+    const run = await executor.check({ phase: 'alone', side, tree, only: [test] });
     const wasAlone = run.command !== after.command || after.tests.length === 1;
-    if (wasAlone && run.network.refused.length > 0 && statesIn(run)(test) !== 'passed') found.push(test);
+    const failsAlike = failuresOf(run).some((failure) => failure.id === test.id && failAlike(failure, test));
+    if (wasAlone && failsAlike && run.network.refused.length > 0) found.push(test);
     spentMs += run.durationMs;
   }
   return found;
@@ -57,6 +62,7 @@ export async function excuseTests(trial: Trial, tests: readonly TestResult[]): P
   const cutOff = await refusedAHost(
     trial,
     tests.filter((test) => !old.includes(test)),
+    'base',
   );
   return [
     { tests: old, because: atGoodCommit(trial.control?.commit ?? '') },
@@ -72,8 +78,8 @@ export async function excuseCommand(
 ): Promise<string | null> {
   if (run.timedOut) return null;
   // A command that runs tests fails for many reasons at once.
-  if (run.network.refused.length > 0 && failuresOf(run).length === 0 && addsNoComplaint(atBase, run))
-    return forRefusal(run);
+  if (atBase.network.refused.length > 0 && failuresOf(run).length === 0 && addsNoComplaint(atBase, run))
+    return forRefusal(atBase);
   const whole = await control?.run();
   if (!control || !whole || passed(whole)) return null;
   const seen =

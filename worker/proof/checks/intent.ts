@@ -33,8 +33,8 @@ async function workOf(repository: Repository, commit: string): Promise<Work[]> {
 async function worksBefore({ repository, base }: Patch, history: History, fixesBase: boolean): Promise<Work[]> {
   const start = history.changeBase ?? (fixesBase ? history.goodCommit : undefined);
   const from = start === undefined || start === base ? null : await findCommit(repository, start);
-  // With nothing else to go by, the commit at which the job fails is the one that broke it.
-  const culprit = history.culprit ?? (fixesBase && !from ? base : null);
+  // Outside a pull request or a push, the commit at which the job fails is taken for the one that broke it.
+  const culprit = history.culprit ?? (fixesBase && (!from || history.changeBase === undefined) ? base : null);
   return [
     ...(from ? [{ from, to: base, name: `the work done since ${from.slice(0, 12)}` }] : []),
     ...(culprit ? await workOf(repository, culprit) : []),

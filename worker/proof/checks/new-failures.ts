@@ -51,7 +51,7 @@ export async function checkNewFailures(trial: Trial): Promise<NewFailures> {
   const blamed = steady.filter((test) => !atBase.includes(test));
   const broken = blamed.filter((test) => stateBefore(test) === 'passed');
   const added = blamed.filter((test) => !broken.includes(test));
-  const cutOff = await refusedAHost(trial, added);
+  const cutOff = await refusedAHost(trial, added, 'patched');
   const others = added.filter((test) => !cutOff.includes(test));
   const flaky = atBase.filter((test) => stateBefore(test) === 'passed');
 

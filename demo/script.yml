@@ -148,5 +148,5 @@
     import { writeSettings } from '../src/write.js';
 
     test('reads what it writes', () => {
-      assert.deepEqual(readSettings(writeSettings({ retries: 5 })), { retries: 5 });
+      assert.deepEqual(readSettings(writeSettings({ workers: 5 })), { workers: 5 });
     });

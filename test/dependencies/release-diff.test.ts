@@ -38,7 +38,8 @@ test('short release notes are whole, and long ones are cut to the breaks', () =>
   const long = changed(
     'HISTORY.md',
     '+### Breaking',
-    '+- Order is random.',
+    '+- Order is',
+    '+  random.',
     '+### Other',
     ...Array(500).fill('+- Faster.'),
   );

@@ -19,8 +19,8 @@ function origin({ job: { subject } }: Run): string | null {
 export function pullText(run: Run, report: string): string {
   const page = runPageUrl(run.settings.publicUrl, run.job.runId);
   const apply =
-    run.job.subject.kind === 'failure' && 'To put it straight on its target branch, comment `/agent-fix apply`.';
-  const next = `For changes, request them in a review or comment ${RERUN} with your guidance. Closing this means no.`;
+    run.job.subject.kind === 'failure' && 'To put this fix straight on that branch, comment `/agent-fix apply`.';
+  const next = `For changes, request them in a review or comment ${RERUN} with your guidance. If you close this, it is not offered again.`;
   return paragraphs(
     report,
     [origin(run), page && `[Every step of the run](${page}).`, apply, next].filter(Boolean).join(' '),

@@ -5,6 +5,7 @@ const README = /^readme(\.\w+)?$/i;
 const BREAKING =
   /break|remov|renam|no longer|drop|deprecat|replace|instead|migrat|now (requires|throws|raises|returns)/i;
 const HEADING = /^(#+ |v?\d+\.\d+)/;
+const BUNDLE = /^(dist|umd|build)\/.*js$/;
 const CODE = /\.([cm]?[jt]s|pyi?|go|rs|javap)$/;
 /** Each finds the name that a line declares. */
 const DECLARATIONS: readonly RegExp[] = [
@@ -36,12 +37,22 @@ export function parseReleaseDiff(diff: string): FileDiff[] {
   });
 }
 
+/** Headings, list items and paragraphs, each on one line and without its links' addresses. */
+function entriesIn(lines: readonly string[]): string[] {
+  const entries: string[] = [];
+  for (const line of lines.map((each) => each.replace(/\]\(http[^)]*\)?/g, ']'))) {
+    const last = entries.at(-1);
+    const wraps = last && line && !HEADING.test(last) && !HEADING.test(line) && !/^([-*+] |[-=~]{3})/.test(line);
+    if (wraps) entries[entries.length - 1] = `${last} ${line}`;
+    else entries.push(line);
+  }
+  return entries.filter(Boolean);
+}
+
 /** What the package's changelog gained. Where that is long, the lines that announce a break. */
 export function releaseNotes(files: readonly FileDiff[]): string {
   const addedTo = (kind: RegExp): string[] =>
-    files
-      .filter(({ path }) => kind.test(path) && !CODE.test(path))
-      .flatMap(({ added }) => added.filter(Boolean).map((line) => line.replace(/\]\(http[^)]*\)?/g, ']')));
+    files.filter(({ path }) => kind.test(path) && !CODE.test(path)).flatMap(({ added }) => entriesIn(added));
   const notes = addedTo(NOTES);
   if (notes.length > 0 && notes.join('\n').length <= LONGEST.notes) return notes.join('\n');
   const all = notes.length > 0 ? notes : addedTo(README);
@@ -64,7 +75,9 @@ function declarations(
   side: 'removed' | 'added',
 ): Map<string, { name: string; path: string }> {
   const found = new Map<string, { name: string; path: string }>();
-  for (const { path, [side]: lines } of files) {
+  // A bundle repeats the source, which is easier to read.
+  const sourceFirst = files.toSorted((a, b) => Number(BUNDLE.test(a.path)) - Number(BUNDLE.test(b.path)));
+  for (const { path, [side]: lines } of sourceFirst) {
     for (const line of lines) {
       const name = declaredIn(path, line);
       if (name && !found.has(line)) found.set(line, { name, path });

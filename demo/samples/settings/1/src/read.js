@@ -1,5 +1,5 @@
 import yaml from 'js-yaml';
 
 export function readSettings(text) {
-  return { retries: 3, ...yaml.safeLoad(text) };
+  return { workers: 3, ...yaml.safeLoad(text) };
 }

@@ -3,5 +3,5 @@ import { test } from 'node:test';
 import { readSettings } from '../src/read.js';
 
 test('fills in the defaults', () => {
-  assert.deepEqual(readSettings('region: north'), { region: 'north', retries: 3 });
+  assert.deepEqual(readSettings('region: north'), { region: 'north', workers: 3 });
 });

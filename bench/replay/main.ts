@@ -22,7 +22,7 @@ function describe(row: Row): string {
   const last = row.withFix ?? row.atCommit;
   const outcomes = [row.atCommit, row.withFix].flatMap((one) => (one ? [`${one.outcome} in ${one.seconds} s`] : []));
   const verdict = isReplayed(row) ? 'replayed' : 'NOT replayed';
-  return `${row.id}: ${verdict} (${outcomes.join(', then ')}). ${oneLine(isReplayed(row) ? row.atCommit.reason : last.reason, 300)}`;
+  return `${row.id}, ${row.job}: ${verdict} (${outcomes.join(', then ')}). ${oneLine(isReplayed(row) ? row.atCommit.reason : last.reason, 300)}`;
 }
 
 async function measure(file: string, options: Options): Promise<void> {

@@ -15,6 +15,8 @@ export type Attempt = z.infer<typeof attemptSchema>;
 export interface Row {
   id: string;
   expect: JobCase['expect'];
+  /** The leg that decided the case. */
+  job: string;
   atCommit: Attempt;
   /** Run only once a red case has failed at its commit. */
   withFix?: Attempt;

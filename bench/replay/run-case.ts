@@ -9,6 +9,11 @@ import { readGitEnv } from '../../cli/settings/git.ts';
 import { UsageError } from '../../src/domain/errors.ts';
 import { mirroredRepositories } from '../../worker/code/git/public-repositories.ts';
 import { runGit } from '../../worker/code/git/run-git.ts';
+import { listJobs } from '../../worker/replay/workflow/find-job.ts';
+import { byPreference } from '../../worker/replay/workflow/leg-preference.ts';
+import { foreignSystemOf, isSettled, runnerOf, startWorkflow } from '../../worker/replay/workflow/legs.ts';
+import { nullIfUnusable } from '../../worker/replay/workflow/unusable.ts';
+import { WorkflowFiles } from '../../worker/replay/workflow/workflow-files.ts';
 import type { JobCase } from './cases.ts';
 import { type Attempt, attemptOnce, type Row } from './results.ts';
 
@@ -66,27 +71,49 @@ async function runJob(args: string[], logFile: string, seconds: number, bench: B
   };
 }
 
-/** Dependencies are those of the day on which the job ran. A later fix gets those of its own day. */
+/** A case that gives only a job's id does not say which leg failed. These are its Linux legs, the most ordinary first. */
+async function legsOf(
+  { repo, commit, workflow, job, event = 'push' }: JobCase,
+  { reposFolder }: Bench,
+): Promise<string[]> {
+  const repositories = mirroredRepositories(reposFolder, readGitEnv());
+  const found = await repositories.commit(repo, commit);
+  const files = found && new WorkflowFiles(found.repository, commit, repositories);
+  const all = files && (await startWorkflow(files, workflow, { event, commit }).then(listJobs).catch(nullIfUnusable));
+  const legs = (all ?? []).filter(({ leg }) => leg.id === job && isSettled(leg) && !foreignSystemOf(runnerOf(leg)));
+  return legs.length > 1 ? [...new Set(byPreference(legs, ({ leg }) => leg).map(({ name }) => name))] : [job];
+}
+
+/**
+ * A job is red when any leg is, so a red case's legs are run until one is not green, and the fix is tried on that one.
+ * Dependencies are those of the day on which the job ran. A later fix gets those of its own day.
+ */
 export async function runCase(item: JobCase, bench: Bench): Promise<Row> {
   const folder = path.join(bench.outFolder, item.id.replace(/[^\w.-]+/g, '_'));
   await mkdir(folder, { recursive: true });
   let clone: string | undefined;
-  const attempt = (name: string, revision: string, seconds: number): Promise<Attempt> =>
-    attemptOnce(path.join(folder, `${name}.json`), async () => {
+  let remainingSeconds = bench.limitSeconds;
+
+  async function attempt(name: string, job: string, revision: string): Promise<Attempt> {
+    const done = await attemptOnce(path.join(folder, `${name}.json`), async () => {
       clone ??= await cloneOf(item, folder, bench);
-      const days = [
-        item.date ?? '',
-        ...(await git(clone, 'show', '-s', '--format=%cs', item.commit, revision)).split('\n'),
-      ];
-      const job = ['--workflow', item.workflow, '--job', item.job, ...(item.event ? ['--event', item.event] : [])];
-      const args = ['--repo', clone, '--commit', revision, ...job, '--as-of', days.sort().at(-1) ?? ''];
-      return runJob(args, path.join(folder, `${name}.log`), seconds, bench);
+      const committed = await git(clone, 'show', '-s', '--format=%cs', item.commit, revision);
+      const day = [item.date ?? '', ...committed.split('\n')].sort().at(-1) ?? '';
+      const source = ['--workflow', item.workflow, '--job', job, ...(item.event ? ['--event', item.event] : [])];
+      const args = ['--repo', clone, '--commit', revision, ...source, '--as-of', day];
+      return runJob(args, path.join(folder, `${name}.log`), remainingSeconds, bench);
     });
-  const atCommit = await attempt('commit', item.commit, bench.limitSeconds);
-  const row = { id: item.id, expect: item.expect, atCommit };
-  if (item.expect === 'green' || atCommit.outcome !== 'red') return row;
-  return {
-    ...row,
-    withFix: await attempt('fix', item.fix_commit ?? `${item.commit}^`, bench.limitSeconds - atCommit.seconds),
-  };
+    remainingSeconds -= done.seconds;
+    return done;
+  }
+
+  const { id, expect } = item;
+  const [first = item.job, ...others] = expect === 'red' ? await legsOf(item, bench) : [];
+  let row: Row = { id, expect, job: first, atCommit: await attempt('commit', first, item.commit) };
+  for (const [index, job] of others.entries()) {
+    if (row.atCommit.outcome !== 'green') break;
+    row = { id, expect, job, atCommit: await attempt(`commit-leg-${index + 2}`, job, item.commit) };
+  }
+  if (expect === 'green' || row.atCommit.outcome !== 'red') return row;
+  return { ...row, withFix: await attempt('fix', row.job, item.fix_commit ?? `${item.commit}^`) };
 }

@@ -88,6 +88,11 @@ const RUN_TIME: Values = Object.fromEntries(
   ['steps', 'env', 'job'].map((name) => [name, new Unknown(name, { deferred: true })]),
 );
 
+/** What names a step that has no name. */
+function subjectOf({ uses, run }: WorkflowStep, scope: Values): string {
+  return uses ?? textOf(expand(run, scope)).trim().split('\n')[0] ?? '';
+}
+
 /** Plans each step in turn, and returns the `steps` context that they leave. */
 export async function planSteps(draft: Draft, steps: WorkflowStep[], frame: Frame): Promise<Values> {
   const results: Values = {};
@@ -96,8 +101,7 @@ export async function planSteps(draft: Draft, steps: WorkflowStep[], frame: Fram
     draft.countStep();
     const id = `${around ? `${around}__` : ''}${step.id ?? `_${index}`}`;
     const scope = { ...frame.scope, steps: results, env: envContext(draft, frame.env) };
-    const title =
-      textOf(expand(step.name, scope)) || `Run ${step.uses ?? textOf(expand(step.run?.trim().split('\n')[0], scope))}`;
+    const title = textOf(expand(step.name, scope)) || `Run ${subjectOf(step, scope)}`;
     const result = await planStep(draft, step, id, { ...frame, scope, origin: frame.origin ?? { index, title } });
     if (step.id) results[step.id] = result;
   }
@@ -161,10 +165,7 @@ async function planStep(draft: Draft, source: WorkflowStep, id: string, frame: S
       ? new Unknown('env', { ...outer, members: { ...outer.members, ...ownEnv } })
       : { ...recordOf(outer), ...ownEnv };
   const scope = { ...frame.scope, env: withOwn };
-  const name = oneLine(
-    textOf(expand(source.name, scope)) || source.uses || source.run?.trim().split('\n')[0] || 'Unnamed step',
-    120,
-  );
+  const name = oneLine(textOf(expand(source.name, scope)) || subjectOf(source, scope) || 'Unnamed step', 120);
 
   const test = condition(source.if, scope);
   const logged = test === false ? undefined : findInLog(draft, source, scope);

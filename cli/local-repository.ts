@@ -5,7 +5,7 @@ import path from 'node:path';
 import { UsageError } from '../src/domain/errors.ts';
 import { fetchCommit, fetchRefspecs } from '../worker/code/git/fetch.ts';
 import { openRepository } from '../worker/code/git/open.ts';
-import { completeTrees, copyPartialClone } from '../worker/code/git/partial.ts';
+import { completeTrees, copyPartialClone, mayBePartial } from '../worker/code/git/partial.ts';
 import type { Repository } from '../worker/code/git/repository.ts';
 import { GitError, nullIfRefused, runGit } from '../worker/code/git/run-git.ts';
 import { hasCommit, listSubmodules } from '../worker/code/git/submodules.ts';
@@ -80,10 +80,11 @@ export async function openLocalRepository(dir: string, revision = 'HEAD'): Promi
     ...['heads', 'tags', 'remotes'].map((kind) => `+refs/${kind}/*:refs/${kind}/*`),
   ];
   const origin = await gitIn(folder, ['config', 'remote.origin.url']).catch(nullIfRefused);
-  await fetchRefspecs(repository, { url: folder }, refspecs).catch(async (error: unknown) => {
-    if (!(error instanceof GitError)) throw error;
-    await copyPartialClone(repository, await openRepository(commonDir, { env: readGitEnv() }), commit, origin);
-  });
+  const clone = await openRepository(commonDir, { env: { ...readGitEnv(), GIT_ALLOW_PROTOCOL: 'none' } });
+  const fetched =
+    !(await mayBePartial(clone)) &&
+    (await fetchRefspecs(repository, { url: folder }, refspecs).catch(nullIfRefused)) !== null;
+  if (!fetched) await copyPartialClone(repository, clone, commit, origin);
   await completeTrees(repository, [`${commit}^{tree}`]);
   const [, fullName] =
     /[:/]([\w-]+\/[\w.-]+?)(?:\.git)?\/?$/.exec(/^(\w+:\/\/\w|[\w-]+@)/.test(origin ?? '') ? `${origin}` : '') ?? [];

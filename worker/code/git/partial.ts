@@ -1,13 +1,41 @@
-import { existsSync } from 'node:fs';
-import { copyFile, writeFile } from 'node:fs/promises';
+import { randomUUID } from 'node:crypto';
+import { constants, existsSync } from 'node:fs';
+import { copyFile, mkdir, readdir, rename, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { UsageError } from '../../../src/domain/errors.ts';
 import { remoteEnv } from './fetch.ts';
+import { unquotePath } from './paths.ts';
 import type { Repository } from './repository.ts';
 import { nullIfRefused } from './run-git.ts';
 import { missingObjects } from './trees.ts';
 
-const NO_FETCH = { GIT_ALLOW_PROTOCOL: 'none' };
+const OBJECT_FILE = /^(pack\/pack-\w+\.(pack|idx)|[0-9a-f]{2}\/[0-9a-f]+)$/;
+
+/** A clone's own folder of objects, and those that it borrows from. */
+async function objectFolders(clone: Repository): Promise<string[]> {
+  const borrowed = (await clone.git(['count-objects', '-v'])).toString().match(/(?<=^alternate: ).+/gm) ?? [];
+  return [path.join(clone.gitDir, 'objects'), ...borrowed.map((folder) => unquotePath(folder).toString())];
+}
+
+/** Whether a clone says that it may lack objects, or leaves them to another. */
+export async function mayBePartial(clone: Repository): Promise<boolean> {
+  const packs = await readdir(path.join(clone.gitDir, 'objects/pack')).catch((): string[] => []);
+  return packs.some((name) => name.endsWith('.promisor')) || (await objectFolders(clone)).length > 1;
+}
+
+/** Each file appears whole, and a pack before its index, since other commands may be reading the copy. */
+async function copyObjects(from: string, to: string): Promise<void> {
+  const names = (await readdir(from, { recursive: true })).filter((name) => OBJECT_FILE.test(name));
+  for (const name of names.sort().reverse()) {
+    const target = path.join(to, name);
+    if (existsSync(target)) continue;
+    const draft = path.join(to, `tmp-${randomUUID()}`);
+    await mkdir(path.dirname(target), { recursive: true });
+    await copyFile(path.join(from, name), draft, constants.COPYFILE_FICLONE);
+    if (name.endsWith('.pack')) await writeFile(target.replace(/pack$/, 'promisor'), '');
+    await rename(draft, target);
+  }
+}
 
 /**
  * Copies what a partial clone has, which `git fetch` refuses to do. The copy then gets what it lacks from `origin`
@@ -24,14 +52,7 @@ export async function copyPartialClone(
   const refs = [...listed.split('\n').filter(Boolean), `${commit} refs/commits/${commit}`].map((line) =>
     line.split(' '),
   );
-  const stem = path.join(copy.gitDir, 'objects/pack/pack');
-  const stdin = refs.map(([id]) => `${id}\n`).join('');
-  const pack = await clone.git(['pack-objects', '--quiet', '--revs', '--missing=allow-any', '--stdout'], {
-    stdin,
-    env: NO_FETCH,
-  });
-  const [, name] = (await copy.git(['index-pack', '--stdin'], { stdin: pack })).toString().trim().split('\t');
-  await writeFile(`${stem}-${name}.promisor`, '');
+  for (const folder of await objectFolders(clone)) await copyObjects(folder, path.join(copy.gitDir, 'objects'));
   const shallow = path.join(clone.gitDir, 'shallow');
   if (existsSync(shallow)) await copyFile(shallow, path.join(copy.gitDir, 'shallow'));
   await copy.git(['update-ref', '--stdin'], { stdin: refs.map(([id, ref]) => `update ${ref} ${id}\n`).join('') });

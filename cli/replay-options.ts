@@ -1,5 +1,6 @@
 import type { ControlOptions } from '../worker/replay/control/control.ts';
 import type { LocalTask } from './check-options.ts';
+import { interruption } from './interruption.ts';
 import { progress } from './output.ts';
 import { openServices } from './services.ts';
 
@@ -17,5 +18,6 @@ export async function localReplayOptions({
     ...{ driver, repositories, cacheFolder, maxCacheBytes },
     timeoutMs: limits.commandSeconds * 1000,
     onProgress: progress,
+    signal: interruption(),
   };
 }

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { GUEST_FOLDER } from '../guest-setup.ts';
 import type { Upstream } from './upstream.ts';
 
 export const BUNDLE = '/tmp/.agent-fix/certificates.pem';
@@ -27,8 +28,8 @@ export function clientVariables(env: Readonly<Record<string, string>>): Record<s
     ...PROXY_VARIABLES.map((name) => [name, 'http://127.0.0.1:{proxy-port}']),
     ...['NO_PROXY', 'no_proxy'].map((name) => [name, 'localhost,127.0.0.1,::1,0.0.0.0,sandbox']),
     ...BUNDLE_VARIABLES.map((name) => [name, BUNDLE]),
-    // Node's own fetch ignores a proxy unless told, and Cargo's built-in git would not ask the worker for a repository.
-    ['NODE_USE_ENV_PROXY', '1'],
+    ['NODE_OPTIONS', `${env.NODE_OPTIONS ?? ''} --require ${GUEST_FOLDER}/corepack-proxy.cjs`.trim()],
+    // Cargo's built-in git would not ask the worker for a repository.
     ['CARGO_NET_GIT_FETCH_WITH_CLI', 'true'],
     ...['MAVEN_OPTS', 'GRADLE_OPTS'].map((name) => [name, `${env[name] ?? ''} ${JVM_PROPERTIES}`.trim()]),
   ]);

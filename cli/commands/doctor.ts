@@ -4,6 +4,7 @@ import { promisify } from 'node:util';
 import type { Command } from 'commander';
 import { Redis } from 'ioredis';
 import semver from 'semver';
+import type { Sandbox } from '../../sandbox/sandbox.ts';
 import { messageOf, UsageError } from '../../src/domain/errors.ts';
 import { createGitHubApp } from '../../src/github/app.ts';
 import { tlsOptions } from '../../src/queue/connection.ts';
@@ -24,20 +25,6 @@ interface Finding {
   /** What was found, or what is wrong and the remedy. */
   detail: string;
 }
-
-/** What to look for in the sandbox: its name, a command that succeeds if it is there, and where to get it. */
-const SANDBOX_TOOLS = [
-  ['ripgrep', 'rg --version', 'ripgrep'],
-  ['ctags', 'ctags --version', 'universal-ctags'],
-  ['npm', 'npm --version', 'npm'],
-  ['Python', 'python3 -c "import ensurepip" && python3 --version', 'python3-venv'],
-  ['debugpy', '/usr/bin/python3 -m debugpy --version || python3 -m debugpy --version', 'python3-debugpy'],
-  ['gdb', 'gdb --version', 'gdb'],
-  ['Go', 'go version', 'golang'],
-  ['Delve', 'dlv version', 'delve'],
-  ['Rust', 'cargo --version', 'cargo'],
-  ['Maven', 'command -v java >/dev/null && command -v mvn', 'maven'],
-] as const;
 
 export function define(command: Command): void {
   command.option('--json', 'print the findings as JSON').action(async (options: OutputOptions) => {
@@ -124,6 +111,12 @@ async function checkRedis(): Promise<string> {
   }
 }
 
+async function checkToolchains(sandbox: Sandbox): Promise<string> {
+  const { length } = await sandbox.packageVersions('python');
+  if (length > 0) return `fetched on first use from conda-forge, which lists ${length} versions of Python`;
+  throw new UsageError('The conda channel has no Python.', 'Name a mirror of conda-forge in AGENT_FIX_CONDA_CHANNEL.');
+}
+
 async function checkSandbox(): Promise<Finding[]> {
   const tools: Finding[] = [];
   const isolation = await check('Sandbox', 'failed', async () => {
@@ -133,15 +126,7 @@ async function checkSandbox(): Promise<Finding[]> {
       throw new UsageError(messageOf(error), 'docs/sandbox.md says what the machine and an image need.');
     });
     try {
-      for (const [name, script, debianPackage] of SANDBOX_TOOLS) {
-        const { exitCode, stdout } = await sandbox.run({ argv: ['sh', '-c', script], timeoutMs: 30_000 });
-        const remedy =
-          driver.name === 'docker'
-            ? `Add ${debianPackage} to the image.`
-            : `Run: sudo apt-get install ${debianPackage}`;
-        if (exitCode === 0) tools.push({ name, status: 'ok', detail: stdout.split('\n')[0] ?? '' });
-        else tools.push({ name, status: 'warning', detail: `Not in the sandbox. ${remedy}` });
-      }
+      tools.push(await check('Toolchains', 'warning', () => checkToolchains(sandbox)));
       return driver.name;
     } finally {
       await sandbox.close();

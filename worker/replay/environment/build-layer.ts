@@ -5,7 +5,7 @@ import type { Project } from '../../languages/parts/project.ts';
 import { WARM_TIMEOUT_MS } from './install.ts';
 import { type LayerRecord, readRecord, writeRecord } from './layer.ts';
 import { visibleRefs } from './refs.ts';
-import { failsJob, passedOver, runSteps } from './run-steps.ts';
+import { failsJob, passedOver, runSteps, type StepRun } from './run-steps.ts';
 import { type LayerOptions, type Revision, Session } from './session.ts';
 import { isAncestor } from './store.ts';
 
@@ -55,13 +55,19 @@ async function warm(
   runner.state = installed;
 }
 
+/** A layer, and the runs of its install steps if this process made it. */
+export interface Layer {
+  record: LayerRecord;
+  installed?: StepRun[];
+}
+
 /** Installs the unpatched commit, and saves the result as `layer`. */
 export function buildLayer(
   layer: string,
   options: LayerOptions,
   own: Revision,
   notes: readonly string[],
-): Promise<LayerRecord> {
+): Promise<Layer> {
   const { repository, task } = options;
   return Session.open(options, { ...own, layer: undefined }, async (session) => {
     const { sandbox, worktree, runner } = session;
@@ -83,6 +89,6 @@ export function buildLayer(
       differences: [...notes, ...passedOver(runs), ...session.differences],
     });
     await sandbox.saveAs(layer);
-    return record;
+    return { record, installed: runs };
   });
 }

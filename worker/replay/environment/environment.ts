@@ -8,8 +8,8 @@ import { findCommit, listTree, SUBMODULE_MODE, type TreeEntry } from '../../code
 import { Project } from '../../languages/parts/project.ts';
 import type { WorkflowJob } from '../workflow/plan-workflow.ts';
 import type { Blueprint } from './blueprint.ts';
-import { buildLayer, findLayer } from './build-layer.ts';
-import { installInputs, type LayerRecord, layerName } from './layer.ts';
+import { buildLayer, findLayer, type Layer } from './build-layer.ts';
+import { installInputs, layerName } from './layer.ts';
 import { openWorkspace } from './open-workspace.ts';
 import { runJob } from './run-job.ts';
 import type { LayerOptions, Revision } from './session.ts';
@@ -74,15 +74,19 @@ function withSetAside(blueprint: Blueprint, { steps }: Plan): Blueprint {
   return { ...blueprint, jobSteps };
 }
 
+function countInstalls({ jobSteps }: Blueprint): number {
+  return jobSteps.filter(({ phase }) => phase === 'install').length;
+}
+
 async function environmentOn(
   candidate: Candidate,
-  record: LayerRecord,
-  cached: boolean,
+  { record, installed }: Layer,
   options: LayerOptions,
 ): Promise<Environment> {
   const { driver, repository, task, maxCacheBytes = DEFAULT_CACHE_BYTES } = options;
   const { planner, entries, blueprint, job, layer } = candidate;
   const { commit } = task;
+  const cached = installed === undefined;
   const differences = [
     ...blueprint.plan.differences,
     ...record.differences,
@@ -103,10 +107,14 @@ async function environmentOn(
       // The layer would still hold a dependency that the revision has dropped. Private ones can come from nowhere else.
       const fits = asOf === task.asOf && (!manifestsDiffer(planned) || task.registryCredentials === true);
       const dated = asOf === task.asOf ? options : { ...options, task: { ...task, asOf } };
+      const spec = { ...planned, blueprint: withSetAside(planned.blueprint, environment.plan) };
+      const isWhole =
+        !record.installMakes && record.starters.length === 0 && installed?.length === countInstalls(blueprint);
+      const begun = planned === candidate && isWhole ? installed : undefined;
       const run = await runJob(
         environment,
         dated,
-        { ...planned, blueprint: withSetAside(planned.blueprint, environment.plan), layer: fits ? layer : undefined },
+        fits ? { ...spec, layer, begun } : { ...spec, layer: undefined },
         given,
       );
       return { ...run, differences: [...new Set([...differences, ...run.differences])] };
@@ -129,7 +137,7 @@ export async function findEnvironment(candidate: Candidate, options: LayerOption
   const record = await findLayer(candidate.layer, options, candidate.project);
   if (!record) return null;
   options.onProgress?.('Using the cached environment');
-  return environmentOn(candidate, record, true, options);
+  return environmentOn(candidate, { record }, options);
 }
 
 /** A fork's layer is its own, and goes with its run. `notes` are kept among the layer's differences. */
@@ -139,6 +147,6 @@ export async function buildEnvironment(
   notes: string[] = [],
 ): Promise<Environment> {
   const layer = options.task.trusted ? candidate.layer : `run-${randomUUID()}`;
-  const record = await buildLayer(layer, options, candidate, notes);
-  return environmentOn({ ...candidate, layer }, record, false, options);
+  const built = await buildLayer(layer, options, candidate, notes);
+  return environmentOn({ ...candidate, layer }, built, options);
 }

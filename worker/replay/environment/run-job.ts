@@ -11,6 +11,13 @@ const KEPT_OUTPUT = 4000;
 /** Only chooses whether to try again without the cache. */
 const MEETS_EARLIER_RUN = /\b(file|already) exists\b/i;
 
+export interface JobSpec extends Revision {
+  /** It only lends its downloads and what it installed outside the checkout. */
+  layer?: string;
+  /** The install steps with which this process has just made the layer, from this very commit. The job goes on from them. */
+  begun?: readonly StepRun[];
+}
+
 type Observations = Map<Step, Omit<ObservedStep, 'result'>>;
 
 function distinct(items: readonly string[]): string[] {
@@ -71,7 +78,7 @@ function failedSetUp({ command, message, output }: SetupFailure): StepRun {
 async function runIn(
   session: Session,
   workspace: Workspace,
-  { blueprint }: Revision,
+  { blueprint, begun }: JobSpec,
   given: JobOptions,
   onProgress: LayerOptions['onProgress'],
 ): Promise<JobRun> {
@@ -92,7 +99,7 @@ async function runIn(
 
   async function perform(step: Step): Promise<StepResult> {
     if (step.phase === 'install') return session.installStep(step);
-    if (step === firstOwn && !blueprint.job) await installer.finish();
+    if (step === firstOwn && !blueprint.job && !begun) await installer.finish();
     const timeoutMs = Math.max(1, remainingMs);
     const result = await (step.phase === 'check' ? watch(step, timeoutMs) : runner.run(step, { timeoutMs }, {}));
     remainingMs -= result.durationMs;
@@ -100,9 +107,9 @@ async function runIn(
   }
 
   const stopsAfter = (run: StepRun): boolean => failsJob(run) && run.result.killedBy === 'time';
-  const runs = await session
-    .provide()
-    .then(() => runSteps(blueprint.jobSteps, { runner, perform, keepGoing: given.keepGoing, stopsAfter, onProgress }))
+  const loop = { runner, perform, keepGoing: given.keepGoing, stopsAfter, onProgress, begun };
+  const runs = await (begun ? session.worktree.remove(session.record?.products ?? []) : session.provide())
+    .then(() => runSteps(blueprint.jobSteps, loop))
     .catch((error: unknown) => (error instanceof SetupFailure ? [failedSetUp(error)] : Promise.reject(error)));
   return summarise(runs, observations, [...blueprint.plan.differences, ...session.differences]);
 }
@@ -113,14 +120,14 @@ function mayBeTheCache({ failedStep }: JobRun): boolean {
   return failedStep.phase === 'install' || (failedStep.phase === 'build' && MEETS_EARLIER_RUN.test(failedStep.output));
 }
 
-/** Runs every step on an emptied checkout. `layer` only lends its downloads and what it installed elsewhere. */
+/** Runs every step on an emptied checkout. */
 export async function runJob(
   environment: Environment,
   options: LayerOptions,
-  spec: Revision & { layer?: string },
+  spec: JobSpec,
   given: JobOptions,
 ): Promise<JobRun> {
-  const run = await Session.open(options, { ...spec, clean: true }, async (session) => {
+  const run = await Session.open(options, { ...spec, clean: !spec.begun, wholeJob: true }, async (session) => {
     const workspace = session.workspaceOf(environment);
     const ended = await runIn(session, workspace, spec, given, options.onProgress);
     if (spec.layer && mayBeTheCache(ended)) return workspace.close().then(() => null);
@@ -132,5 +139,5 @@ export async function runJob(
     return ended;
   });
   if (!run) options.onProgress?.('Running the job again without the cache');
-  return run ?? runJob(environment, options, { ...spec, layer: undefined }, given);
+  return run ?? runJob(environment, options, { ...spec, layer: undefined, begun: undefined }, given);
 }

@@ -12,6 +12,8 @@ export interface StepLoop {
   runner: StepRunner;
   /** Runs one step on `runner`, with whatever network, limit and watching it calls for. */
   perform(step: Step): Promise<StepResult>;
+  /** The first steps, where they have been run already. */
+  begun?: readonly StepRun[];
   /** Goes on after a failure as if there had been none. */
   keepGoing?: boolean;
   /** Whether to skip all further steps, even those that ask to run after a failure. */
@@ -48,12 +50,12 @@ function seconds(ms: number): string {
 /** Runs steps as one job, in which conditions see how the earlier ones went, and tells of each and its time. */
 export async function runSteps(
   steps: readonly Step[],
-  { runner, perform, keepGoing, stopsAfter, onProgress }: StepLoop,
+  { runner, perform, begun = [], keepGoing, stopsAfter, onProgress }: StepLoop,
 ): Promise<StepRun[]> {
-  const runs: StepRun[] = [];
+  const runs = [...begun];
   let stopped = false;
   runner.job = keepGoing ? 'none' : 'passing';
-  for (const [index, step] of steps.entries()) {
+  for (const [index, step] of [...steps.entries()].slice(begun.length)) {
     if (stopped || (runner.job === 'failed' && !step.if && !step.within)) {
       runner.state = recordStep(runner.state, step, 'skipped');
       runs.push({ step, result: skippedResult(step) });

@@ -49,6 +49,8 @@ export interface SessionSpec extends Revision {
   layer?: string;
   /** Keeps only the layer's downloads and what it installed outside the checkout, for a job that starts afresh. */
   clean?: boolean;
+  /** It runs `jobSteps` rather than the plan's. */
+  wholeJob?: boolean;
   upload?: JobArtifacts['upload'];
 }
 
@@ -85,7 +87,7 @@ export class Session {
     this.installNetwork = revision === task.commit ? { extraHosts: gitHost ? [gitHost] : [], withCredentials } : {};
     const download = blueprint.job?.download(revision, (note) => this.#notes.push(note));
     const artifacts = download && { download, upload };
-    const lastStep = (spec.clean ? blueprint.jobSteps : blueprint.plan.steps).findLast(
+    const lastStep = (spec.wholeJob ? blueprint.jobSteps : blueprint.plan.steps).findLast(
       (step) => !step.dispensable && !step.action,
     )?.id;
     this.runner = new StepRunner(

@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
+import { Lang, parse } from '@ast-grep/napi';
 import { expect, test } from 'vitest';
 
 const MAY_IMPORT = {
@@ -74,8 +75,7 @@ test('the proof cannot reach the agent or a model, even indirectly', () => {
 });
 
 test('only the command line reads the environment', () => {
-  const readers = [...sources].filter(
-    ([file, text]) => !file.startsWith('cli/') && /(?<![`'"/|\\] ?)\bprocess\.env\b/.test(text),
-  );
+  const reads = (text) => text.includes('process.env') && parse(Lang.TypeScript, text).root().find('process.env');
+  const readers = [...sources].filter(([file, text]) => !file.startsWith('cli/') && reads(text));
   expect(readers.map(([file]) => file)).toEqual([]);
 });

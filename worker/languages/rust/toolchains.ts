@@ -67,5 +67,10 @@ const component: Toolchain = {
 export const toolchains: Toolchain[] = [rust, component];
 
 export function image(): ImageSettings {
-  return { path: [`${HOME}/.cargo/bin`], files: { [`${HOME}/.cargo/env`]: '# Cargo is on PATH already.\n' } };
+  // Before 1.70 Cargo prefers its index's git repository, which is not a registry's host.
+  return {
+    path: [`${HOME}/.cargo/bin`],
+    env: { CARGO_REGISTRIES_CRATES_IO_PROTOCOL: 'sparse' },
+    files: { [`${HOME}/.cargo/env`]: '# Cargo is on PATH already.\n' },
+  };
 }

@@ -11,6 +11,7 @@ import { judge } from './submission.ts';
 import { afterFailedEdits, answeringByStopping, isAsked, onceResolved, withInstructions } from './tool-rules.ts';
 import { createBlameTool } from './tools/blame.ts';
 import { createDebugTool } from './tools/debug.ts';
+import { createValuesTool } from './tools/debug-values.ts';
 import { createEditTool } from './tools/edit.ts';
 import { createEvalTool } from './tools/eval.ts';
 import { createGiveUpTool } from './tools/give-up.ts';
@@ -58,12 +59,13 @@ export function createToolbox({ run, model, workspace, memory, isResearching }: 
       trusted: task.trusted,
     });
   const likeCheck = (step: Step): Promise<Step> => withCheckInterpreter(workspace, run.baseline, step);
-  const debug = createDebugTool({
+  const debugParts = {
     workspace,
     likeCheck,
     timeoutMs,
     defaultStep: () => focusedStep(workspace, run.baseline, failuresOf(run.baseline)),
-  });
+  };
+  const debug = createDebugTool(debugParts);
   return {
     always: [
       withInstructions(createViewTool(sandbox, debug.breakpointLines), run),
@@ -89,7 +91,7 @@ export function createToolbox({ run, model, workspace, memory, isResearching }: 
       ),
     ],
     replying: [createReplyTool(isAsked(task))],
-    debugging: [debug, createProcessTool(workspace)],
+    debugging: [createValuesTool(debugParts), debug, createProcessTool(workspace)],
   };
 }
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { messageOf } from '../../../src/domain/errors.ts';
 import type { Step } from '../../../src/domain/plan.ts';
-import type { ExceptionStops } from '../../languages/parts/debugger.ts';
+import type { Breakpoint, ExceptionStops } from '../../languages/parts/debugger.ts';
 import { BreakpointTable, describeBreakpoint } from '../../observe/debuggers/breakpoints.ts';
 import { debuggerForFile } from '../../observe/debuggers/registry.ts';
 import type { Workspace } from '../../replay/environment/workspace.ts';
@@ -57,24 +57,33 @@ function shortForm(words: string): Input {
   return parsed.data;
 }
 
-export function createDebugTool({ workspace, defaultStep, likeCheck, timeoutMs }: DebugToolParts): DebugTool {
+export function parseBreakpoint(text: string): Breakpoint {
+  const [, file, line, condition] = /^\s*(.+?):(\d+)(?:,?\s+if\s+(.+?))?\s*$/s.exec(text) ?? [];
+  if (!file) throw new Error(`A breakpoint is FILE:LINE or FILE:LINE if CONDITION, not "${text}".`);
+  if (!debuggerForFile(file)) throw new Error(`No debugger fits ${file}.`);
+  return { path: displayPath(file), line: Number(line), condition };
+}
+
+/** The given command, or else the failing test's. */
+export async function stepToDebug(
+  { workspace, defaultStep, likeCheck }: DebugToolParts,
+  command?: string,
+): Promise<Step> {
+  if (!command) return defaultStep();
+  const env = workspace.environment.plan.steps.findLast((step) => step.phase === 'check')?.env ?? {};
+  const step: Step = { phase: 'check', run: command, cwd: '.', env };
+  return likeCheck ? likeCheck(step) : step;
+}
+
+export function createDebugTool(parts: DebugToolParts): DebugTool {
+  const { workspace, timeoutMs } = parts;
   const breakpoints = new BreakpointTable(workspace.sandbox);
   const program = new DebugConsole(workspace, breakpoints, timeoutMs);
   let command: string | undefined;
   let exceptions: ExceptionStops = 'failing';
 
   async function start(): Promise<string> {
-    const env = workspace.environment.plan.steps.findLast((step) => step.phase === 'check')?.env ?? {};
-    if (!command) return program.run({ step: await defaultStep(), exceptions });
-    const step: Step = { phase: 'check', run: command, cwd: '.', env };
-    return program.run({ step: (await likeCheck?.(step)) ?? step, exceptions });
-  }
-
-  async function addBreakpoint(text: string): Promise<void> {
-    const [, file, line, condition] = /^\s*(.+?):(\d+)(?:,?\s+if\s+(.+?))?\s*$/s.exec(text) ?? [];
-    if (!file) throw new Error(`A breakpoint is FILE:LINE or FILE:LINE if CONDITION, not "${text}".`);
-    if (!debuggerForFile(file)) throw new Error(`No debugger fits ${file}.`);
-    await breakpoints.add({ path: displayPath(file), line: Number(line), condition });
+    return program.run({ step: await stepToDebug(parts, command), exceptions });
   }
 
   async function changeBreakpoints({ break: added = [], clear }: Input): Promise<string> {
@@ -84,7 +93,7 @@ export function createDebugTool({ workspace, defaultStep, likeCheck, timeoutMs }
       throw new Error(`There is no breakpoint at ${clear}.`);
     }
     try {
-      for (const text of added) await addBreakpoint(text);
+      for (const text of added) await breakpoints.add(parseBreakpoint(text));
     } finally {
       await program.sendBreakpoints();
     }
@@ -149,13 +158,13 @@ export function createDebugTool({ workspace, defaultStep, likeCheck, timeoutMs }
     },
 
     async run(call: Input): Promise<ToolResult> {
-      const parts: string[] = [];
+      const texts: string[] = [];
       try {
-        for await (const part of perform(call)) parts.push(part);
+        for await (const part of perform(call)) texts.push(part);
       } catch (error) {
-        return { failed: true, output: [...parts, messageOf(error)].join('\n') };
+        return { failed: true, output: [...texts, messageOf(error)].join('\n') };
       }
-      return parts.length > 0 ? { output: parts.join('\n') } : { failed: true, output: 'Give break, action or print.' };
+      return texts.length > 0 ? { output: texts.join('\n') } : { failed: true, output: 'Give break, action or print.' };
     },
   };
 }

@@ -63,6 +63,8 @@ export interface StopEvent {
 
 /** One process under a debugger, or one worker thread of Node's. It can be read only while it is stopped. */
 export interface Debuggee {
+  /** Threads that reach a breakpoint together make one stop, which names only one of them. */
+  readonly mergesStops?: boolean;
   /** Replaces all breakpoints. */
   setBreakpoints(breakpoints: readonly Breakpoint[]): Promise<void>;
   /** Lets the process, which has waited so far, run. */

@@ -40,6 +40,7 @@ export interface Dialect {
 }
 
 export class DapDebuggee implements Debuggee {
+  readonly mergesStops = true;
   readonly #connection: Connection;
   readonly #dialect: Dialect;
   readonly #client: DapClient;

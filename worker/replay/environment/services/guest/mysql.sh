@@ -13,6 +13,7 @@ rm -f "$socket.lock"
 mysqld "${small[@]}" --loose-mysqlx=0 "${@/#--/--loose-}" --port="$PORT" --socket="$socket" --bind-address=127.0.0.1 &
 await mysqladmin --no-defaults --socket="$socket" --user=root ping
 
+# shellcheck disable=SC2120 # `initialise` passes the database.
 client() { mysql --no-defaults --host=localhost --socket="$socket" --user=root "$@"; }
 quoted() { printf "'%s'" "$(sed "s/['\\\\]/\\\\&/g" <<<"$1")"; }
 if [ -n "$first" ]; then

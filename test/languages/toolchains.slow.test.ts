@@ -1,4 +1,5 @@
 import { beforeAll, expect, test } from 'vitest';
+import { guestFile } from '../../worker/languages/parts/guest.ts';
 import { allowPackageInstalls } from '../support/loopback-only.ts';
 import { testDriver } from '../support/sandbox.ts';
 import { machineOf } from './support.ts';
@@ -27,6 +28,7 @@ test.each([
   ['pnpm', '9', 'pnpm --version', /^9\./],
   ['poetry', '1.8.3', 'poetry --version', /1\.8\.3/],
   ['dotnet', '8.0.x', 'dotnet --version', /^8\.0\./],
+  ['yarn', '1', 'yarn --version; pipx --version', /^1\.22\..*\n\d/],
   ['just', 'latest', 'just --version', /^just \d/],
 ])('provides %s %s', async (name, wanted, script, expected) => {
   const { sh, use, image } = await machineOf(driver);
@@ -81,4 +83,10 @@ test('resolves toolchains and dependencies as of a date', async () => {
   expect(await sh(semver('pnpm'), {})).toBe('7.6.0');
   expect(await sh('pip install -q idna; pip freeze', {})).toContain('idna==3.6');
   expect(await sh('echo idna | uv pip compile -q -', {})).toContain('idna==3.6');
+});
+
+test('a command without network gains none by asking for a toolchain', async () => {
+  const { run } = await machineOf(driver);
+  const { exitCode, output } = await run(`${guestFile('parts', 'ask.sh')} toolchain pnpm 9`);
+  expect([exitCode, output]).toEqual([1, expect.stringContaining('Only a set-up step')]);
 });

@@ -5,6 +5,8 @@ import { messageOf } from '../../src/domain/errors.ts';
 import { guestFile } from './parts/guest.ts';
 import { BROKER_PORT } from './parts/toolchain.ts';
 
+const MAX_RECEIVED_BYTES = 64 * 2 ** 20;
+
 /** The sandbox's commands write these, so they are as untrusted as the repository. */
 const requestSchema = z.object({ id: z.int(), words: z.array(z.string().max(2 ** 20)).max(2000) });
 
@@ -24,6 +26,11 @@ export async function startBroker(sandbox: Sandbox, handlers: ReadonlyMap<string
   const argv = [sandbox.nodePath, guestFile('parts', 'broker.mjs'), String(BROKER_PORT)];
   const broker = await sandbox.spawn({ argv, cwd: '/' });
   broker.stderr.resume();
+  let received = 0;
+  broker.stdout.on('data', (chunk) => {
+    received += chunk.length;
+    if (received > MAX_RECEIVED_BYTES) broker.kill();
+  });
   // The sandbox may close while an answer is under way.
   broker.stdin.on('error', () => {});
   broker.exited.catch(() => {});

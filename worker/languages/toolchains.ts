@@ -1,5 +1,5 @@
 import { NoSuchPackageError } from '../../sandbox/errors.ts';
-import { HOME, type Sandbox } from '../../sandbox/sandbox.ts';
+import { HOME, type NetworkAccess, type Sandbox } from '../../sandbox/sandbox.ts';
 import { clip, oneLine } from '../../src/domain/text.ts';
 import { condaTool, OTHER_TOOLCHAINS } from './other-toolchains.ts';
 import { defaultHome, NoSuchToolchain, type Provided, type Supplier, type Toolchain } from './parts/toolchain.ts';
@@ -35,26 +35,29 @@ export class Toolchains {
   readonly #provided = new Map<string, Promise<Provided>>();
   /** Our own scripts use what the job has chosen, so that installing pnpm does not fetch a second Node.js. */
   #chosenPath: string[] = [];
-  readonly supplier: Supplier;
+  /** For what the sandbox's commands ask for. They can change any program there, so it runs none with network. */
+  readonly offline: Supplier;
+  readonly #online: Supplier;
 
   constructor(options: ToolchainOptions) {
     this.#options = options;
     const { sandbox, asOf, signal } = options;
-    this.supplier = { sandbox, asOf, signal, run: (script) => this.#run(script) };
+    const run = (script: string): Promise<string> => this.#run(script);
+    const refuse = (): Promise<string> =>
+      Promise.reject(new NoSuchToolchain('Only a set-up step can install this toolchain.'));
+    this.offline = { sandbox, asOf, signal, run, download: refuse };
+    this.#online = { ...this.offline, download: (script) => this.#run(script, {}) };
   }
 
-  /** Makes it available, without changing what any command name means. */
-  provide(name: string, wanted: string, extras: readonly string[] = []): Promise<Provided> {
-    const key = JSON.stringify([name, wanted, extras]);
-    const provided = this.#provided.get(key) ?? this.#fetch(name, wanted.trim(), extras);
-    this.#provided.set(key, provided);
-    return provided;
+  /** For a command in the sandbox. It changes what no command name means. */
+  provide(name: string, wanted: string): Promise<Provided> {
+    return this.#once(this.offline, name, wanted, []);
   }
 
   /** As a set-up action does. The caller applies `path` and `env`. */
   async select(name: string, wanted: string, extras: readonly string[] = []): Promise<Provided> {
-    const provided = await this.provide(name, wanted, extras);
-    await toolchainNamed(name).select?.(this.supplier, provided, wanted, extras);
+    const provided = await this.#once(this.#online, name, wanted, extras);
+    await toolchainNamed(name).select?.(this.#online, provided, wanted, extras);
     this.#chosenPath = [...provided.path, ...this.#chosenPath];
     return provided;
   }
@@ -69,26 +72,33 @@ export class Toolchains {
     return link;
   }
 
-  async #fetch(name: string, wanted: string, extras: readonly string[]): Promise<Provided> {
+  #once(supplier: Supplier, name: string, wanted: string, extras: readonly string[]): Promise<Provided> {
+    const key = JSON.stringify([name, wanted, extras, supplier === this.offline]);
+    const provided = this.#provided.get(key) ?? this.#fetch(supplier, name, wanted.trim(), extras);
+    this.#provided.set(key, provided);
+    return provided;
+  }
+
+  async #fetch(supplier: Supplier, name: string, wanted: string, extras: readonly string[]): Promise<Provided> {
     const toolchain = toolchainNamed(name);
     const usual = toolchain.usual ?? toolchain.preinstalled?.version ?? '';
     // As on GitHub, a range is met by what the image has if it can be.
     const range = RANGE.test(wanted) && /^\d/.test(usual) && fits(`${usual}.99`, wanted) ? usual : wanted;
     this.#options.onProgress?.(`Providing ${toolchain.title} ${range}`);
-    const provided = await toolchain.provide(this.supplier, range, extras).catch((error) => {
+    const provided = await toolchain.provide(supplier, range, extras).catch((error) => {
       throw error instanceof NoSuchPackageError ? new NoSuchToolchain(error.message) : error;
     });
     if (provided.substitution) this.#options.onSubstitution(provided.substitution);
     return provided;
   }
 
-  async #run(script: string): Promise<string> {
+  async #run(script: string, network?: NetworkAccess): Promise<string> {
     const { sandbox, env, signal } = this.#options;
     const { exitCode, stdout, output } = await sandbox.run({
       argv: ['bash', '-ec', script],
       cwd: HOME,
       env: { ...env, PATH: [...this.#chosenPath, env.PATH].join(':') },
-      network: {},
+      network,
       timeoutMs: SCRIPT_TIMEOUT_MS,
       signal,
     });

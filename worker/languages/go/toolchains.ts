@@ -18,8 +18,8 @@ async function fromModuleProxy(supplier: Supplier, wanted: string): Promise<Prov
   const [, minor, patch] = /^(1\.\d+)(?:\.(\d+)|\.x)?$/.exec(wanted) ?? [];
   if (!minor || !fits(minor, '>=1.21')) throw new NoSuchToolchain(`Go ${wanted} is not published as a module.`);
   const go = `${(await fromConda(supplier, GO, 'latest')).home}/bin/go`;
-  const release = patch ? wanted : await supplier.run(`${go} list -m -f '{{.Version}}' go@${minor}`);
-  return providedAt(await supplier.run(`GOTOOLCHAIN=go${release} ${go} env GOROOT`), release);
+  const release = patch ? wanted : await supplier.download(`${go} list -m -f '{{.Version}}' go@${minor}`);
+  return providedAt(await supplier.download(`GOTOOLCHAIN=go${release} ${go} env GOROOT`), release);
 }
 
 async function rangeOf(supplier: Supplier, wanted: string): Promise<string> {
@@ -50,6 +50,6 @@ export function image(): ImageSettings {
   return {
     path: [`${HOME}/go/bin`],
     // The defaults of Go's own builds, which conda-forge's change.
-    files: { [`${HOME}/.config/go/env`]: 'CC=gcc\nCXX=g++\nCGO_ENABLED=1\nGOTOOLCHAIN=auto\n' },
+    defaultFiles: { [`${HOME}/.config/go/env`]: 'CC=gcc\nCXX=g++\nCGO_ENABLED=1\nGOTOOLCHAIN=auto\n' },
   };
 }

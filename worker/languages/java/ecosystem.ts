@@ -2,6 +2,7 @@ import type { CommandResult } from '../../../sandbox/sandbox.ts';
 import type { Step } from '../../../src/domain/plan.ts';
 import { type Ecosystem, programPattern, type Recipe, type Setup } from '../parts/ecosystem.ts';
 import type { Project } from '../parts/project.ts';
+import { USUAL_JAVA } from './toolchains.ts';
 import { provideWrappers } from './wrappers.ts';
 
 const MARKERS = /(^|\/)(pom\.xml|(build|settings)\.gradle(\.kts)?)$/;
@@ -12,7 +13,7 @@ async function mavenRecipe(project: Project): Promise<Recipe> {
   )?.[1];
   const maven = `${project.has('mvnw') ? './mvnw' : 'mvn'} --batch-mode --no-transfer-progress`;
   return {
-    toolchains: release ? { java: `>=${release}` } : {},
+    toolchains: Number(release) > USUAL_JAVA ? { java: `${release}` } : {},
     install: [`${maven} test-compile`],
     build: [],
     test: `${maven} test`,

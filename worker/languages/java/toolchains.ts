@@ -1,14 +1,15 @@
 import { type CondaPackage, fromConda } from '../parts/conda.ts';
 import { defaultHome, type ImageSettings, providedAt, type Toolchain } from '../parts/toolchain.ts';
 
+export const USUAL_JAVA = 17;
 const JDK: CondaPackage = { name: 'openjdk', title: 'Java' };
-export const MAVEN: CondaPackage = { name: 'maven', title: 'Maven', standsAlone: true };
-export const GRADLE: CondaPackage = { name: 'gradle', title: 'Gradle', standsAlone: true };
+const MAVEN: CondaPackage = { name: 'maven', title: 'Maven', standsAlone: true };
+const GRADLE: CondaPackage = { name: 'gradle', title: 'Gradle', standsAlone: true };
 
 const java: Toolchain = {
   name: 'java',
   title: 'Java',
-  preinstalled: { version: '17', programs: ['java', 'javac', 'jar', 'javadoc', 'keytool'] },
+  preinstalled: { version: `${USUAL_JAVA}`, programs: ['java', 'javac', 'jar', 'javadoc', 'keytool'] },
   async provide(supplier, wanted) {
     // Java 8 calls itself 1.8, and a version file may name a vendor and a build.
     const range = wanted.replace(/^[a-z]+\d*-(?=\d)|-ea\b.*|\+.*/g, '').replace(/^1\.(?=\d)/, '');

@@ -44,7 +44,9 @@ async function fromNpm(supplier: Supplier, name: string, wanted: string): Promis
   const undated = /^\d+\.\d+\.\d+/.test(range) ? 'env -u npm_config_before ' : '';
   const manifest = `${home}/lib/node_modules/${name}/package.json`;
   const install = `${undated}npm install --global --prefix ${home} --no-audit --no-fund ${shellQuote(`${name}@${range}`)}`;
-  const version = await supplier.run(`[ -f ${manifest} ] || ${install} >&2\nnode -p 'require("${manifest}").version'`);
+  const version = await supplier.download(
+    `[ -f ${manifest} ] || ${install} >&2\nnode -p 'require("${manifest}").version'`,
+  );
   return providedAt(home, version);
 }
 
@@ -69,8 +71,10 @@ const yarn: Toolchain = {
   title: 'Yarn',
   preinstalled: { version: '1', programs: ['yarn'] },
   provide(supplier, wanted) {
-    const isClassic = isNewest(wanted) || /^\D*[01]\b/.test(wanted);
-    return fromNpm(supplier, isClassic ? 'yarn' : '@yarnpkg/cli-dist', wanted.replace('berry', 'latest'));
+    if (!isNewest(wanted) && !/^\D*[01]\b/.test(wanted))
+      return fromNpm(supplier, '@yarnpkg/cli-dist', wanted.replace('berry', 'latest'));
+    const classic = { name: 'yarn', title: 'Yarn', standsAlone: true };
+    return fromCondaOr(supplier, classic, isNewest(wanted) ? '1' : wanted, () => fromNpm(supplier, 'yarn', wanted));
   },
 };
 
@@ -91,7 +95,13 @@ export function image({ asOf }: ImageContext): ImageSettings {
   const env = { COREPACK_ENABLE_DOWNLOAD_PROMPT: '0', DENO_NO_UPDATE_CHECK: '1', npm_config_update_notifier: 'false' };
   return {
     path: [`${HOME}/.bun/bin`, `${HOME}/.deno/bin`, `${HOME}/.yarn/bin`],
-    env: { ...env, ...(asOf && { npm_config_before: asOf, pnpm_config_minimum_release_age: age }) },
-    files: asOf ? { [`${HOME}/.config/pnpm/rc`]: `minimum-release-age=${age}\n` } : {},
+    env: {
+      ...env,
+      ...(asOf && {
+        npm_config_before: asOf,
+        npm_config_minimum_release_age: age,
+        pnpm_config_minimum_release_age: age,
+      }),
+    },
   };
 }

@@ -24,11 +24,13 @@ export interface Supplier {
   /** "Latest" means the latest at this ISO time. */
   readonly asOf: string | undefined;
   readonly signal: AbortSignal | undefined;
-  /** Runs a script of ours in the home folder with the registries open. Rejects with `NoSuchToolchain` if it fails. */
+  /** Runs a script of ours in the home folder, without network. Rejects with `NoSuchToolchain` if it fails. */
   run(script: string): Promise<string>;
+  /** The same with the registries open. It always rejects when a command in the sandbox asked for the toolchain. */
+  download(script: string): Promise<string>;
 }
 
-/** A toolchain that GitHub's image has without a set-up step. It is fetched when one of its programs is first called. */
+/** A toolchain that GitHub's image has without a set-up step. It is fetched from conda-forge when first called. */
 export interface Preinstalled {
   version: string;
   programs: readonly string[];
@@ -57,8 +59,10 @@ export interface ImageSettings {
   /** Folders into which its package managers install programs. */
   path?: readonly string[];
   env?: Readonly<Record<string, string>>;
-  /** By absolute path. One that exists already is left as it is. */
+  /** By absolute path. */
   files?: Readonly<Record<string, string>>;
+  /** Files that the job may change, which are written only where they are missing. */
+  defaultFiles?: Readonly<Record<string, string>>;
 }
 
 export interface ImageContext {

@@ -18,7 +18,7 @@ import { readPyproject } from './requirements.ts';
 import { DEFAULT_PYTHON, MANAGERS } from './toolchains.ts';
 
 const VENV = `${HOME}/venv`;
-const TOOLS = ['uv', ...MANAGERS];
+const TOOLS = ['uv', 'pipx', ...MANAGERS];
 /** These run inside the project's environment. */
 const CHECKERS = ['pytest', 'coverage', 'mypy', 'ruff', 'flake8', 'black', 'isort', 'pylint'];
 const PIP_CALL = /^(?:python3? -m )?pip3? install (.+)$/;
@@ -57,7 +57,7 @@ async function provideInterpreter(setup: Setup): Promise<void> {
   stateNewest(setup, checkers);
   if (!calls(plan, 'uvx?', 'poetry', 'pdm', 'pipenv') || calls(plan, 'uv venv')) return;
   // These would otherwise each keep an environment somewhere, which a bare `python` does not see.
-  await setup.require(`[ -d ${VENV} ] || python -m venv --without-pip ${VENV}`);
+  await setup.require(`[ -d ${VENV} ] || python -m venv ${calls(plan, 'pip3?') ? '' : '--without-pip'} ${VENV}`);
   setup.addPath(`${VENV}/bin`);
   for (const name of ['VIRTUAL_ENV', 'UV_PROJECT_ENVIRONMENT']) setup.setEnv(name, VENV);
 }

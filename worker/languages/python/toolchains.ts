@@ -1,6 +1,6 @@
 import { HOME } from '../../../sandbox/sandbox.ts';
 import { shellQuote } from '../../../src/domain/text.ts';
-import { type CondaPackage, fromConda, fromCondaOr, installVersion, substitutionOf } from '../parts/conda.ts';
+import { type CondaPackage, fromConda, fromCondaOr, installVersion, substitutionOf, withOnly } from '../parts/conda.ts';
 import {
   BROKER_PORT,
   type ImageContext,
@@ -15,7 +15,7 @@ import { chooseVersion, fits, isNewest, minorOf } from '../parts/versions.ts';
 
 export const DEFAULT_PYTHON = '3.12';
 /** These manage environments, and each gets its own so that its dependencies cannot clash with the project's. */
-export const MANAGERS = ['poetry', 'pdm', 'hatch', 'pipenv', 'pipx', 'tox', 'nox'];
+export const MANAGERS = ['poetry', 'pdm', 'hatch', 'pipenv', 'tox', 'nox'];
 /** The versions of Python for which conda-forge built PyPy. */
 const PYPY_VERSIONS = ['3.7', '3.8', '3.9'];
 const UV_DOWNLOADS = `${TOOLS}/uv-pythons.json`;
@@ -72,7 +72,7 @@ async function fromPypi(supplier: Supplier, name: string, wanted: string): Promi
   // A pinned version is wanted whatever the date.
   const undated = bare ? 'env -u PIP_UPLOADED_PRIOR_TO ' : '';
   const interpreter = `${(await fromConda(supplier, cpython(false), DEFAULT_PYTHON)).home}/bin/python3`;
-  const version = await supplier.run(`
+  const version = await supplier.download(`
     if [ ! -d ${home}/bin ]; then
       ${interpreter} -m venv --without-pip ${home}/venv
       ${undated}${interpreter} -m pip --python ${home}/venv install --quiet ${shellQuote(name + specifier)} >&2
@@ -91,12 +91,21 @@ const uv: Toolchain = {
   },
 };
 
+const pipx: Toolchain = {
+  name: 'pipx',
+  title: 'pipx',
+  preinstalled: { version: 'latest', programs: ['pipx'] },
+  async provide(supplier, wanted) {
+    const provided = await fromConda(supplier, { name: 'pipx', title: 'pipx' }, wanted, [`python ${DEFAULT_PYTHON}.*`]);
+    return withOnly(supplier, provided, ['pipx']);
+  },
+};
+
 function manager(name: string): Toolchain {
-  const preinstalled = name === 'pipx' ? { version: 'latest', programs: [name] } : undefined;
-  return { name, title: name, preinstalled, provide: (supplier, wanted) => fromPypi(supplier, name, wanted) };
+  return { name, title: name, provide: (supplier, wanted) => fromPypi(supplier, name, wanted) };
 }
 
-export const toolchains: Toolchain[] = [python, uv, ...MANAGERS.map(manager)];
+export const toolchains: Toolchain[] = [python, uv, pipx, ...MANAGERS.map(manager)];
 
 /** uv downloads its own Pythons from a host that is no registry. This list sends it to the broker instead. */
 function uvDownloads(date: Date): string {

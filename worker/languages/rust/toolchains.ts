@@ -71,6 +71,6 @@ export function image(): ImageSettings {
   return {
     path: [`${HOME}/.cargo/bin`],
     env: { CARGO_REGISTRIES_CRATES_IO_PROTOCOL: 'sparse' },
-    files: { [`${HOME}/.cargo/env`]: '# Cargo is on PATH already.\n' },
+    defaultFiles: { [`${HOME}/.cargo/env`]: '# Cargo is on PATH already.\n' },
   };
 }

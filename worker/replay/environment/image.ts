@@ -1,7 +1,7 @@
 import path from 'node:path/posix';
 import type { Sandbox } from '../../../sandbox/sandbox.ts';
 import type { Service } from '../../../src/domain/plan.ts';
-import { oneLine, shellQuote } from '../../../src/domain/text.ts';
+import { shellQuote } from '../../../src/domain/text.ts';
 import { type RequestHandler, startBroker } from '../../languages/broker.ts';
 import { installGuest } from '../../languages/install-guest.ts';
 import { guestFile } from '../../languages/parts/guest.ts';
@@ -57,17 +57,20 @@ const STUBS: readonly Stubs[] = [
   { name: 'docker', programs: ['docker', 'docker-compose'], command: guestFile('parts', 'docker.sh') },
 ];
 
-/** Leaves alone what a saved layer already has. */
-function setupScript(files: Record<string, string>): string {
+/** Leaves alone the toolchains that a saved layer already has. */
+function setupScript(settings: readonly ImageSettings[]): string {
   const stubs = STUBS.map(({ name, programs, command }) => {
     const folder = `${TOOLS}/stubs/${name}`;
     const writes = programs.map((one) => `printf '#!/bin/sh\\nexec ${command} ${one} "$@"\\n' >${folder}/bin/${one}`);
     const link = `chmod +x ${folder}/bin/*; ln -sfT ${folder} ${defaultHome(name)}`;
     return `[ -e ${defaultHome(name)} ] || { mkdir -p ${folder}/bin ${TOOLS}/default; ${writes.join('; ')}; ${link}; }`;
   });
-  const written = Object.entries(files).map(
-    ([file, text]) => `[ -e ${file} ] || { mkdir -p ${path.dirname(file)}; printf %s ${shellQuote(text)} >${file}; }`,
-  );
+  const write = ([file, text]: [string, string]): string =>
+    `mkdir -p ${path.dirname(file)}; printf %s ${shellQuote(text)} >${file}`;
+  const written = settings.flatMap(({ files = {}, defaultFiles = {} }) => [
+    ...Object.entries(files).map(write),
+    ...Object.entries(defaultFiles).map((entry) => `[ -e ${entry[0]} ] || { ${write(entry)}; }`),
+  ]);
   return [...stubs, ...written].join('\n');
 }
 
@@ -85,15 +88,24 @@ function requestHandlers(
     }
     return (await toolchains.provide(name, wanted)).home;
   }
-  async function note(text = ''): Promise<string> {
-    differ(oneLine(text, 200));
+  async function noteMissing(name = ''): Promise<string> {
+    if (/^[\w.-]{1,60}$/.test(name)) differ(`The toolchain's part ${name} could not be had.`);
     return '';
   }
+  /** The command's failure is then not the project's. */
+  const noting =
+    (handler: RequestHandler): RequestHandler =>
+    (name = '', ...rest) =>
+      handler(name, ...rest).catch((error) => {
+        const title = TOOLCHAINS.find((toolchain) => toolchain.name === name)?.title;
+        if (title) differ(`A command needed ${title}, which could not be fetched.`);
+        throw error;
+      });
   return new Map<string, RequestHandler>([
-    ['toolchain', provide],
-    ['default', (name = '') => toolchains.fetchDefault(name)],
+    ['toolchain', noting(provide)],
+    ['default', noting((name = '') => toolchains.fetchDefault(name))],
     ['docker', (...words) => runDocker(containers, words)],
-    ['differ', note],
+    ['missing', noteMissing],
   ]);
 }
 
@@ -113,9 +125,9 @@ export async function openImage(sandbox: Sandbox, options: ImageOptions = {}): P
     if (!differences.includes(text) && differences.length < MOST_DIFFERENCES) differences.push(text);
   }
   const toolchains = new Toolchains({ ...options, sandbox, asOf, env, onSubstitution: differ });
-  const containers = new Containers({ ...options, supplier: toolchains.supplier, differ });
+  const containers = new Containers({ ...options, supplier: toolchains.offline, differ });
 
-  const stdin = setupScript(Object.assign({}, ...settings.map((one) => one.files)));
+  const stdin = setupScript(settings);
   const [, setup] = await Promise.all([
     installGuest(sandbox).then(() => startBroker(sandbox, requestHandlers(toolchains, containers, differ))),
     sandbox.run({ argv: ['bash', '-e'], stdin, cwd: '/', timeoutMs: SETUP_TIMEOUT_MS, signal }),

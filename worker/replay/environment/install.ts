@@ -1,6 +1,7 @@
 import type { CommandResult, NetworkAccess } from '../../../sandbox/sandbox.ts';
 import type { Step } from '../../../src/domain/plan.ts';
-import { type Ecosystem, type Setup, scriptOf } from '../../languages/parts/ecosystem.ts';
+import { calls, type Ecosystem, type Setup, scriptOf } from '../../languages/parts/ecosystem.ts';
+import { guestFile } from '../../languages/parts/guest.ts';
 import type { Project } from '../../languages/parts/project.ts';
 import { NoSuchToolchain } from '../../languages/parts/toolchain.ts';
 import { ECOSYSTEMS } from '../../languages/registry.ts';
@@ -50,6 +51,7 @@ export class Installer {
     for (const [name, version] of wanted) await this.#use(name, version);
     for (const ecosystem of this.#ecosystems) await ecosystem.provide?.(this.#setupFor(ecosystem));
     await this.provideForJob();
+    await this.#fetchDefaults();
   }
 
   /** The part of `provide` that a workflow's job needs too, though it sets up its own toolchains. */
@@ -74,6 +76,17 @@ export class Installer {
   /** Fills compile caches. A failure here may be the very bug, and is left to the check. */
   async warm(): Promise<void> {
     for (const ecosystem of this.#ecosystems) await ecosystem.warm?.(this.#setupFor(ecosystem, WARM_TIMEOUT_MS));
+  }
+
+  /** They would arrive when first called, but then in every sandbox anew, and in the check's time. */
+  async #fetchDefaults(): Promise<void> {
+    const { plan } = this.#options.blueprint;
+    const [ecosystem] = this.#ecosystems;
+    for (const { name, preinstalled } of TOOLCHAINS) {
+      if (!ecosystem || !preinstalled || preinstalled.proxy || name in plan.toolchains) continue;
+      const isUsed = calls(plan, ...preinstalled.programs) || this.#ecosystems.some((one) => one.name === name);
+      if (isUsed) await this.#setupFor(ecosystem).ask(`${guestFile('parts', 'ask.sh')} default ${name}`);
+    }
   }
 
   #provide: Setup['provide'] = (name, wanted, extras) =>

@@ -58,7 +58,7 @@ add_component() {
   case $1 in
     rust-src) add src src ;;
     clippy* | rustfmt* | cargo | rustc | rust-std | rust-docs) ;;
-    *) "$ask" differ "Rust's component $1 could not be had." ;;
+    *) "$ask" missing "$1" ;;
   esac
 }
 
@@ -103,7 +103,7 @@ install_with_parts() {
   install
   for part in "${components[@]}"; do add_component "$part"; done
   # A job often adds targets that its failing step never builds for.
-  for part in "${targets[@]}"; do add_target "$part" || "$ask" differ "Rust's target $part could not be had."; done
+  for part in "${targets[@]}"; do add_target "$part" || "$ask" missing "$part"; done
 }
 
 case "${1-} ${2-}" in

@@ -66,3 +66,11 @@ test("MySQL and MongoDB start with their images' variables", async () => {
     "import pymongo; print(pymongo.MongoClient('mongodb://me:p@localhost:27018').server_info()['version'])";
   expect(await sh(`pip install -q pymongo; python -c "${client}"`, {})).toMatch(/^7\./);
 });
+
+test("systemctl starts the image's own PostgreSQL", async () => {
+  const { sh } = await machineOf(driver);
+  await sh('sudo systemctl stop mysql; sudo systemctl start postgresql.service; sudo -u postgres createdb shop');
+  expect(await sh(`sudo service postgresql status; psql -h /var/run/postgresql -U postgres shop -Atc 'select 1'`)).toBe(
+    'active\n1',
+  );
+});

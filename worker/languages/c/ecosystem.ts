@@ -68,7 +68,6 @@ export const ecosystem: Ecosystem = {
   markers: /(^|\/)(CMakeLists\.txt|Makefile|configure\.ac)$/,
   programs: programPattern('cmake', 'ctest', 'gcc', 'g\\+\\+', 'clang', 'cc'),
   provided: /cmake|CMAKE_BUILD_TYPE|--preset/,
-  fingerprint: 'cc',
   detect,
   provide,
 };

@@ -45,7 +45,6 @@ export const ecosystem: Ecosystem = {
   markers: /(^|\/)go\.(mod|work)$/,
   programs: programPattern('go(?= [a-z])', 'gofmt', 'gotestsum'),
   provided: programPattern('-race'),
-  fingerprint: 'go',
   seed: 'seed-go.sh',
   detect,
   recover,

@@ -45,7 +45,6 @@ export const ecosystem: Ecosystem = {
   markers: MARKERS,
   programs: programPattern('mvnw?', 'gradlew?', 'javac?'),
   provided: programPattern('mvnw', 'gradlew'),
-  fingerprint: 'javac',
   detect,
   provideDownloads: provideWrappers,
   recover,

@@ -1,3 +1,4 @@
+import { HOME } from '../../../sandbox/sandbox.ts';
 import { type CondaPackage, fromConda } from '../parts/conda.ts';
 import { defaultHome, type ImageSettings, providedAt, type Toolchain } from '../parts/toolchain.ts';
 
@@ -38,5 +39,9 @@ const gradle: Toolchain = {
 export const toolchains: Toolchain[] = [java, maven, gradle];
 
 export function image(): ImageSettings {
-  return { env: { JAVA_HOME: defaultHome('java') } };
+  return {
+    env: { JAVA_HOME: defaultHome('java') },
+    // A daemon that outlives its step has lost its network.
+    defaultFiles: { [`${HOME}/.gradle/gradle.properties`]: 'org.gradle.daemon=false\n' },
+  };
 }

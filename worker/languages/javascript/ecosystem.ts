@@ -106,7 +106,6 @@ export const ecosystem: Ecosystem = {
     'prettier',
   ),
   provided: programPattern('pnpm', 'yarn', 'corepack', 'bun', 'deno'),
-  fingerprint: 'node',
   detect,
   rebuild,
   provide,

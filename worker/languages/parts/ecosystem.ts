@@ -19,6 +19,8 @@ export interface Setup {
   /** The repository from its root. */
   readonly project: Project;
   readonly plan: Plan;
+  /** The steps are a workflow's, so nothing may be added that CI would lack. */
+  readonly isWorkflow: boolean;
   /** The folders whose manifests gave this ecosystem's install steps. Empty when the steps are the project's own. */
   readonly derivedIn: readonly string[];
   /** Runs a script with the registries open, in the folder and with the variables of a step. */
@@ -49,8 +51,6 @@ export interface Ecosystem {
   readonly programs: RegExp;
   /** The words in a plan's steps to which `provide` responds. Checks that agree in these share an environment. */
   readonly provided: RegExp;
-  /** The program that stands for the machine's toolchain. When it is upgraded, the cache is out of date. */
-  readonly fingerprint: string;
   /** A script in guest/ that fills caches which every project needs. It runs once, with no repository and no network. */
   readonly seed?: string;
   /** `command` is the check, when one was given. Returns null when the folder holds no such project. */

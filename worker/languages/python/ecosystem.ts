@@ -64,7 +64,8 @@ async function provideInterpreter(setup: Setup): Promise<void> {
 
 async function provide(setup: Setup): Promise<void> {
   const { plan } = setup;
-  if (setup.derivedIn.length > 0) await provideInterpreter(setup);
+  if (setup.derivedIn.length > 0 || (!setup.isWorkflow && checkersCalled(setup).length > 0))
+    await provideInterpreter(setup);
   for (const name of TOOLS.filter((one) => calls(plan, one === 'uv' ? 'uvx?' : one) && !(one in plan.toolchains))) {
     const installedBySteps = new RegExp(`(pipx?3? install|uv tool install|uvx|uv run)\\b.*\\b${name}\\b`);
     if (!installedBySteps.test(scriptOf(plan))) await setup.use(name, 'latest');
@@ -85,8 +86,7 @@ async function finish(setup: Setup): Promise<void> {
   const installs = installSteps(setup);
   if (!installs.some((step) => /\s-e\s|\b(uv|poetry)\b/.test(step.run))) await putSourcesOnPath(setup);
   if (installs.length > 0) await setup.require(`python ${guestFile('python', 'make_editable.py')} ${CHECKOUT}`);
-  // A workflow's job may be red for want of one.
-  if (setup.derivedIn.length > 0) await provideCheckers(setup);
+  if (!setup.isWorkflow) await provideCheckers(setup);
 }
 
 /** Installs the requirements one at a time, and does without the development ones that cannot be had. */
@@ -131,7 +131,6 @@ export const ecosystem: Ecosystem = {
     ...CHECKERS.filter((name) => name !== 'coverage'),
   ),
   provided: programPattern('pip3?', 'uvx', ...TOOLS, ...CHECKERS),
-  fingerprint: 'python3',
   detect,
   provide,
   recover,

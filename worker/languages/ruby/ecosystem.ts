@@ -29,6 +29,5 @@ export const ecosystem: Ecosystem = {
   markers: /(^|\/)(Gemfile|[^/]+\.gemspec)$/,
   programs: programPattern('ruby', 'bundle', 'rake', 'rspec', 'rubocop'),
   provided: programPattern('bundle'),
-  fingerprint: 'ruby',
   detect,
 };

@@ -35,7 +35,6 @@ export const ecosystem: Ecosystem = {
   markers: /(^|\/)Cargo\.toml$/,
   programs: programPattern('cargo', 'rustc', 'rustup'),
   provided: programPattern('rustup'),
-  fingerprint: 'rustc',
   detect,
   warm,
 };

@@ -10,6 +10,7 @@ import { LANGUAGES } from '../../languages/registry.ts';
 import { TOOLCHAINS, Toolchains } from '../../languages/toolchains.ts';
 import { Containers } from './services/containers.ts';
 import { runDocker } from './services/docker.ts';
+import { controlService } from './services/system-services.ts';
 
 const SETUP_TIMEOUT_MS = 60_000;
 /** A command can ask for toolchains by itself, and each takes room in the cache that all repositories share. */
@@ -55,6 +56,7 @@ const STUBS: readonly Stubs[] = [
     return [{ name, programs: preinstalled.programs, command }];
   }),
   { name: 'docker', programs: ['docker', 'docker-compose'], command: guestFile('parts', 'docker.sh') },
+  { name: 'init', programs: ['systemctl', 'service'], command: guestFile('parts', 'systemctl.sh') },
 ];
 
 /** Leaves alone the toolchains that a saved layer already has. */
@@ -105,6 +107,7 @@ function requestHandlers(
     ['toolchain', noting(provide)],
     ['default', noting((name = '') => toolchains.fetchDefault(name))],
     ['docker', (...words) => runDocker(containers, words)],
+    ['service', (name, action) => controlService(containers, name, action)],
     ['missing', noteMissing],
   ]);
 }

@@ -114,6 +114,7 @@ export class Installer {
     return {
       project,
       plan: blueprint.plan,
+      isWorkflow: blueprint.job !== undefined,
       derivedIn: blueprint.derived.filter((found) => found.ecosystem === ecosystem).map(({ folder }) => folder),
       run: (script, like) => run(script, like, network),
       async ask(script, cwd) {

@@ -75,6 +75,10 @@ if [[ ${1-} == +* ]]; then
   name=${1#+} file=
   shift
 fi
+# pip asks for the version only to name it in its requests, which is no reason to fetch a compiler.
+if [ "$program $*" = 'rustc --version' ] && [ ! -e "$state/toolchains/${name%"-$host"}-$host" ]; then
+  if tr '\0' '\n' <"/proc/$PPID/cmdline" | grep -qE '(^|/)(pip[0-9.]*|__pip-runner__\.py)$|run_module\("pip"'; then exit 1; fi
+fi
 if [ "$program" != rustup ]; then run "$program" "$@"; fi
 if [ "${1-}" = run ]; then
   shift

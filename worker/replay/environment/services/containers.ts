@@ -110,8 +110,9 @@ export class Containers {
       this.options.onProgress?.(`Starting the service ${name}`);
       const { home, version, substitution } = await this.#provide(kind, image);
       const { port } = await this.#spawn(kind, container, `${home}/bin`);
+      const instead = container.env.IS_SYSTEM ? "the image's own" : `the container ${image}`;
       this.options.differ(
-        `The service ${name} is ${kind.server.title} ${version} on localhost:${port}, not the container ${image}.`,
+        `The service ${name} is ${kind.server.title} ${version} on localhost:${port}, not ${instead}.`,
       );
       if (substitution) this.options.differ(substitution);
     } catch (error) {

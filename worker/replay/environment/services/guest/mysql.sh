@@ -9,6 +9,8 @@ if [ ! -d "$DATA/mysql" ]; then
   mysqld "${small[@]}" --initialize-insecure
 fi
 rm -f "$socket.lock"
+if [ "$PORT" = 3306 ]; then ln -sf "$socket" /tmp/mysql.sock; fi
+if [ -n "${IS_SYSTEM-}" ] && sudo mkdir -p /var/run/mysqld; then ln -sf "$socket" /var/run/mysqld/mysqld.sock; fi
 # An option for another release, or for MariaDB, is no reason not to start.
 mysqld "${small[@]}" --loose-mysqlx=0 "${@/#--/--loose-}" --port="$PORT" --socket="$socket" --bind-address=127.0.0.1 &
 await mysqladmin --no-defaults --socket="$socket" --user=root ping

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { testDrivers } from '../support/sandbox.ts';
-import { debugProject, has } from './support.ts';
+import { debugProject } from './support.ts';
 
 const LIST = `#include <stdio.h>
 struct node { int value; struct node *next; };
@@ -20,14 +20,13 @@ int main(int argc, char **argv) {
 `;
 
 describe.each(await testDrivers())('in $name', (driver) => {
-  test('reaches a C program behind make, rebuilt with debug information, and stops at its crash', async ({ skip }) => {
+  test('reaches a C program behind make, rebuilt with debug information, and stops at its crash', async () => {
     const Makefile = 'test: list\n\t./list "it\'s here"\nlist: list.c\n\tcc -O2 -s -o list list.c\n';
     const { debug, workspace } = await debugProject(
       { 'list.c': LIST, Makefile, '.gitignore': 'list\n' },
       'make test',
       driver,
     );
-    skip(driver.name === 'docker' && !(await has(workspace, 'cc')));
     await workspace.runStep({ phase: 'build', run: 'make list', cwd: '.', env: {} }, { timeoutMs: 60_000 });
     const stop = await debug({
       break: ['list.c:6 if i == 1', 'list.c:7 if nope'],
@@ -42,7 +41,7 @@ describe.each(await testDrivers())('in $name', (driver) => {
     expect(await debug('continue')).toContain('exit status 2');
   });
 
-  test('stops a Go test at a breakpoint, at its failed check and at a panic', async ({ skip }) => {
+  test('stops a Go test at a breakpoint, at its failed check and at a panic', async () => {
     const files = {
       'go.mod': 'module example.test/mean\n\ngo 1.21\n',
       'mean.go':
@@ -51,7 +50,6 @@ describe.each(await testDrivers())('in $name', (driver) => {
         'package mean\n\nimport "testing"\n\nfunc TestMean(t *testing.T) {\n\tif found := Mean([]int{1, 2}); found != 2 {\n\t\tt.Errorf("got %d", found)\n\t}\n\tMean(nil)\n}\n',
     };
     const { debug, workspace } = await debugProject(files, 'go test ./...', driver);
-    skip(driver.name === 'docker' && !(await has(workspace, 'dlv')));
     const stop = await debug({ break: ['mean.go:6 if value == 2'], action: 'run', print: ['len(values)'] });
     expect(stop).toMatch(/Mean at mean\.go:6.*total = 1.*len\(values\) = 2/s);
     expect(await debug('next')).toContain('total = 3');

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { DebugSession } from '../../worker/observe/debuggers/session.ts';
 import { testDrivers } from '../support/sandbox.ts';
-import { debugProject, has } from './support.ts';
+import { debugProject } from './support.ts';
 
 const CART = `class Item:
     def __init__(self, price):
@@ -37,7 +37,6 @@ describe.each(await testDrivers())('in $name', (driver) => {
     skip,
   }) => {
     const { debug, tool, workspace } = await debugProject(FILES, COMMAND, driver);
-    skip(driver.name === 'docker' && !(await has(workspace, 'python3')));
     const stop = await debug({
       break: ['cart.py:9 if item.price == 5'],
       action: 'run',

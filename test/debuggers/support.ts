@@ -22,8 +22,3 @@ export async function debugProject(files, command, driver) {
   onTestFinished(() => workspace.close());
   return { workspace, ...consoleOn(workspace, command) };
 }
-
-export async function has(workspace, program) {
-  const argv = ['sh', '-c', `command -v ${program}`];
-  return (await workspace.sandbox.run({ argv, env: workspace.env, timeoutMs: 60_000 })).exitCode === 0;
-}

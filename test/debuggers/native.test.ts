@@ -49,7 +49,7 @@ describe.each(await testDrivers())('in $name', (driver) => {
       'mean_test.go':
         'package mean\n\nimport "testing"\n\nfunc TestMean(t *testing.T) {\n\tif found := Mean([]int{1, 2}); found != 2 {\n\t\tt.Errorf("got %d", found)\n\t}\n\tMean(nil)\n}\n',
     };
-    const { debug, workspace } = await debugProject(files, 'go test ./...', driver);
+    const { debug } = await debugProject(files, 'go test ./...', driver);
     const stop = await debug({ break: ['mean.go:6 if value == 2'], action: 'run', print: ['len(values)'] });
     expect(stop).toMatch(/Mean at mean\.go:6.*total = 1.*len\(values\) = 2/s);
     expect(await debug('next')).toContain('total = 3');

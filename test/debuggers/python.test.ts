@@ -33,9 +33,7 @@ class CartTest(unittest.TestCase):
 const COMMAND = 'python3 -m unittest';
 
 describe.each(await testDrivers())('in $name', (driver) => {
-  test('stops at a condition, follows an edit, and stops at the assertion that the runner catches', async ({
-    skip,
-  }) => {
+  test('stops at a condition, follows an edit, and stops at the assertion that the runner catches', async () => {
     const { debug, tool, workspace } = await debugProject(FILES, COMMAND, driver);
     const stop = await debug({
       break: ['cart.py:9 if item.price == 5'],

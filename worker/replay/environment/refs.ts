@@ -4,6 +4,7 @@ import type { Repository } from '../../code/git/repository.ts';
 import { nullIfRefused } from '../../code/git/run-git.ts';
 import { findCommit } from '../../code/git/trees.ts';
 import type { Trigger } from '../workflow/contexts.ts';
+import { isAncestor } from './store.ts';
 
 const MAX_BRANCHES = 100;
 const USUAL_DEFAULTS = ['main', 'master', 'trunk', 'develop'];
@@ -75,7 +76,10 @@ export async function triggerOf(
     findCommit(repository, `${commit}^`),
   ]);
   const defaultBranch = USUAL_DEFAULTS.find((name) => branches.has(name));
-  const branch = holding.has(defaultBranch ?? '') ? defaultBranch : [...holding.keys()][0];
+  const isMerged = await isAncestor(repository, commit, branches.get(defaultBranch ?? '') ?? commit);
+  const [other] = holding.has(defaultBranch ?? '') ? [] : holding.keys();
+  // Steps for the default branch alone often publish, and a commit that is not on it never ran them.
+  const branch = other ?? (isMerged ? defaultBranch : 'detached');
   const tip = branches.get(ciRun?.baseRef ?? defaultBranch ?? '');
   const [fork] = tip && event.startsWith('pull_request') ? await lines(repository, ['merge-base', tip, commit]) : [];
   const before = changeBase ?? (fork === commit ? undefined : fork) ?? parent ?? undefined;

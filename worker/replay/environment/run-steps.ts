@@ -34,7 +34,8 @@ export function failsJob({ step, result }: StepRun): boolean {
 /** A sentence for each step that the job went on without, or that did less than in CI. */
 export function passedOver(runs: readonly StepRun[]): string[] {
   return runs.flatMap(({ step, result }) => {
-    if (result.outcome === 'unreplayable') return [`"${nameOf(step)}" is not replayed: ${result.obstacle}`];
+    if (result.outcome === 'unreplayable')
+      return [`"${step.within?.[0]?.name ?? nameOf(step)}" is not replayed: ${result.obstacle}`];
     const { refused } = result.network;
     if (step.uses && result.outcome === 'success' && refused.length > 0) {
       return [`${step.uses} passed without reaching ${listSome(refused)}.`];

@@ -105,7 +105,7 @@ function partlyKnown(source: string, value: Value): Value {
 
 /** The contexts that every expression sees. Secrets are empty. */
 export function baseScope(trigger: Trigger): Values {
-  const event = partlyKnown('github.event', { pull_request: null, ...payloadOf(trigger) });
+  const event = partlyKnown('github.event', { pull_request: null, number: null, ...payloadOf(trigger) });
   return {
     github: new Unknown('github', { members: { ...githubFacts(trigger), token: NO_TOKEN, event } }),
     runner: { ...RUNNER, debug: '', workspace: `${HOME}/work` },

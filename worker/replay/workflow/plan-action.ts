@@ -44,7 +44,8 @@ function addAction(call: StepCall, uses: string, action: StepAction, purpose: Dr
 }
 
 function addUnreplayable(call: StepCall, uses: string, reason: string): undefined {
-  call.draft.differences.add(`"${call.step.name}" is not replayed: ${reason}`);
+  // One with a condition is named when the job comes to it.
+  if (!call.step.if) call.draft.differences.add(`"${call.step.name}" is not replayed: ${reason}`);
   addAction(
     { ...call, step: { ...call.step, uses: call.step.uses ?? uses } },
     uses,

@@ -9,6 +9,7 @@ import { loadConfig } from '../../worker/replay/workflow/load-config.ts';
 import { findMainTestJob } from '../../worker/replay/workflow/main-job.ts';
 import { planJob, type WorkflowJob } from '../../worker/replay/workflow/plan-workflow.ts';
 import { previewOf } from '../../worker/replay/workflow/preview.ts';
+import { actionOf } from '../../worker/replay/workflow/step-state.ts';
 import { type LocalRepository, openLocalRepository } from '../local-repository.ts';
 import { finish, type OutputOptions } from '../output.ts';
 import { openPublicRepositories } from '../settings/git.ts';
@@ -42,7 +43,9 @@ async function showPlan(options: PlanOptions): Promise<void> {
   const preview = await previewOf({ ...blueprint.plan, steps: blueprint.jobSteps }, (file) =>
     repository.readFile(commit, file),
   );
-  const plan = { ...preview, toolchains: blueprint.plan.toolchains };
+  // `toolchains` says all that a set-up action does.
+  const steps = preview.steps.filter((step) => actionOf(step)?.kind !== 'toolchain');
+  const plan = { ...preview, steps, toolchains: blueprint.plan.toolchains };
   finish(options, { json: { ...source, ...plan }, text: render(source, plan), ok: plan.steps.length > 0 });
 }
 

@@ -18,7 +18,7 @@ import { median, timeMs } from './timing.ts';
 
 const SIZES = [3000, 30_000];
 const REPOSITORIES = 20;
-const ROUNDS = 101;
+const ROUNDS = 41;
 const TOKEN = 'the-benchmarks-token';
 const QUERIES = {
   'The list': '',

@@ -74,29 +74,22 @@ function positionOf(entries: readonly Entry[], summary: RunSummary): number {
   return low;
 }
 
-function insert(entries: Entry[], entry: Entry): void {
-  entries.splice(positionOf(entries, entry.summary), 0, entry);
-}
-
 function textOf({ runId, repository, title, reason, state }: RunSummary): string {
   return [runId, repository, title, reason, state.replaceAll('_', ' ')].join('\n').toLowerCase();
 }
 
-function matcherOf({ state, search }: Filter): (entry: Entry) => boolean {
+function termsOf(search: string): { numbers: number[]; words: string[] } {
   const terms = search.toLowerCase().split(/\s+/).filter(Boolean);
   const numbers = terms.filter((term) => /^#\d+$/.test(term)).map((term) => Number(term.slice(1)));
-  const words = terms.filter((term) => !/^#\d+$/.test(term));
-  return ({ summary, text }) =>
-    (!state || summary.state === state) &&
-    numbers.every((number) => summary.numbers.includes(number)) &&
-    words.every((word) => text.includes(word));
+  return { numbers, words: terms.filter((term) => !/^#\d+$/.test(term)) };
 }
 
-/** The server's copy of the run index, kept in order so that a page costs the same however many runs there are. */
+/** The server's copy of the run index, kept in order so that a page reads only its own rows. A word is looked for in all. */
 export class Catalogue {
   readonly summaries = new Map<string, RunSummary>();
   readonly repositories: RepositoryRuns[] = [];
   readonly #entries: Entry[] = [];
+  readonly #byNumber = new Map<number, Entry[]>();
   readonly #byId = new Map<number, RepositoryRuns>();
   readonly #byName = new Map<string, RepositoryRuns>();
 
@@ -116,30 +109,37 @@ export class Catalogue {
     return this.#byName.get(name.toLowerCase());
   }
 
+  /** The lists that hold an entry, each oldest first. */
+  #listsOf({ summary, home }: Entry): Entry[][] {
+    for (const number of summary.numbers) if (!this.#byNumber.has(number)) this.#byNumber.set(number, []);
+    const lists = [this.#entries, home?.entries, ...summary.numbers.map((number) => this.#byNumber.get(number))];
+    return lists.filter((list) => list !== undefined);
+  }
+
   put(summary: RunSummary): void {
     const earlier = this.summaries.get(summary.runId);
-    if (earlier) {
-      const [{ home }] = this.#entries.splice(positionOf(this.#entries, earlier), 1) as [Entry];
-      home?.entries.splice(positionOf(home.entries, earlier), 1);
-      home?.changed();
-    }
+    const replaced = earlier && this.#entries[positionOf(this.#entries, earlier)];
+    if (replaced) for (const list of this.#listsOf(replaced)) list.splice(positionOf(list, earlier), 1);
     const home = summary.repository ? this.note(summary.repository, summary.repositoryId) : undefined;
     const entry = { summary, text: textOf(summary), home };
+    for (const list of this.#listsOf(entry)) list.splice(positionOf(list, summary), 0, entry);
     this.summaries.set(summary.runId, summary);
-    insert(this.#entries, entry);
-    if (home) insert(home.entries, entry);
+    replaced?.home?.changed();
     home?.changed();
   }
 
   /** Newest first. */
-  find(filter: Filter, most: number): RunSummary[] {
-    const entries = filter.repository?.entries ?? this.#entries;
-    const cursor = this.summaries.get(filter.before ?? '');
-    const matches = matcherOf(filter);
+  find({ repository, state, search, before }: Filter, most: number): RunSummary[] {
+    const { numbers, words } = termsOf(search);
+    const [number] = numbers;
+    const entries = number === undefined ? (repository?.entries ?? this.#entries) : (this.#byNumber.get(number) ?? []);
+    const cursor = this.summaries.get(before ?? '');
     const found: RunSummary[] = [];
     for (let next = cursor ? positionOf(entries, cursor) : entries.length; next > 0 && found.length < most; next--) {
-      const entry = entries[next - 1] as Entry;
-      if (matches(entry)) found.push(entry.summary);
+      const { summary, text, home } = entries[next - 1] as Entry;
+      if ((state && summary.state !== state) || (repository && home !== repository)) continue;
+      if (words.every((word) => text.includes(word)) && numbers.every((one) => summary.numbers.includes(one)))
+        found.push(summary);
     }
     return found;
   }

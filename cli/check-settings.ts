@@ -9,6 +9,7 @@ import { readCacheBytes, readLimits } from './settings/limits.ts';
 import { openModels } from './settings/models.ts';
 import { findSignInClient, readOperatorToken } from './settings/pages.ts';
 import { dataFolder } from './settings/read.ts';
+import { readSandboxSettings } from './settings/sandbox.ts';
 import { openRunStore } from './settings/store.ts';
 
 async function checkDataFolder(): Promise<void> {
@@ -38,6 +39,7 @@ const CHECKS: (() => unknown)[] = [
   findSignInClient,
   readLimits,
   readCacheBytes,
+  readSandboxSettings,
   openModels,
   checkDataFolder,
   checkSharedRedis,

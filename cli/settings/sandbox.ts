@@ -53,12 +53,16 @@ const SETTINGS = {
 };
 type Settings = z.infer<z.ZodObject<typeof SETTINGS>>;
 
+export function readSandboxSettings(env: NodeJS.ProcessEnv = process.env): Settings {
+  return readSettings(SETTINGS, env);
+}
+
 /** The first call on a machine builds the base system, and tells `onProgress` so. */
 export async function openDriver(
   env: NodeJS.ProcessEnv = process.env,
   onProgress: (line: string) => void = (line) => process.stderr.write(`${line}\n`),
 ): Promise<SandboxDriver> {
-  const settings = readSettings(SETTINGS, env);
+  const settings = readSandboxSettings(env);
   const egress = egressOptions(settings, env);
   const build = buildSettings(settings, egress, onProgress);
   return createDriver(await openMachines(settings, dataFolder(env), build), egress);

@@ -5,6 +5,7 @@ import type { RunIndex } from '../queue/run-index.ts';
 import { patchOf, unappliable, wasMasked } from '../runs/patch.ts';
 import type { RunStore } from '../runs/run-store.ts';
 import { stateOf } from '../runs/state.ts';
+import { summaryOf } from '../runs/summary.ts';
 import { UnreadableTrace } from '../runs/trace-format.ts';
 import { notice, sendPage } from './document.ts';
 import type { Gate } from './gate.ts';
@@ -77,6 +78,8 @@ export async function serveRun(sources: RunSources, name: string, exchange: Exch
     response.writeHead(304).end();
     return true;
   }
-  const pull = (await index.get(runId))?.pull;
+  const { state, pull } = (await index.get(runId)) ?? {};
+  // It has been restored, or this release can read it.
+  if (state === 'unreadable') await index.put({ ...summaryOf(runId, events), pull });
   return sendPage(response, 200, await runPage(store, runId, events, { served: true, pull }));
 }

@@ -253,7 +253,7 @@ describe.skipIf(!BROWSER)('in Chromium', () => {
     await repo.comment(pull.number, '/agent-fix verify');
     await app.settle();
     await expectEnding('verify', repo.state.checkRuns[0].detailsUrl, 'refused', /refused/i);
-    expect(await text('main')).toMatch(/\+export const sum[\s\S]*Proof refused\s+The proof says refused/);
+    expect(await text('main')).toMatch(/\+export const sum[\s\S]*Proof\s+refused\s+The proof says refused/);
   });
 
   test('a broken agent-fix.yml leaves a row in the list', async () => {

@@ -46,7 +46,7 @@ test('it shows just the lines in which the two patched files differ', () => {
 test('it leaves out a file that both change alike, and names one that has no lines to show', () => {
   const same = patchOf(['a'], ['b'], 'same');
   expect(interdiff(same, same)).toBe('');
-  expect(interdiff(same, same.replace('-a\n', ''))).toContain('cannot be compared');
+  expect(interdiff(same, same.replace('-a\n', '[private key]\n'))).toContain('cannot be compared');
   expect(interdiff(same, `diff --git a/run b/run\nold mode 100644\nnew mode 100755\n${same}`)).toMatch(
     /^diff --git a\/run b\/run\n[^\n]*mode[^\n]*$/,
   );

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { lastEvent } from '../../../src/domain/events.ts';
 import { plural } from '../../../src/domain/text.ts';
+import { costOf } from '../../../src/domain/usage.ts';
 import { usageOf } from '../../../src/runs/trace.ts';
 import { type Divergence, divergenceOf } from '../../../worker/agent/diagnosis/compare.ts';
 import { finish, type OutputOptions } from '../../output.ts';
@@ -28,7 +29,7 @@ export function defineCompare(runs: Command): void {
       });
       const [a, b] = sides;
       const described = sides.map(({ runId, outcome, verdict, patch, usage }, index) => {
-        const cost = `${plural(usage.modelCalls, 'model call')}, $${usage.dollars.toFixed(2)}`;
+        const cost = `${plural(usage.modelCalls, 'model call')}, ${costOf(usage)}`;
         return `${'AB'[index]}: ${runId}\n${outcome ?? 'unfinished'}, verdict ${verdict ?? 'none'}, ${cost}\n${patch || 'No patch.\n'}`;
       });
       const parting = divergence

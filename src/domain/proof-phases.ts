@@ -13,7 +13,7 @@ interface Meaning {
 const PHASES = {
   before: { title: 'Without the patch', passed: 'no existing check shows the problem', failed: 'this is the failure' },
   'before, again': {
-    title: 'The failing tests again, without the patch',
+    title: 'What failed, again without the patch',
     hoped: 'failed',
     failed: 'the failure is no accident',
   },

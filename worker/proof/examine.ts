@@ -2,6 +2,7 @@ import { failuresOf, type TestResult } from '../../src/domain/check-run.ts';
 import { checkBaseChecks } from './checks/base-checks.ts';
 import { checkCanary } from './checks/canary.ts';
 import { stoppedInCheck } from './checks/commands.ts';
+import { stopsAlikeAtGoodCommit } from './checks/excuses.ts';
 import { checkLostTests } from './checks/lost-tests.ts';
 import { checkNewFailures } from './checks/new-failures.ts';
 import { checkJobIsGreen, checkRemainingFailures, progressOf } from './checks/remaining-failures.ts';
@@ -10,7 +11,7 @@ import { findEvidence } from './checks/targets.ts';
 import type { Evidence } from './evidence.ts';
 import { checkEachEdit } from './experiments/take-back.ts';
 import { checkWaits } from './experiments/waits.ts';
-import { addsNoComplaint, describeFailure, isStatic } from './failure-text.ts';
+import { describeFailure, isStatic } from './failure-text.ts';
 import { raiseFlags } from './flags/registry.ts';
 import { productEdits } from './patch/edits.ts';
 import { lowersVerdict, note, type Remark, refuse, refuses, review } from './remarks.ts';
@@ -23,11 +24,20 @@ export interface Examination {
 }
 
 /** A job that does not install, does not build or never ends leaves nothing more to examine. */
-function checkOutright(trial: Trial): Remark[] {
+function failsOutright(trial: Trial): boolean {
+  const { after } = trial;
+  return !passed(after) && !stoppedInCheck(trial) && (after.tests.length === 0 || after.timedOut);
+}
+
+async function judgeOutright(trial: Trial): Promise<Remark> {
   const { before, after } = trial;
-  if (passed(after) || stoppedInCheck(trial) || (after.tests.length > 0 && !after.timedOut)) return [];
   const isSame = !passed(before) && before.command === after.command;
-  return [refuse(`${isSame ? 'The failure remains' : 'The job fails with the patch'}: ${describeFailure(after)}.`)];
+  if (isSame && (await stopsAlikeAtGoodCommit(trial))) {
+    return review(
+      `Nothing was proven: ${describeFailure(after)}, as it does here at a commit where CI passed the job.`,
+    );
+  }
+  return refuse(`${isSame ? 'The failure remains' : 'The job fails with the patch'}: ${describeFailure(after)}.`);
 }
 
 /** Whether the base failed in a command that is no test, and the patched tree gets past it. */
@@ -60,11 +70,10 @@ function failingOnBothSides({ before, after }: Trial): TestResult[] {
 /** For a job that fails with the patch, and in which the patch has nothing to show: is that the patch's doing? */
 export async function examineForHarm(trial: Trial): Promise<Remark[]> {
   const { before, after } = trial;
-  if (checkOutright(trial).length > 0) {
-    if (passed(before)) return checkOutright(trial);
-    const control = await trial.control?.run();
+  if (failsOutright(trial)) {
+    if (passed(before)) return [await judgeOutright(trial)];
     const fact = `${describeFailure(after)}. The job fails without the patch too`;
-    const isOurs = control && !passed(control) && control.command === after.command && addsNoComplaint(control, after);
+    const isOurs = await stopsAlikeAtGoodCommit(trial);
     return [isOurs ? note(`${fact}, and at a commit where CI passed it.`) : review(`${fact}, so CI may stay red.`)];
   }
   const { remarks, inherited } = await checkNewFailures(trial);
@@ -77,7 +86,7 @@ export async function examineForHarm(trial: Trial): Promise<Remark[]> {
 /** Puts a patch through every check, cheapest first, and stops as soon as one refuses it. */
 export async function examine(trial: Trial): Promise<Examination> {
   const { after } = trial;
-  const remarks = checkOutright(trial);
+  const remarks = failsOutright(trial) ? [await judgeOutright(trial)] : [];
   const unproven = { remarks, evidence: { targets: [] } };
   if (remarks.length > 0) return unproven;
 

@@ -88,3 +88,10 @@ export async function excuseCommand(
       : await executor.check({ phase: 'control', side: 'base', tree: control.commit, steps: [step] });
   return !passed(seen) && addsNoComplaint(seen, run) ? atGoodCommit(control.commit) : null;
 }
+
+/** For a job that ends before any check does. */
+export async function stopsAlikeAtGoodCommit({ control, after }: Trial): Promise<boolean> {
+  const run = await control?.run();
+  if (!run || passed(run) || run.command !== after.command) return false;
+  return run.timedOut || after.timedOut ? run.timedOut === after.timedOut : addsNoComplaint(run, after);
+}

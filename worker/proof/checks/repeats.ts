@@ -121,8 +121,9 @@ async function checkWithRunnerHidden({ executor, patch }: Trial, tests: TestResu
 /** Runs the targets again and again, since a fix that works only sometimes passes once. */
 export async function checkRepeats(trial: Trial, evidence: Evidence): Promise<Remark[]> {
   const tests = sampleOf(evidence.targets);
-  // A check that fails for an excused reason, and names no test, has nothing that could be seen to pass.
-  if (tests.length === 0 && !passed(trial.after)) return [];
+  // With no test to go by, a repeat shows nothing where the check fails for an excused reason, or the fix is to a
+  // step that comes before the check and is not run again.
+  if (tests.length === 0 && (!passed(trial.after) || evidence.command?.run.buildFailed)) return [];
   const isStaticFailure = tests.length === 0 && isStatic(evidence.command?.kind);
   const isChancy = !isStaticFailure && involvesChance(trial);
   const usual = isStaticFailure ? REPEATS_OF_A_LINTER : REPEATS;

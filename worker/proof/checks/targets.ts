@@ -1,8 +1,9 @@
 import { type CheckRun, failuresOf } from '../../../src/domain/check-run.ts';
-import { listSome } from '../../../src/domain/text.ts';
+import { listSome, oneLine } from '../../../src/domain/text.ts';
+import type { FailureKind } from '../../../src/domain/triage.ts';
 import { isNamedIn } from '../../replay/control/same-failure.ts';
 import type { Evidence, Target } from '../evidence.ts';
-import { describeFailure, failedToBuild, kindOfFailure } from '../failure-text.ts';
+import { describeFailure, failedToBuild, isStatic, kindOfFailure } from '../failure-text.ts';
 import { testEdits } from '../patch/edits.ts';
 import { missesWhatIsOnly } from '../patch/names.ts';
 import { touchedTests } from '../patch/touched-tests.ts';
@@ -16,6 +17,7 @@ export interface Found extends Evidence {
 }
 
 const CONFIRMATIONS = 4;
+const SLOW_CHECK_MS = 15_000;
 
 /** The base's failures that the patch turned green. */
 function flipped({ before, after, patch }: Trial): Target[] {
@@ -95,6 +97,19 @@ async function failsAgain({ executor }: Trial, targets: readonly Target[]): Prom
   return false;
 }
 
+/** The same for a command with no report, where that is cheap. A linter or a compiler does not fail by chance. */
+async function commandFailsAgain(
+  { executor, patch, before, confirmed, reported }: Trial,
+  kind: FailureKind,
+): Promise<boolean> {
+  const isSure = confirmed || reported?.flaky || isStatic(kind) || before.buildFailed;
+  if (isSure || before.timedOut || before.durationMs > SLOW_CHECK_MS) return true;
+  for (let round = 0; round < CONFIRMATIONS; round++) {
+    if (!passed(await executor.check({ phase: 'before, again', side: 'base', tree: patch.base }))) return true;
+  }
+  return false;
+}
+
 function checkReportedFailure({ before, reported }: Trial): Remark[] {
   if (!reported || reported.failingTests.length === 0) return [];
   const named = before.tests.filter((test) => isNamedIn(test, reported.failingTests));
@@ -108,8 +123,8 @@ function checkReportedFailure({ before, reported }: Trial): Remark[] {
   ];
 }
 
-/** Finds what fails without the patch and passes with it. `commandFixed` says that the base's failing command does. */
-export async function findEvidence(trial: Trial, commandFixed: boolean): Promise<Found> {
+/** Finds what fails without the patch and passes with it. `getsPast` says that the base's failing command does. */
+export async function findEvidence(trial: Trial, getsPast: boolean): Promise<Found> {
   const { patch, before, after, reported } = trial;
   const remarks = checkReportedFailure(trial);
   let old = flipped(trial);
@@ -119,8 +134,12 @@ export async function findEvidence(trial: Trial, commandFixed: boolean): Promise
     remarks.push(note(`Flaky at the base, so passing now shows nothing: ${names}.`));
     old = [];
   }
-  const brought = await broughtByPatch(trial, old);
   const kind = reported && reported.kind !== 'unknown' ? reported.kind : kindOfFailure(before, after.tests.length > 0);
+  const commandFixed = getsPast && (await commandFailsAgain(trial, kind));
+  if (getsPast && !commandFixed) {
+    remarks.push(note(`Flaky at the base, so passing now shows nothing: "${oneLine(before.command, 120)}".`));
+  }
+  const brought = await broughtByPatch(trial, old);
   const command = commandFixed ? { run: before, tree: patch.base, kind } : brought.command;
   // Where the base's own failure is fixed, the patch's tests are a bonus and need not prove anything.
   const isBonus = old.length > 0 || commandFixed;

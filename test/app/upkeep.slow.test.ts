@@ -14,7 +14,8 @@ async function after(action) {
 
 async function fixedIssue(options) {
   const repo = app.repository(options);
-  const issue = await after(repo.labelledIssue());
+  const issue = await repo.labelledIssue({ by: 'visitor', labels: [] });
+  await after(repo.label(issue.number, 'agent-fix'));
   return { repo, issue, ours: repo.pullRequests[0] };
 }
 
@@ -34,12 +35,14 @@ describe('when the target branch moves', () => {
   test("a conflict is resolved in a merge commit that keeps people's commits", async () => {
     const { repo, ours } = await fixedIssue();
     const theirs = await repo.push({ branch: ours.head.ref, files: { 'NOTES.md': 'Mine\n' } });
+    await repo.comment(1, 'Add my miner', { by: 'visitor' });
     repo.script = () => ({ files: RESOLVED });
     const base = await after(repo.push({ files: CLASH }));
 
     const { task } = repo.repairs[1];
     expect(task).toMatchObject({ commit: base, revision: { conflicts: ['sum.js'] } });
     expect(task.earlierFix.patch).toBeUndefined();
+    expect(task.issue).not.toContain('miner');
     expect(task.rerun.patch).toMatch(/<<<<<<< .*a \+ b.*x - y/s);
     expect(repo.git('log', '-1', '--format=%P %s', ours.head.sha)).toBe(
       `${theirs} ${base} Merge branch 'main' into ${ours.head.ref}`,

@@ -48,10 +48,11 @@ async function around(
 
 /** Adds what people wrote about the run's subject: an issue's thread, or the pull request that is being repaired. */
 export async function withBackground(run: Run, task: Task): Promise<Task> {
-  const { subject, runId } = run.job;
+  const { subject, runId, request } = run.job;
   const number = subject.kind === 'issue' ? subject.number : subject.pullNumber;
   if (number === undefined) return task;
-  const discussion = await readDiscussion(run.github, number, runStartTime(runId));
+  // When nobody asked, no maintainer has vouched for what an outsider wrote since the last time.
+  const discussion = await readDiscussion(run.github, number, request ? runStartTime(runId) : new Date(0));
   if (subject.kind === 'issue') {
     const issue = paragraphs(subject.text, discussion?.comments);
     return { ...task, issue, background: await around(run, number, issue, discussion) };

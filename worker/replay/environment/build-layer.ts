@@ -49,8 +49,9 @@ async function warm(
   await runSteps(steps, {
     runner,
     perform: (step) => runner.run(step, { timeoutMs: WARM_TIMEOUT_MS }, installNetwork),
+    among: blueprint.plan.steps,
     stopsAfter: failsJob,
-    onProgress,
+    onProgress: (line) => onProgress?.(`Warming the caches. ${line}`),
   });
   runner.state = installed;
 }

@@ -14,6 +14,8 @@ export interface StepLoop {
   perform(step: Step): Promise<StepResult>;
   /** The first steps, where they have been run already. */
   begun?: readonly StepRun[];
+  /** The plan's steps, by which these are counted when they are only a part. */
+  among?: readonly Step[];
   /** Goes on after a failure as if there had been none. */
   keepGoing?: boolean;
   /** Whether to skip all further steps, even those that ask to run after a failure. */
@@ -51,18 +53,18 @@ function seconds(ms: number): string {
 /** Runs steps as one job, in which conditions see how the earlier ones went, and tells of each and its time. */
 export async function runSteps(
   steps: readonly Step[],
-  { runner, perform, begun = [], keepGoing, stopsAfter, onProgress }: StepLoop,
+  { runner, perform, begun = [], among = steps, keepGoing, stopsAfter, onProgress }: StepLoop,
 ): Promise<StepRun[]> {
   const runs = [...begun];
   let stopped = false;
   runner.job = keepGoing ? 'none' : 'passing';
-  for (const [index, step] of [...steps.entries()].slice(begun.length)) {
+  for (const step of steps.slice(begun.length)) {
     if (stopped || (runner.job === 'failed' && !step.if && !step.within)) {
       runner.state = recordStep(runner.state, step, 'skipped');
       runs.push({ step, result: skippedResult(step) });
       continue;
     }
-    const title = `Step ${index + 1} of ${steps.length}, ${nameOf(step)}`;
+    const title = `Step ${among.indexOf(step) + 1} of ${among.length}, ${nameOf(step)}`;
     const started = performance.now();
     onProgress?.(title);
     const result = await perform(step).catch((error: unknown) => {

@@ -167,6 +167,7 @@ export class Session {
     const runs = await runSteps(steps, {
       runner: this.runner,
       perform: (step) => this.installStep(step),
+      among: this.#spec.blueprint.plan.steps,
       stopsAfter: failsJob,
       onProgress,
     });

@@ -43,7 +43,7 @@ test.each([
     response: { text: 'It would round.' },
     usage: { modelCalls: 1 },
   });
-  expect(model.requests[0].tools).toEqual(first.tools);
+  expect(JSON.stringify(model.requests[0].tools)).toBe(JSON.stringify(first.tools));
 });
 
 test('an unchanged submission answers, and keeps the title and the cause', async () => {

@@ -56,8 +56,13 @@ const python: Toolchain = {
       .replace(/^cpython-?|-dev$|(\.0)?-?(a|b|rc|alpha|beta)\.?\d+$/g, '')
       .replace(`.${ANY_PATCH}`, '');
     const provided = await fromConda(supplier, cpython(/\dt$/.test(plain)), plain.replace(/(?<=\d)t$/, ''), extras);
+    const isUndated = supplier.asOf !== undefined && fits(provided.version, '<3.9');
+    const undated = isUndated
+      ? `pip for Python ${minorOf(provided.version)} takes no date, so it installs the newest releases.`
+      : undefined;
     return {
       ...provided,
+      substitution: [provided.substitution, undated].filter(Boolean).join(' ') || undefined,
       env: { pythonLocation: provided.home, Python_ROOT_DIR: provided.home, Python3_ROOT_DIR: provided.home },
     };
   },

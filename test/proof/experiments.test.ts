@@ -106,6 +106,7 @@ test.each([
   ['a.js', '', 'get(url, { retries: 3 });', 'get(url, { retries: 0 });'],
   ['a.js', 'const TIMEOUT_MS = 50;', 'const TIMEOUT_MS = 5000;', 'const TIMEOUT_MS = 50;'],
   ['a.sh', 'serve &', 'serve &\nsleep 2', 'serve &\nsleep 0'],
+  ['a.js', 'f({ retries: 3, ...safeLoad(a) });', 'f({ retries: 3, ...load(a) });', undefined],
   ['a.py', 'time.sleep(tries)', 'time.sleep(2 ** attempt)', undefined],
   ['a.py', 'time.sleep(1)\nf()', 'time.sleep(1)\ng()', undefined],
   ['a.js', 'const TIMEOUT_MS = 5000;', 'const TIMEOUT_MS = 50;', undefined],

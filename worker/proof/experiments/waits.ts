@@ -47,7 +47,9 @@ function timedWaits(edit: Edit, source: Source, old: Source | null): Wait[] {
 
 /** Counts of tries: a number beside such a name, or the bound of a new loop that catches errors. */
 function retries(edit: Edit, source: Source): Wait[] {
-  const added = new Set(changedCode(edit).added.map(({ number }) => number));
+  const changed = changedCode(edit);
+  const added = new Set(changed.added.map(({ number }) => number));
+  const oldCode = ` ${changed.removed.map(({ text }) => tokensOf(text).join(' ')).join(' ')} `;
   const loops = findKinds(source.root, rulesOf(source).kinds.loop);
   return find(source, 'number')
     .filter((node) => added.has(lineOf(node)) && /^\d+$/.test(node.text()) && Number(node.text()) > 1)
@@ -58,6 +60,9 @@ function retries(edit: Edit, source: Source): Wait[] {
       const lead = source.text.split('\n')[lineOf(node) - 1]?.slice(0, node.range().start.column) ?? '';
       const name = /([\w$]+)["']?(?:: ?\w+)?\s*(?:[:<>]?=|[:<>(])\s*$/.exec(lead)?.[1] ?? '';
       if (!catches && !NAMES_TRIES.test(loop ? code : name)) return [];
+      // The line may have been changed for the sake of something else on it, or only moved.
+      const count = [...tokensOf(lead).slice(-2), node.text()].join(' ');
+      if (oldCode.includes(` ${count} `)) return [];
       const once = loop || /attempt|(?<!re)tries/i.test(code) ? '1' : '0';
       return [{ path: edit.path, line: lineOf(node), code, text: rewrite(source, [[node, once]]) }];
     });

@@ -118,14 +118,17 @@ export async function benchFaults(repairs: number, seed: string): Promise<FaultR
     if (opened() <= repairs / 10) early = residentMegabytes(survivor);
   }
 
-  // What failed while Redis was down is for the App to ask for again. A new worker does so at its start.
+  // What failed while Redis was down is for the App to ask for again. A new worker does so at its start,
+  // and at once if it knows of no earlier try.
   await until(
     async () =>
       Boolean(
-        await state.redis.del(keyOf('scanning-deliveries')).then(
-          () => true,
-          () => false,
-        ),
+        await state.redis
+          .del(['scanning-deliveries', 'missed-deliveries', 'deliveries-scanned-at'].map((name) => keyOf(name)))
+          .then(
+            () => true,
+            () => false,
+          ),
       ),
     PATIENCE_MS,
   );

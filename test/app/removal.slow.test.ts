@@ -1,9 +1,19 @@
 import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { deleteRemovedRepositories } from '../../worker/jobs/repository-cache.ts';
+import { layerName } from '../../worker/replay/environment/layer.ts';
 import { startApp } from './support/app.ts';
 
-const app = await startApp();
+const layers = new Set();
+const driver = {
+  removeOrphans: async () => 0,
+  layers: { list: async () => [...layers], remove: async (name) => layers.delete(name) },
+};
+const app = await startApp({ services: { driver } });
+
+function layerOf(repo) {
+  return layerName(repo.repairs[0].task, [], { plan: { steps: [], toolchains: {} }, ecosystems: [] }, null);
+}
 
 async function servedRepositories(owner, count) {
   const repos = Array.from({ length: count }, () =>
@@ -11,6 +21,7 @@ async function servedRepositories(owner, count) {
   );
   for (const repo of repos) await repo.labelledIssue();
   await app.settle();
+  for (const repo of repos) layers.add(layerOf(repo));
   return repos;
 }
 
@@ -18,12 +29,16 @@ async function traces(repos) {
   await app.settle();
   await deleteRemovedRepositories(app.context);
   const closed = await Promise.all(repos.map((repo) => app.state.repositories.isRemoved(repo.state.id)));
-  return repos.map((repo, index) => ({ clone: existsSync(repo.repairs[0].repository.gitDir), closed: closed[index] }));
+  return repos.map((repo, index) => ({
+    clone: existsSync(repo.repairs[0].repository.gitDir),
+    layer: layers.has(layerOf(repo)),
+    closed: closed[index],
+  }));
 }
 
 const [GONE, KEPT] = [
-  { clone: false, closed: true },
-  { clone: true, closed: false },
+  { clone: false, layer: false, closed: true },
+  { clone: true, layer: true, closed: false },
 ];
 
 test('removing a repository, and then the App, deletes their files and closes their pages', async () => {

@@ -17,7 +17,7 @@ export function workerContext({ env, pipeline, log, services, now }) {
     app: createGitHubApp(credentialsOf(env), { paced: readPacing(env), now }),
     state,
     services: {
-      driver: { removeOrphans: async () => 0 },
+      driver: { removeOrphans: async () => 0, layers: { list: async () => [] } },
       store: createFolderStore(path.join(env.AGENT_FIX_DATA_DIR, 'runs')),
       models: {},
       limits: DEFAULT_LIMITS,

@@ -12,7 +12,12 @@ const driver = {
 const app = await startApp({ services: { driver } });
 
 function layerOf(repo) {
-  return layerName(repo.repairs[0].task, [], { plan: { steps: [], toolchains: {} }, ecosystems: [] }, null);
+  return layerName(
+    repo.repairs[0].task,
+    [],
+    { plan: { steps: [], toolchains: {} }, ecosystems: [], derived: [] },
+    null,
+  );
 }
 
 async function servedRepositories(owner, count) {

@@ -231,6 +231,16 @@ test("every route is one of GitHub's, and each that reads has something to give"
   });
   await repository.addStatus({ sha, context: 'ci', state: 'failure' });
   await octokit.repos.createCommitComment({ ...at, commit_sha: sha, body: 'Red' });
+  const comments = [{ path: 'a.txt', line: 1, body: 'Better?' }];
+  await octokit.pulls.createReview({ ...at, pull_number: 1, event: 'COMMENT', body: 'See below', comments });
+  await octokit.pulls.createReplyForReviewComment({
+    ...at,
+    pull_number: 1,
+    comment_id: pull.reviewComments[0].id,
+    body: 'So',
+  });
+  await octokit.pulls.update({ ...at, pull_number: 1, title: 'Fix a' });
+  await octokit.reactions.createForIssueComment({ ...at, comment_id: comment.id, content: 'eyes' });
   // By the segment before the parameter.
   const samples = {
     repos: at.owner,

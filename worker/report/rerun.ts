@@ -1,6 +1,7 @@
 import { lastEvent, type TraceEvent } from '../../src/domain/events.ts';
 import { codeSpan } from '../../src/domain/markdown.ts';
 import { pastRuns } from '../../src/runs/run-store.ts';
+import { stateOf } from '../../src/runs/state.ts';
 import { prose } from './parts.ts';
 import { listChanges } from './root-cause.ts';
 import type { ReportedRun } from './run.ts';
@@ -30,9 +31,11 @@ export async function renderRerun(run: ReportedRun, tree: string | null): Promis
   const { rerun } = run.task;
   // When only the base has moved, nothing failed and nobody asked.
   if (!rerun || run.task.revision?.request === '') return '';
-  const earlier = lastEvent((await pastRuns(run.services.store).read(rerun.runId)) ?? [], 'run.finished')?.result;
-  const ended = earlier ? `The earlier run ended as ${codeSpan(earlier.verdict ?? earlier.outcome)}.` : '';
-  const asked = rerun.guidance ? `Reviewers asked: ${prose(rerun.guidance, 400)}` : '';
+  const events = (await pastRuns(run.services.store).read(rerun.runId)) ?? [];
+  const earlier = lastEvent(events, 'run.finished')?.result;
+  const ended = earlier ? `The earlier run ended as ${codeSpan(stateOf(events))}.` : '';
+  const request = run.task.revision?.request ?? rerun.guidance;
+  const asked = request ? `Reviewers asked: ${prose(request, 400)}` : '';
   return [
     `- **What failed:** ${[ended, asked].filter(Boolean).join(' ') || 'The earlier run did not finish.'}`,
     `- **Where it started:** ${whereItBegan(run.trace.events)}`,

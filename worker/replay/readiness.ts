@@ -34,6 +34,7 @@ async function findingOf(run: JobRun, workspace: Workspace, options: ControlOpti
     if (judgement.whose === 'ours') return { outcome: 'unreplayable', reason: judgement.reason };
     return { outcome: 'red', reason: describeFailure(run, judgement.tests) };
   }
+  await control?.adopt(run, workspace);
   const then = await control?.onItsDay(run);
   if (then && isGreen(then)) {
     const drift = `It passes with the dependencies of ${control?.date.slice(0, 10)}, so a newer release breaks it.`;

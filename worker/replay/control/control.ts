@@ -1,7 +1,7 @@
 import { failuresOf, type JobRun } from '../../../src/domain/check-run.ts';
 import { UsageError } from '../../../src/domain/errors.ts';
 import { findCommit } from '../../code/git/trees.ts';
-import { type Environment, SetupFailure } from '../environment/workspace.ts';
+import { type Environment, SetupFailure, type Workspace } from '../environment/workspace.ts';
 import { triageText } from '../log/triage.ts';
 import { listDependencies } from './dependencies.ts';
 import { type ControlResult, readResult, writeResult } from './results.ts';
@@ -21,7 +21,9 @@ export interface Control {
   readonly date: string;
   /** With the same dependencies as the failed run. Given that run, a cached result counts only if it still fits. */
   now(failed?: JobRun): Promise<JobRun | null>;
-  /** The same, if it has been run or is cached. */
+  /** Where the green commit is the failing one, the failed run is the control with today's dependencies. */
+  adopt(run: JobRun, workspace: Workspace): Promise<void>;
+  /** The same as `now`, if it has been run or is cached. */
   known(): Promise<JobRun | null>;
   /** With the dependencies of `date`. Null too when they cannot be other than today's. */
   onItsDay(failed?: JobRun): Promise<JobRun | null>;
@@ -119,6 +121,10 @@ export async function openControl(options: ControlOptions, environment: Environm
     asOf: (time) => once(time),
     now: async (failed) => (await once(task.asOf, failed))?.run ?? null,
     known: async () => (await (results.get(task.asOf) ?? readResult(options, commit, task.asOf)))?.run ?? null,
+    async adopt(run, workspace) {
+      if (commit !== task.commit) return;
+      results.set(task.asOf, Promise.resolve({ run, dependencies: await listDependencies(workspace) }));
+    },
     async onItsDay(failed) {
       const today = await once(task.asOf, failed);
       const installs = today?.run.steps.some(({ phase }) => phase === 'install') || today?.run.network.reached.length;

@@ -67,6 +67,7 @@ function judgePass(run: JobRun, { task, environment }: ReproduceOptions): Judgem
 async function judgeRun({ run, workspace }: OpenRun, options: ReproduceOptions): Promise<Judgement> {
   const { task, control = null, timeoutMs, onStage } = options;
   if (!isRed(run)) return judgePass(run, options);
+  await control?.adopt(run, workspace);
   const onControl = (): void | Promise<void> => onStage?.('control');
   const judgement = await judge({ run, workspace, ci: task, control, timeoutMs, onControl });
   // A bug report needs a project whose tests run, not one whose every test can pass here.

@@ -1,0 +1,61 @@
+import { spawnSync } from 'node:child_process';
+import { expect, test } from 'vitest';
+import { makeProject, temporaryFolder, writeFiles } from '../support/folders.ts';
+import { job, step } from '../triage/logs.ts';
+import { WORKFLOW } from './support.ts';
+
+const jobOf = (run, system = 'ubuntu-latest') => ({
+  'runs-on': system,
+  steps: [{ uses: 'actions/checkout@v4' }, { run }],
+});
+const jobs = {
+  test: jobOf('sh test.sh'),
+  lint: jobOf('sh lint.sh'),
+  'test-printer': jobOf('no-such-driver test'),
+  'test-windows': jobOf('sh test.sh', 'windows-latest'),
+};
+const { folder } = makeProject({
+  [WORKFLOW]: JSON.stringify({ on: ['push'], jobs }),
+  'test.sh': 'true',
+  'lint.sh': 'echo "cart.py:3:1: E302 expected 2 blank lines"; exit 1',
+});
+const env = { ...process.env, AGENT_FIX_DATA_DIR: temporaryFolder(), AGENT_FIX_SANDBOX: 'bubblewrap' };
+
+function agentFix(...args) {
+  const { status, stdout } = spawnSync(process.execPath, ['dist/cli/main.js', ...args, '--repo', folder, '--json'], {
+    env,
+  });
+  return { status, ...JSON.parse(stdout) };
+}
+
+test('ci says of each Linux job whether it replays, and why not', () => {
+  const result = agentFix('ci');
+  expect(result.status).toBe(1);
+  expect(result.jobs).toMatchObject([
+    { workflow: WORKFLOW, job: 'test', outcome: 'green', differences: expect.any(Array) },
+    { job: 'lint', outcome: 'red', reason: expect.stringContaining('E302') },
+    { job: 'test-printer', outcome: 'unreplayable', reason: expect.stringContaining('needs no-such-driver') },
+  ]);
+});
+
+test('a job that fails where CI passed it is not replayable', () => {
+  const { jobs: found } = agentFix('ci', '--workflow', WORKFLOW, '--job', 'lint', '--good', 'HEAD');
+  expect(found).toMatchObject([{ outcome: 'unreplayable', reason: expect.stringContaining('CI passed it') }]);
+});
+
+test('reproduce compares with the log that it is given', () => {
+  const logs = temporaryFolder();
+  writeFiles(logs, { 'job.log': job(step('sh lint.sh', ['cart.py:9:1: F821 undefined name "tax"'])) });
+  const result = agentFix('reproduce', '--workflow', WORKFLOW, '--job', 'lint', '--log', `${logs}/job.log`);
+  expect(result).toMatchObject({ status: 1, outcome: 'setup_failed', differences: expect.any(Array) });
+});
+
+test.each([
+  [['ci', '--workflow', WORKFLOW, '--job', 'absent'], /absent/],
+  [['ci', '--workflow', 'absent.yml'], /no file absent.yml/],
+  [['reproduce', '--as-of', '2025-02-30'], /Give a day/],
+  [['verify', '--patch', 'package.json', '--good', 'nowhere'], /names no commit/],
+  [['repair', '--log', 'absent.log'], /Cannot read absent.log/],
+])('%j is a wrong call', (args, message) => {
+  expect(agentFix(...args)).toMatchObject({ status: 2, error: expect.stringMatching(message) });
+});

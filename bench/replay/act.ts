@@ -3,9 +3,10 @@ import { addJobOptions, type CheckOptions, openLocalTask } from '../../cli/check
 import { progress } from '../../cli/output.ts';
 import { openPublicRepositories } from '../../cli/settings/git.ts';
 import { openDriver } from '../../cli/settings/sandbox.ts';
-import { configSchema } from '../../src/domain/config.ts';
+import type { Step } from '../../src/domain/plan.ts';
 import { oneLine, shellQuote } from '../../src/domain/text.ts';
-import { prepareEnvironment } from '../../worker/replay/environment/prepare.ts';
+import { Project } from '../../worker/languages/parts/project.ts';
+import { Session } from '../../worker/replay/environment/session.ts';
 import { textOf } from '../../worker/replay/workflow/expressions.ts';
 import { callersOf, parseUses, runnerOf } from '../../worker/replay/workflow/legs.ts';
 import { type PlannedJob, planJob } from '../../worker/replay/workflow/plan-workflow.ts';
@@ -58,31 +59,27 @@ function scriptFor({ leg, plan }: PlannedJob, workflow: string, event: string): 
 }
 
 async function runAct(options: CheckOptions): Promise<void> {
-  const { task, repository, limits } = await openLocalTask(options);
+  const { task, repository, config, limits } = await openLocalTask(options);
   if (task.check.kind !== 'workflow') throw new Error('Give --workflow and --job.');
   const repositories = openPublicRepositories();
   const planned = await planJob(repository, task.commit, task.check, { repositories });
   const toolchains = Object.fromEntries(Object.entries(planned.plan.toolchains).filter(([tool]) => tool in CACHED));
-  const config = configSchema.parse({
-    setup: { install: 'true', build: 'true', toolchains: { ...toolchains, act: 'latest' } },
+  const run = scriptFor(planned, task.check.path, task.check.event);
+  const step: Step = { phase: 'check', run, cwd: '.', env: {} };
+  const plan = { ...planned.plan, toolchains: { ...toolchains, act: 'latest' }, steps: [] };
+  const job = { preinstalled: plan.toolchains, payload: planned.payload, download: () => async () => [] };
+  const project = new Project(repository, task.commit, await repository.listFiles(task.commit));
+  const spec = { revision: task.commit, project, blueprint: { plan, jobSteps: [step], derived: [], job } };
+  const given = { driver: await openDriver(), repository, repositories, config, task, onProgress: progress };
+  const { exitCode, output } = await Session.open(given, spec, async (session) => {
+    await session.provide();
+    const result = await session.runner.run(step, { timeoutMs: limits.commandSeconds * 1000 }, {});
+    await session.sandbox.close();
+    return result;
   });
-  const check = { kind: 'command', command: 'bash -c "$ACT_SCRIPT"' } as const;
-  config.setup.env = { ACT_SCRIPT: scriptFor(planned, task.check.path, task.check.event) };
-  const driver = await openDriver();
-  const environment = await prepareEnvironment({
-    driver,
-    repository,
-    repositories,
-    config,
-    task: { ...task, check },
-    onProgress: progress,
-  });
-  const run = await environment
-    .runJob(task.commit, { timeoutMs: limits.commandSeconds * 1000 })
-    .finally(() => environment.dispose());
-  progress(run.output);
-  const reason = oneLine(/^.*Failure - .*$/m.exec(run.output)?.[0] ?? run.output.slice(-300), 300);
-  console.log(JSON.stringify({ jobs: [{ outcome: run.exitCode === 0 ? 'green' : 'red', reason, differences: [] }] }));
+  progress(output);
+  const reason = oneLine(/^.*Failure - .*$/m.exec(output)?.[0] ?? output.slice(-300), 300);
+  console.log(JSON.stringify({ jobs: [{ outcome: exitCode === 0 ? 'green' : 'red', reason, differences: [] }] }));
 }
 
 await addJobOptions(new Command()).option('--json').action(runAct).parseAsync();

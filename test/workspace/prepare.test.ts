@@ -138,15 +138,16 @@ it('names what is missing and the setting that mends it', async () => {
   await expect(environmentOf({ a: '' }, { driver })).rejects.toThrow(/No test command.*setup\.test/);
 });
 
-it('starts the services of a compose file on the loopback, and says which it cannot', async () => {
+it('starts the services that the settings name as a compose file has them, and says which it cannot', async () => {
   const compose = `services:
     cache: { image: "redis:7", ports: ["\${PORT:-6400}:6379"] }
     db: { image: postgres, environment: [POSTGRES_USER=app, POSTGRES_DB=shop] }`;
   const psql = 'psql -h localhost -U app shop -Atc';
   const config = configSchema.parse({
-    setup: { services: ['mongo'], install: `${psql} 'create table t as select 7'` },
+    setup: { services: ['redis', 'postgres', 'rabbitmq'], install: `${psql} 'create table t as select 7'` },
   });
   const environment = await environmentOf({ 'compose.yml': compose }, { command: 'true', driver, config });
-  expect(await sh(await open(environment), `redis-cli -p 6400 ping; ${psql} 'select * from t'`)).toBe('PONG\n7');
-  expect(environment.plan.differences).toContainEqual(expect.stringMatching(/mongo.*not started/));
+  const ping = 'exec 3<>/dev/tcp/127.0.0.1/6400; echo PING >&3; head -c 5 <&3; echo';
+  expect(await sh(await open(environment), `${ping}; ${psql} 'select * from t'`)).toBe('+PONG\n7');
+  expect(environment.plan.differences).toContainEqual(expect.stringMatching(/rabbitmq.*not started/));
 });

@@ -56,7 +56,7 @@ runs:
 - { name: absent, if: "hashFiles('*.none')", run: 'true' }
 - name: test
   if: hashFiles('*.txt') != '' && env.MODE == 'changed'
-  run: kill -0 $(cat ~/pid) && echo <[ steps.both.outputs.said ]> <[ steps.broken.outcome ]> $(jq -r .ref $GITHUB_EVENT_PATH) && exit 3
+  run: kill -0 $(cat ~/pid) && echo <[ steps.both.outputs.said ]> <[ steps.broken.outcome ]> $(jq -r .ref,.sender.type $GITHUB_EVENT_PATH) && exit 3
 - { name: later, run: 'true' }
 - { name: on failure, if: failure(), run: 'true' }
 - { name: slow, if: always(), run: sleep 30, timeout-minutes: 0.01 }`,
@@ -69,7 +69,7 @@ runs:
     ...['js: success', 'say: success', 'break: failure', 'rest: skipped', 'serve: success', 'absent: skipped'],
     ...['test: failure', 'later: skipped', 'on failure: success', 'slow: failure'],
   ]);
-  expect(run).toMatchObject({ exitCode: 3, output: 'HI failure refs/heads/main\n', failedStep: { name: 'test' } });
+  expect(run).toMatchObject({ exitCode: 3, output: 'HI failure refs/heads/main User\n', failedStep: { name: 'test' } });
   expect(lines.at(-1)).toMatch(/^Step 10 of 10, slow: reached its limit on time after/);
 });
 

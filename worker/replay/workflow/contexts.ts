@@ -96,6 +96,25 @@ export function payloadOf(trigger: Trigger): Values {
   return overlay({ ...own, repository: repo }, (trigger.ciRun?.payload ?? {}) as Values);
 }
 
+/** What `GITHUB_EVENT_PATH` holds. Actions take the usual members of a payload for granted, so none is left out. */
+export function eventFileOf(trigger: Trigger): string {
+  const { actor = '', repository = 'local/repository', base_ref, server_url } = githubFacts(trigger);
+  const [owner = '', name = ''] = repository.split('/');
+  const user = { login: actor, type: 'User' };
+  const repo: Values = {
+    ...{ name, full_name: repository, owner: { login: owner }, html_url: `${server_url}/${repository}` },
+    ...{ default_branch: base_ref || 'main', private: false, fork: false },
+  };
+  const side = { repo, user, sha: trigger.commit };
+  const pull = { user, title: '', body: '', state: 'open', draft: false, labels: [], head: side, base: side };
+  const author = { name: actor, email: '', username: actor };
+  const commit = { id: trigger.commit, message: '', author, committer: author };
+  const usual: Values = trigger.event.startsWith('pull_request')
+    ? { action: 'synchronize', pull_request: pull }
+    : { head_commit: commit, commits: [commit], pusher: author, created: false, deleted: false, forced: false };
+  return JSON.stringify(overlay({ ...usual, sender: user, repository: repo }, payloadOf(trigger)));
+}
+
 /** A payload is never whole, so what it lacks is unknown rather than empty. */
 function partlyKnown(source: string, value: Value): Value {
   if (!isRecord(value)) return value;

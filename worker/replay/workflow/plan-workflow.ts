@@ -4,7 +4,7 @@ import type { Repository } from '../../code/git/repository.ts';
 import { checkoutPathOf } from './actions/checkout.ts';
 import type { CiLog } from './ci-log.ts';
 import { containerOf, serviceOf, servicesContext, toolchainsOfImage } from './containers.ts';
-import { defaultEnv, payloadOf, type Trigger } from './contexts.ts';
+import { defaultEnv, eventFileOf, type Trigger } from './contexts.ts';
 import { Draft } from './draft.ts';
 import { expand, mapValues, textOf, Unknown, type Values } from './expressions.ts';
 import { findJob } from './find-job.ts';
@@ -104,7 +104,7 @@ export async function planLeg(files: WorkflowFiles, leg: Leg, options: PlanOptio
     differences: [...differences],
   };
   const { toolchains } = await previewOf(plan, (file) => files.text(draft.locate(file)));
-  return { plan: { ...plan, toolchains }, leg, preinstalled, payload: JSON.stringify(payloadOf(trigger)), outputs };
+  return { plan: { ...plan, toolchains }, leg, preinstalled, payload: eventFileOf(trigger), outputs };
 }
 
 function noteRunner(draft: Draft, runner: string): void {

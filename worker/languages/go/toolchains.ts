@@ -11,7 +11,7 @@ import {
 import { fits } from '../parts/versions.ts';
 
 /** The build without cgo differs from the other only in its defaults, and needs none of conda-forge's compilers. */
-const GO: CondaPackage = { name: 'go', title: 'Go', specs: (version) => [`go-nocgo ==${version}`] };
+const GO: CondaPackage = { name: 'go-nocgo', title: 'Go' };
 
 /** Go's makers have published each release as a module since 1.21, which any later go command can fetch. */
 async function fromModuleProxy(supplier: Supplier, wanted: string): Promise<Provided> {

@@ -39,8 +39,8 @@ export function passedOver(runs: readonly StepRun[]): string[] {
     if (result.outcome === 'unreplayable')
       return [`"${step.within?.[0]?.name ?? nameOf(step)}" is not replayed: ${result.obstacle}`];
     const { refused } = result.network;
-    if (step.uses && result.outcome === 'success' && refused.length > 0) {
-      return [`${step.uses} passed without reaching ${listSome(refused)}.`];
+    if ((step.uses || step.phase === 'install') && result.outcome === 'success' && refused.length > 0) {
+      return [`"${step.uses ?? nameOf(step)}" passed without reaching ${listSome(refused)}.`];
     }
     return result.outcome === 'failure' && step.continueOnError ? [`"${nameOf(step)}" failed, which it may.`] : [];
   });

@@ -18,6 +18,10 @@ const STALE_LOCKFILE =
   /can only install packages when|ERR_PNPM_OUTDATED_LOCKFILE|lock ?file .*(needs to be updated|would have been modified)|changed significantly since poetry\.lock|updates to go\.mod needed/;
 
 function causeOf({ network, killedBy, exitCode, output, obstacle }: Failure): string {
+  const repositories = network.refused.filter((refused) => refused.includes('/'));
+  if (repositories.length > 0) {
+    return `needs ${listSome(repositories)}, which is private, gone, or missing from AGENT_FIX_GIT_MIRRORS.`;
+  }
   if (network.refused.length > 0) {
     return `was refused access to ${listSome(network.refused)}. To allow that, add the host to AGENT_FIX_ALLOWED_HOSTS.`;
   }

@@ -18,6 +18,8 @@ const MISSING_PROGRAM = [
 const LAST_LINES = 25;
 
 export function needsHosts(hosts: string): string {
+  if (hosts.includes('/'))
+    return `It needs ${hosts}. A repository must be public, or in AGENT_FIX_GIT_MIRRORS if that is set.`;
   return `It needs ${hosts}, which the sandbox may not reach. To allow a host, add it to AGENT_FIX_ALLOWED_HOSTS.`;
 }
 

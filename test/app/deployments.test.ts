@@ -26,6 +26,7 @@ describe("a workflow's word on a job", async () => {
         token: { env: { GH_TOKEN: expression('github.token') } },
         reader: { env: { GH_TOKEN: expression('secrets.GITHUB_TOKEN') }, permissions: { contents: 'read' } },
         local: { 'runs-on': ['self-hosted', 'linux'] },
+        office: { 'runs-on': 'office-vpn' },
         nightly: { 'continue-on-error': true },
         node: { strategy: { matrix: { v: [24, 26] } }, 'continue-on-error': expression('matrix.v == 26') },
         checks: { uses: './.github/workflows/checks.yml' },
@@ -44,13 +45,14 @@ describe("a workflow's word on a job", async () => {
     ['build', []],
     ['To production', ['deploys']],
     ['publish', ['deploys']],
-    ['release-notes', ['harmless']],
+    ['release-notes', []],
     ['e2e', []],
     ['lint', []],
     ['talks', ['harmless']],
     ['token', []],
     ['reader', ['harmless']],
     ['local', []],
+    ['office', []],
     ['nightly', ['mayFail', 'harmless']],
     ['node (24)', ['harmless']],
     ['node (26)', ['mayFail', 'harmless']],
@@ -89,6 +91,17 @@ test.each([
   });
   await app.settle();
   expect([repo.repairs.length, run.rerunning]).toEqual([1, false]);
+});
+
+test.each([
+  ['a deployment', { environment: 'production' }, false],
+  ['only another test', {}, true],
+])('a flaky test whose workflow is followed by %s', async (_, job, rerunning) => {
+  const after = workflowFile({ job }, { name: 'after', on: { workflow_run: { workflows: ['ci'] } } });
+  const repo = app.repository({ script: flaky, files: { ...workflowFile({ test: {} }), ...after } });
+  const run = await repo.redRun();
+  await app.settle();
+  expect([repo.repairs.length, run.rerunning]).toEqual([1, rerunning]);
 });
 
 test('a job that ran out of time is repaired, and one that a person cancelled is not', async () => {

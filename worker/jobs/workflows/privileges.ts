@@ -3,6 +3,8 @@ import type { PlacedJob } from './outline.ts';
 /** With one of these, a job's own token can change code, publish, or sign in to a cloud. */
 const STRONG_PERMISSIONS = ['actions', 'contents', 'deployments', 'id-token', 'packages', 'pages'];
 const OWN_TOKEN = /\bsecrets\.GITHUB_TOKEN\b|\bgithub\.token\b/gi;
+/** Any other label may be a machine of the owner's, which need not be called `self-hosted`. */
+const HOSTED_RUNNER = /^(ubuntu|windows|macos)-|\$\{\{/i;
 
 function textsIn(value: unknown): string[] {
   if (typeof value === 'string') return [value];
@@ -34,17 +36,24 @@ export function holdsSecrets(placed: PlacedJob): boolean {
 }
 
 /** Whether the file shows that the job has no means to change anything outside its own machine. */
-export function isPowerless(placed: PlacedJob): boolean {
+function isPowerless(placed: PlacedJob): boolean {
   const { job, workflow } = placed;
   // Without `permissions`, the token's rights are a setting that we cannot read.
   const mayWrite = (job.permissions ?? workflow.permissions) === undefined && expressionsOf(placed).match(OWN_TOKEN);
-  const ownMachine = textsIn([job['runs-on'], job.strategy]).includes('self-hosted');
+  const ownMachine =
+    !textsIn(job['runs-on']).every((label) => HOSTED_RUNNER.test(label)) ||
+    textsIn(job.strategy).includes('self-hosted');
   const unseen = job.uses !== undefined && !/^[.$]\//.test(job.uses);
   return !(holdsSecrets(placed) || mayWrite || ownMachine || unseen);
 }
 
 export function isNamedAsDeployment(name: unknown): boolean {
   return typeof name === 'string' && /^\W*(deploy|release|publish)/i.test(name);
+}
+
+/** Whether it may run again unasked. A checkout or an action takes the job's token without naming it, so the name counts too. */
+export function isHarmless(placed: PlacedJob): boolean {
+  return isPowerless(placed) && ![placed.id, placed.job.name].some(isNamedAsDeployment);
 }
 
 /** A job without an `environment` counts only if it both has the means and says so. */

@@ -9,6 +9,7 @@ import { redRunOf } from '../../../src/webhooks/ci-events.ts';
 import { openClone } from '../clone.ts';
 import type { WorkerContext } from '../context.ts';
 import { standingsIn } from './standing.ts';
+import { hasHarmlessFollowers } from './started.ts';
 
 type Context = WorkerContext & { github: GitHub };
 type WorkflowRun = NonNullable<Awaited<ReturnType<typeof findRun>>>;
@@ -31,7 +32,7 @@ async function isOnlyTests({ github, services, settings }: Context, run: Workflo
     const standingOf = standingsIn({ repository: clone.repository, commit, path, event });
     for (const { name } of again) if (!(await standingOf(name)).harmless) return false;
   }
-  return again.length > 0;
+  return again.length > 0 && hasHarmlessFollowers(clone, path);
 }
 
 /** Only a run's first attempt is ever rerun, which is what makes it once. Returns whether a second one follows. */

@@ -13,7 +13,7 @@ import {
   type ReadOutline,
   withCalledJobs,
 } from './outline.ts';
-import { deploys, isNamedAsDeployment, isPowerless } from './privileges.ts';
+import { deploys, isHarmless, isNamedAsDeployment } from './privileges.ts';
 
 /** What a workflow says of one of its jobs. */
 export interface Standing {
@@ -71,7 +71,7 @@ export function standingsIn({ repository, commit, path, event }: WorkflowAt): (n
     return {
       deploys: own.some(deploys),
       mayFail: String(await evaluate().catch(nullIfUnusable)) === 'true',
-      harmless: [...own, ...later].every(isPowerless),
+      harmless: [...own, ...later].every(isHarmless),
     };
   };
 }

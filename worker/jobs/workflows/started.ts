@@ -4,7 +4,7 @@ import { workflowsStartedBy } from '../../replay/workflow/job-facts.ts';
 import { WorkflowFiles } from '../../replay/workflow/workflow-files.ts';
 import type { Clone } from '../clone.ts';
 import { jobsOf, type Outline, outlinesOf, withCalledJobs } from './outline.ts';
-import { holdsSecrets } from './privileges.ts';
+import { holdsSecrets, isHarmless } from './privileges.ts';
 
 /** A push of `branch`, which builds on `parent`, with its pull request into `base`. */
 export interface Proposal {
@@ -39,17 +39,35 @@ function follows({ on }: Outline, started: readonly string[]): boolean {
   return on.workflow_run?.workflows?.some((name) => started.includes(name) || /[*?+[!]/.test(name)) ?? false;
 }
 
-async function startedAt(repository: Repository, commit: string, { base, branch }: Proposal): Promise<string[]> {
+async function allOutlines(repository: Repository, commit: string): Promise<Map<string, Outline | null>> {
   const read = outlinesOf(repository, commit);
   const paths = await new WorkflowFiles(repository, commit).workflowPaths();
-  const outlines = new Map(await Promise.all(paths.map(async (path) => [path, await read(path)] as const)));
-  const started = new Set(await workflowsStartedBy(repository, commit, { base, head: branch }));
-  for (const [path, outline] of outlines) if (!outline || 'create' in outline.on) started.add(path);
+  return new Map(await Promise.all(paths.map(async (path) => [path, await read(path)] as const)));
+}
+
+/** These workflows, and after them all that `workflow_run` starts in their wake. */
+function withFollowers(outlines: ReadonlyMap<string, Outline | null>, paths: readonly string[]): string[] {
+  const started = new Set(paths);
   for (const path of started) {
     const names = [path, outlines.get(path)?.name ?? path];
     for (const [other, outline] of outlines) if (outline && follows(outline, names)) started.add(other);
   }
   return [...started];
+}
+
+async function startedAt(repository: Repository, commit: string, { base, branch }: Proposal): Promise<string[]> {
+  const outlines = await allOutlines(repository, commit);
+  const started = await workflowsStartedBy(repository, commit, { base, head: branch });
+  for (const [path, outline] of outlines) if (!outline || 'create' in outline.on) started.push(path);
+  return withFollowers(outlines, started);
+}
+
+/** Each attempt at a run starts the default branch's `workflow_run` workflows anew, and a deployment may be one. */
+export async function hasHarmlessFollowers(clone: Clone, path: string): Promise<boolean> {
+  const outlines = await allOutlines(clone.repository, await clone.defaultCommit());
+  const followers = withFollowers(outlines, [path]).slice(1);
+  const jobs = followers.flatMap((follower) => outlines.get(follower) ?? []).flatMap(jobsOf);
+  return (await withCalledJobs(async (called) => outlines.get(called) ?? null, jobs)).every(isHarmless);
 }
 
 /** The CI files with secrets that the proposal may start. Path filters and conditions are not trusted to stop one. */

@@ -66,3 +66,15 @@ test.each([
   await app.settle();
   expect(repo.repairs.map(({ task }) => task.registryCredentials)).toEqual([given]);
 });
+
+test.each([
+  ["a person's", true, { branch: 'topic' }],
+  ["a bot's, known by its branch", false, { branch: 'dependabot/npm/a-2' }],
+  ["a bot's, known by its commit", false, { branch: 'updates', by: 'updater[bot]' }],
+])('registry credentials for the proof of a pull request that is %s: %s', async (_, given, update) => {
+  const repo = app.repository({ owner: 'trusted' });
+  await repo.push({ ...update, files: { 'a.js': '' } });
+  await repo.comment((await repo.openPullRequest({ head: update.branch })).number, '/agent-fix verify');
+  await app.settle();
+  expect(repo.proofs.map(({ task }) => task.registryCredentials)).toEqual([given]);
+});

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { codeBlock } from '../../src/domain/markdown.ts';
+import { NO_USAGE } from '../../src/domain/usage.ts';
 import { openRepository } from '../../worker/code/git/open.ts';
 import { secretCiStartedBy } from '../../worker/jobs/workflows/started.ts';
 import { said, startApp, workflowFile } from './support/app.ts';
@@ -71,14 +72,29 @@ test.each([
   expect(repo.pullRequests).toHaveLength(1);
 });
 
-test("the fix for an update bot's branch is held, as its CI had no secrets and ours would", async () => {
-  const repo = app.repository({ files });
-  const update = { branch: 'dependabot/npm/a-2', by: 'dependabot[bot]' };
+test.each([
+  ["a model's fix", 'renovate', true, {}],
+  ['a fix without a model', 'renovate', false, { usage: NO_USAGE }],
+  ['a fix without a model', 'dependabot', true, { usage: NO_USAGE }],
+])("%s on %s's branch is held: %s", async (_, bot, held, result) => {
+  const repo = app.repository({ files, script: () => result });
+  const update = { branch: `${bot}/npm/a-2`, by: `${bot}[bot]` };
   await repo.push({ ...update, files: { 'a.js': '' } });
   await repo.redRun(update);
   await app.settle();
-  expect(repo.pullRequests).toEqual([]);
-  expect(repo.state.checkRuns.at(-1).actions).toMatchObject([{ identifier: 'release' }, {}]);
+  expect(repo.pullRequests).toHaveLength(held ? 0 : 1);
+  expect(repo.state.checkRuns.at(-1).actions).toMatchObject([{ identifier: held ? 'release' : 'apply' }, {}]);
+});
+
+test("a fix is not applied at once where the red branch's own pull request runs with secrets", async () => {
+  const intoMain = workflowFile({ test: SECRET }, { on: { pull_request: { branches: ['main'] } } });
+  const repo = app.repository({ files: intoMain, config: 'pullRequests:\n  apply: verified\n' });
+  const update = { branch: 'bump', by: 'renovate[bot]' };
+  const red = await repo.push({ ...update, files: { 'a.js': '' } });
+  await repo.openPullRequest({ head: 'bump', by: update.by });
+  await repo.redRun(update);
+  await app.settle();
+  expect([repo.head('bump'), repo.pullRequests.map(({ base }) => base.ref)]).toEqual([red, ['main', 'bump']]);
 });
 
 describe('the CI with secrets that a push starts', () => {

@@ -1,5 +1,6 @@
 import { codeSpan } from '../../../src/domain/markdown.ts';
 import type { RepairResult } from '../../../src/domain/result.ts';
+import { getPull } from '../../../src/github/pulls.ts';
 import { paragraphs } from '../../report/parts.ts';
 import type { Assignment } from '../assignment.ts';
 import type { Candidate } from '../candidate.ts';
@@ -38,12 +39,15 @@ export async function applyAtOnce(
 ): Promise<Ending | null> {
   const { base, shownOn: head } = assignment;
   if (!isWanted(run, assignment) || candidate.verdict !== 'verified' || candidate.parent !== head) return null;
-  if (!(await wasApplied(run, assignment))) {
-    if ((await run.clone.tip(base)) !== head || (await followsOurCommit(run, assignment))) return null;
-    if (await pushCandidate(run, { ...assignment, branch: base }, head, candidate, result.title)) return null;
-  }
   const { subject } = run.job;
   const number = subject.kind === 'failure' ? subject.pullNumber : undefined;
+  if (!(await wasApplied(run, assignment))) {
+    if ((await run.clone.tip(base)) !== head || (await followsOurCommit(run, assignment))) return null;
+    // The push starts the CI of the red branch's own pull request, and must meet the rules of that one's target.
+    const target = number ? (await getPull(run.github, number)).base : base;
+    if (await pushCandidate(run, { ...assignment, branch: base, base: target }, head, candidate, result.title))
+      return null;
+  }
   if (number)
     await recordPublication(run, {
       deed: 'applied',

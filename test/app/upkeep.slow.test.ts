@@ -170,6 +170,25 @@ describe('applying a fix', () => {
     expect(repo.head('bump')).toBe(ours.head.sha);
   });
 
+  test('does not ask for an update that a person has made already', async () => {
+    const { repo, theirs, ours } = await fixedUpdate();
+    const moved = await repo.push({ branch: 'bump', files: { 'more.js': '' } });
+    const merged = repo.git(
+      'commit-tree',
+      repo.git('merge-tree', '--write-tree', ours.head.sha, moved),
+      '-p',
+      ours.head.sha,
+      '-p',
+      moved,
+      '-m',
+      'Merge',
+    );
+    repo.git('update-ref', `refs/heads/${ours.head.ref}`, merged);
+    await repo.push({ branch: ours.head.ref, files: { 'NOTES.md': 'Mine\n' } });
+    await after(repo.comment(theirs.number, '/agent-fix apply'));
+    expect(said(theirs).at(-1)).toContain('changes that were not proven');
+  });
+
   test('always, where the repository chooses that, but not on our own red commit or on the default branch', async () => {
     const script = ({ task }) => ({ files: { 'sum.js': task.commit } });
     const { repo, theirs, goRed } = await fixedUpdate({ script, config: 'pullRequests:\n  apply: verified\n' });

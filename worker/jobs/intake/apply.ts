@@ -1,6 +1,7 @@
 import { codeSpan } from '../../../src/domain/markdown.ts';
 import { branchRules } from '../../../src/github/access.ts';
 import { caseIdOfPull, closeOwnPull, listOpenPulls, type Pull } from '../../../src/github/pulls.ts';
+import { isAncestor } from '../../replay/environment/store.ts';
 import { paragraphs } from '../../report/parts.ts';
 import type { Clone } from '../clone.ts';
 import { quotedError, RERUN } from '../ending.ts';
@@ -24,10 +25,16 @@ async function whyNot(intake: Intake, clone: Clone, fix: Pull, target: string | 
   if (known?.subject.kind !== 'failure' || !known.published)
     return `Only the fix for a red branch can be applied. ${mergeIt}`;
   if (await isDryRun(intake)) return 'This is a dry run, so nothing is pushed.';
-  if (target !== known.published.basedOn) {
+  const [tip, base] = [await clone.fetch(fix.commit), target && (await clone.fetch(target))];
+  // A pull request that has taken in the branch's later commits has no update to wait for.
+  const current =
+    base &&
+    (await isAncestor(clone.repository, known.published.basedOn, base)) &&
+    (await isAncestor(clone.repository, base, tip));
+  if (!current) {
     return `${branch} has moved since the fix was proven. Comment \`/agent-fix update\` on #${fix.number} to have it proven there, and then apply it.`;
   }
-  if ((await clone.read('rev-parse', `${await clone.fetch(fix.commit)}^{tree}`)) !== known.published.tree) {
+  if ((await clone.read('rev-parse', `${tip}^{tree}`)) !== known.published.tree) {
     return `#${fix.number} has changes that were not proven. Merge it in the usual way, or comment ${RERUN} there.`;
   }
   // The App may be allowed to bypass a rule that the person who asks is bound by.
@@ -44,8 +51,6 @@ async function fastForward(intake: Intake, fix: Pull): Promise<string | null> {
   if (target === fix.commit) return null;
   const refusal = await whyNot(intake, clone, fix, target);
   if (refusal) return refusal;
-  if ((await clone.read('merge-base', fix.commit, target ?? '')) !== target)
-    return `#${fix.number} no longer builds on ${codeSpan(fix.base)}.`;
   try {
     await clone.push(fix.commit, fix.base, target);
     return null;

@@ -27,7 +27,7 @@ export interface Discussion {
   /** All of it as GitHub renders it. */
   html: string;
   byBot: boolean;
-  /** Its author is a person without write access. */
+  /** Its author is a person without write access, or a bot, which may pass on anyone's words. */
   byOutsider: boolean;
 }
 
@@ -99,6 +99,6 @@ export async function readDiscussion(github: GitHub, number: number, askedAt?: D
     comments: render(heard, MAX_DISCUSSION),
     html: [html, ...heard.map((remark) => remark.html)].join('\n'),
     byBot,
-    byOutsider: !byBot && !(author?.login && (await canWrite(github, author.login))),
+    byOutsider: byBot || !(author?.login && (await canWrite(github, author.login))),
   };
 }

@@ -72,6 +72,13 @@ test.each([
   expect(repo.pullRequests).toHaveLength(1);
 });
 
+test("a bot's issue is held, as it may quote anyone", async () => {
+  const repo = app.repository({ files });
+  await repo.label((await repo.openIssue({ title: 'sum subtracts', by: 'tracker[bot]' })).number, 'agent-fix');
+  await app.settle();
+  expect([repo.repairs.length, branches(repo)]).toEqual([1, ['main']]);
+});
+
 test.each([
   ["a model's fix", 'renovate', true, {}],
   ['a fix without a model', 'renovate', false, { usage: NO_USAGE }],

@@ -16,7 +16,6 @@ import {
   readReviewComment,
   readWithdrawal,
 } from './people-events.ts';
-import { readReleaseButton } from './release-button.ts';
 import type { Delivery, Trigger } from './trigger.ts';
 
 /** Returns null when the payload alone shows that there is nothing to do. */
@@ -33,7 +32,6 @@ const READERS: [EmitterWebhookEventName[], Reader][] = [
   [['workflow_run.completed'], readWorkflowRun],
   [['check_run.completed'], readCheckRun],
   [['check_run.requested_action', 'check_run.rerequested'], readButton],
-  [['check_run.requested_action'], readReleaseButton],
   [['status'], readStatus],
   [['push'], readPush],
   [['installation.created', 'installation_repositories.added'], readInstall],

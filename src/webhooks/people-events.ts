@@ -127,9 +127,12 @@ export function readPullChange(payload: unknown): Trigger | null {
 /** GitHub sends these only to the App that made the check run, whose external id is `case/run`. */
 export function readButton(payload: unknown): Trigger | null {
   const { sender, check_run: check, requested_action: button } = buttonEvent.parse(payload);
-  const caseId = check.external_id?.split('/')[0];
+  const [caseId, runId] = check.external_id?.split('/') ?? [];
   const action = button?.identifier ?? 'rerun';
-  if (isBot(sender) || !caseId || (action !== 'stop' && action !== 'rerun' && action !== 'apply')) return null;
+  if (isBot(sender)) return null;
+  // Unlike the other buttons, this one means the very run whose patch is shown beside it.
+  if (action === 'release' && runId) return { kind: 'release', actor: sender.login, runId };
+  if (!caseId || (action !== 'stop' && action !== 'rerun' && action !== 'apply')) return null;
   return { kind: 'button', actor: sender.login, action, caseId };
 }
 

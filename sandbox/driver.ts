@@ -5,7 +5,8 @@ import {
   certificateFiles,
   clientVariables,
 } from './egress/client-settings.ts';
-import type { RegistrySettings } from './egress/operator-settings.ts';
+import { matchRule } from './egress/host-rules.ts';
+import { type RegistrySettings, withoutLogins } from './egress/operator-settings.ts';
 import { allowListed } from './egress/policy.ts';
 import { EgressProxy, type HostPolicy } from './egress/proxy.ts';
 import { type Manager, Registries } from './egress/registries.ts';
@@ -38,7 +39,14 @@ const NOT_IN_STORE = 3;
 /** Joins a driver's isolation with the network rules and the package store, which are the same for both drivers. */
 export function createDriver(machines: Machines, egress: EgressOptions): SandboxDriver {
   const { env: registryEnv, files, certificates } = egress.registries;
-  const registries = new Registries(egress.folder, [machines.name, machines.variant, registryEnv, files], probe);
+  const privateIndexes = Object.values(egress.credentials)
+    .filter((value) => value.includes('://'))
+    .map(withoutLogins);
+  const registries = new Registries(egress.folder, [machines.variant, registryEnv, files, privateIndexes], probe);
+  // Where the operator lets jobs reach GitHub, git goes there itself, encrypted and with whatever login it has.
+  const gitVariables: Record<string, string> = matchRule(egress.allowedHosts, { host: 'github.com', port: 443 })
+    ? { AGENT_FIX_GITHUB_ALLOWED: '1' }
+    : {};
   const packages = new PackageStore(egress.condaChannel, runInBuilder);
 
   async function start(spec: MachineSpec, policyFor: (access: NetworkAccess) => HostPolicy): Promise<Sandbox> {
@@ -51,7 +59,7 @@ export function createDriver(machines: Machines, egress: EgressOptions): Sandbox
         const proxy = new EgressProxy(policyFor(access), egress.upstream, git);
         const credentials = access.withCredentials ? egress.credentials : {};
         return {
-          env: { ...clientVariables(env), ...credentials },
+          env: { ...clientVariables(env), ...gitVariables, ...credentials },
           files: { ...files, ...certificateFiles(certificates) },
           secrets: Object.values(credentials).flatMap(secretsIn),
           serve: (connection, lineage) => proxy.serve(connection, lineage),

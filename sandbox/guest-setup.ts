@@ -57,7 +57,7 @@ const PNPM_HOME = `${HOME}/.local/share/pnpm`;
 export function baseEnv(systemPath = SYSTEM_PATH): Record<string, string> {
   return {
     HOME,
-    USER: 'sandbox',
+    USER: 'runner',
     LANG: 'C.UTF-8',
     PATH: [`${HOME}/.local/bin`, PNPM_HOME, `${PNPM_HOME}/bin`, systemPath, '/opt/node/bin'].join(':'),
     CARGO_HOME: `${HOME}/.cargo`,

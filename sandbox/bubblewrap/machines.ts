@@ -45,6 +45,9 @@ export interface BubblewrapOptions {
   cgroup?: string;
 }
 
+/** The rest of the store has lock files, with which one job could hold up every builder. */
+const SHOWN_TO_JOBS = ['answers', 'root'];
+
 export async function openBubblewrap(given: BubblewrapOptions): Promise<Machines> {
   const options = { ...given, folder: await privateFolder(given.folder), cache: await privateFolder(given.cache) };
   await refusePrivateFolders(options.toolFolders, [await realpath(homedir()).catch(homedir), options.folder]);
@@ -53,7 +56,7 @@ export async function openBubblewrap(given: BubblewrapOptions): Promise<Machines
   const program = await findBubblewrap(options.searchPath, trial).finally(() => removeTree(trial));
   const system = await ensureBaseSystem(program, path.join(options.cache, 'system'), options.build);
   const store = path.join(options.cache, `packages-${process.arch}`);
-  await mkdir(`${store}/root/opt/toolchains`, { recursive: true });
+  for (const name of ['answers', 'root/opt/toolchains']) await mkdir(`${store}/${name}`, { recursive: true });
   // A layer stands on both, so it is void once either has been deleted and made again.
   const { ino, birthtimeMs } = await stat(store);
   const layers = new FolderLayers(layersFolder, digest(system.id, `${ino} ${birthtimeMs}`));
@@ -119,7 +122,9 @@ class BubblewrapMachines implements Machines {
       ['--uid', `${USER_ID}`, '--gid', `${USER_ID}`, '--cap-drop', 'ALL', '--bind', 'scratch', SCRATCH],
       ...(isBuilder ? [HOST_NETWORK] : toolFolders.map((folder) => ['--ro-bind', folder, folder])),
       ['--ro-bind', `root${OWN_FOLDER}`, OWN_FOLDER, '--ro-bind', path.join(SANDBOX_FOLDER, 'guest'), GUEST_FOLDER],
-      [isBuilder ? '--bind' : '--ro-bind', store, STORE_FOLDER],
+      isBuilder
+        ? ['--bind', store, STORE_FOLDER]
+        : SHOWN_TO_JOBS.flatMap((name) => ['--ro-bind', `${store}/${name}`, `${STORE_FOLDER}/${name}`]),
     ];
     return {
       folder: this.layers.sandboxFolder(id),

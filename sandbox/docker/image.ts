@@ -35,6 +35,15 @@ export function ownMounts(image: string, isBuilder: boolean): Docker.MountSettin
   return [
     { Type: 'volume', Source: `agent-fix-own-${image.slice(-16)}`, Target: OWN_FOLDER, ReadOnly: true },
     { Type: 'volume', Source: STORE_VOLUME, Target: STORE_FOLDER, ReadOnly: !isBuilder },
+    // These have lock files, with which one job could hold up every builder.
+    ...(isBuilder ? [] : ['downloads', 'locks']).map(
+      (name): Docker.MountSettings => ({
+        Type: 'tmpfs',
+        Source: '',
+        Target: `${STORE_FOLDER}/${name}`,
+        ReadOnly: true,
+      }),
+    ),
   ];
 }
 

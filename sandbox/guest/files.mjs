@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { visitChanges } from './changes.mjs';
+import { killMarked } from './processes.mjs';
 
 /** @import { Stream } from './channel.mjs' */
 
@@ -53,6 +54,8 @@ export async function write(stream, { file }) {
  */
 export async function erase(stream, { secrets }) {
   if (secrets.length > 0) {
+    // What an install left running could write them again.
+    killMarked(() => true);
     const needles = secrets.map((secret) => Buffer.from(secret));
     const buffer = Buffer.alloc(CHUNK_BYTES + Math.max(...needles.map(({ length }) => length)));
     await visitChanges((file, stats) => stats.isFile() && eraseIn(file, stats, needles, buffer));

@@ -41,7 +41,7 @@ for (const [name, settings] of Object.entries({ bubblewrap: {}, docker: DOCKER_S
 
     test("has no privilege and none of the worker's variables", async () => {
       const { output } = await sh(sandbox, 'id -un; grep CapEff /proc/self/status; env; test -w /usr || echo sealed');
-      expect(output).toMatch(/^sandbox\nCapEff:\s+0+\n.*sealed\n$/s);
+      expect(output).toMatch(/^runner\nCapEff:\s+0+\n.*sealed\n$/s);
       expect(output).not.toMatch(/AGENT_FIX|REGISTRY_TOKEN|NO_COLOR/);
     });
 
@@ -109,6 +109,7 @@ __attribute__((constructor)) static void note(void) {
           sudo touch $path 2>/dev/null && echo wrote $path
         done
         sudo mv /.agent-fix /moved 2>/dev/null && echo moved
+        find /.agent-fix/store/{downloads,locks} -mindepth 1
         for pid in 1 $PPID; do
           { readlink /proc/$pid/fd/1 || head -c0 /proc/$pid/mem; } 2>/dev/null && echo reached $pid
         done

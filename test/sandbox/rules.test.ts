@@ -1,5 +1,7 @@
+import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { namespaceRemedy } from '../../sandbox/bubblewrap/features.ts';
+import { FolderLayers } from '../../sandbox/bubblewrap/folder-layers.ts';
 import { isHostRule, matchRule, mayConnect } from '../../sandbox/egress/host-rules.ts';
 import { readRegistrySettings } from '../../sandbox/egress/operator-settings.ts';
 import { allowListed } from '../../sandbox/egress/policy.ts';
@@ -92,4 +94,18 @@ test('a sandbox is an orphan once its process id belongs to another process', ()
 
 test("recognises Ubuntu's restriction on user namespaces", () => {
   expect(namespaceRemedy((file) => (file.includes('apparmor') ? '1' : null))).toContain('apparmor_parser');
+});
+
+test('a layer of an earlier release or base system counts as missing, and pruning frees its files', async () => {
+  const root = temporaryFolder();
+  for (const folder of ['layers', 'slabs/a', 'slabs/b']) mkdirSync(`${root}/${folder}`, { recursive: true });
+  writeFileSync(`${root}/layers/released`, '{"version":1,"slabs":["a"]}');
+  writeFileSync(`${root}/layers/built`, '{"version":1,"system":"one","slabs":["b"]}');
+  const found = (system) => Promise.all(['released', 'built'].map((name) => new FolderLayers(root, system).has(name)));
+  expect([await found('one'), await found('two')]).toEqual([
+    [false, true],
+    [false, false],
+  ]);
+  await new FolderLayers(root, 'two').prune({ maxBytes: 0, maxAgeMs: -1000 });
+  expect(readdirSync(`${root}/slabs`)).toEqual([]);
 });

@@ -21,7 +21,7 @@ git config --system safe.directory '*'
 printf '[global]\nbreak-system-packages = true\n' >/etc/pip.conf
 
 sed --in-place '/^[^:]*:[^:]*:1000:/d' /etc/passwd /etc/group
-echo 'sandbox:x:1000:1000:sandbox:/home/sandbox:/bin/bash' >>/etc/passwd
-echo 'sandbox:x:1000:' >>/etc/group
-mkdir -p /home/sandbox /opt/toolchains /scratch /workspace
+echo 'runner:x:1000:1000:runner:/home/sandbox:/bin/bash' >>/etc/passwd
+echo 'runner:x:1000:' >>/etc/group
+mkdir -p /.agent-fix/store/{answers,downloads,locks,root} /home/sandbox /opt/toolchains /scratch /workspace
 /usr/local/bin/sudo true

@@ -29,7 +29,7 @@ def set_modes(added: int) -> None:
 
 @contextmanager
 def system_folders_open() -> Iterator[None]:
-    lock = os.open(PRETEND_ROOT, os.O_RDONLY)
+    lock = os.open("/usr/local", os.O_RDONLY)
     fcntl.flock(lock, fcntl.LOCK_SH)
     set_modes(0o700)
     try:
@@ -49,7 +49,7 @@ def environment_of(user: pwd.struct_passwd, set_home: bool) -> dict[str, str]:
         **({"HOME": user.pw_dir} if set_home else {}),
         "USER": user.pw_name,
         "LOGNAME": user.pw_name,
-        "SUDO_USER": "sandbox",
+        "SUDO_USER": "runner",
         "SUDO_UID": "1000",
         "SUDO_GID": "1000",
         "LD_PRELOAD": PRETEND_ROOT,

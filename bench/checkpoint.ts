@@ -1,9 +1,10 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { openDriver } from '../cli/settings/sandbox.ts';
+import { removeTree } from '../sandbox/bubblewrap/folder-layers.ts';
 import { DEFAULT_CONFIG } from '../src/domain/config.ts';
 import { fetchRefs } from '../worker/code/git/fetch.ts';
 import { openRepository } from '../worker/code/git/open.ts';
@@ -71,6 +72,6 @@ export async function benchCheckpoint(): Promise<CheckpointRatios> {
     const workspace = await environment.open();
     return await measure(workspace).finally(() => workspace.close());
   } finally {
-    rmSync(root, { recursive: true, force: true });
+    await removeTree(root);
   }
 }

@@ -1,9 +1,10 @@
 import { execFileSync } from 'node:child_process';
-import { appendFileSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { openLocalTask } from '../cli/check-options.ts';
 import { openDriver } from '../cli/settings/sandbox.ts';
+import { removeTree } from '../sandbox/bubblewrap/folder-layers.ts';
 import { verifyPatch } from '../worker/pipeline/verify.ts';
 import { prepareEnvironment } from '../worker/replay/environment/prepare.ts';
 import type { Environment } from '../worker/replay/environment/workspace.ts';
@@ -70,6 +71,6 @@ export async function proofCostRatio(): Promise<number> {
     });
     return proofMs / (2 * bareMs);
   } finally {
-    rmSync(root, { recursive: true, force: true });
+    await removeTree(root);
   }
 }

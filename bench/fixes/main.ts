@@ -1,11 +1,12 @@
 // Scores the proof on labelled fixes or, with --challenger, the challenger on those that the proof verifies.
-import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
 import { type LocalTask, openLocalTask } from '../../cli/check-options.ts';
 import { openModels } from '../../cli/settings/models.ts';
 import { openDriver } from '../../cli/settings/sandbox.ts';
+import { removeTree } from '../../sandbox/bubblewrap/folder-layers.ts';
 import { UsageError } from '../../src/domain/errors.ts';
 import type { Proof, Verdict } from '../../src/domain/proof.ts';
 import { challenge } from '../../worker/agent/challenger/challenge.ts';
@@ -65,6 +66,6 @@ try {
     if (isMiss || values.verbose) console.log(`${isMiss ? 'MISS ' : ''}${name}: ${verdict}. ${reasons.join(' ')}`);
   }
 } finally {
-  rmSync(root, { recursive: true, force: true });
+  await removeTree(root);
 }
 console.log([...totals].map(([name, all]) => `${name} ${all.filter(Boolean).length}/${all.length}`).join(', '));

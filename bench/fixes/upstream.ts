@@ -1,11 +1,12 @@
 // Puts real upstream fixes through the proof, each against its own base, which is taken to have been green in CI.
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
 import { openPublicRepositories, readGitEnv } from '../../cli/settings/git.ts';
 import { readLimits } from '../../cli/settings/limits.ts';
 import { openDriver } from '../../cli/settings/sandbox.ts';
+import { removeTree } from '../../sandbox/bubblewrap/folder-layers.ts';
 import { DEFAULT_CONFIG } from '../../src/domain/config.ts';
 import { messageOf } from '../../src/domain/errors.ts';
 import type { Proof } from '../../src/domain/proof.ts';
@@ -43,7 +44,7 @@ try {
     console.log(`${bug.id}: ${verdict}. ${reasons.join(' ')}`);
   }
 } finally {
-  rmSync(root, { recursive: true, force: true });
+  await removeTree(root);
 }
 console.log(
   Object.entries(counts)

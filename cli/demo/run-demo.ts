@@ -1,9 +1,10 @@
-import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { startGitHub } from '../../demo/github/index.ts';
 import { stageScenarios } from '../../demo/scenarios.ts';
 import { startScriptedModel } from '../../demo/scripted-model.ts';
+import { removeTree } from '../../sandbox/bubblewrap/folder-layers.ts';
 import { messageOf, UsageError } from '../../src/domain/errors.ts';
 import { renderRunPage } from '../../src/pages/run-page.ts';
 import { startPrivateRedis } from '../../src/queue/private-redis.ts';
@@ -62,7 +63,7 @@ async function perform(options: DemoOptions, signal: AbortSignal, onExit: OnExit
   progress('GitHub is a local stand-in. The server, the queue, the sandbox and the proof are real.');
   const model = await modelSettings(options, onExit);
   const data = await mkdtemp(path.join(tmpdir(), 'agent-fix-demo-'));
-  onExit(() => rm(data, { recursive: true, force: true, maxRetries: 3 }));
+  onExit(() => removeTree(data));
   const redis = await startPrivateRedis(data);
   onExit(redis.stop);
   const github = await startGitHub();

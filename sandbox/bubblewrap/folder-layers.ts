@@ -164,7 +164,7 @@ async function diskUsage(folders: readonly string[]): Promise<number> {
   return Number(/(\d+)\s+\S+\s*$/.exec(stdout)?.[1] ?? 0) * 1024;
 }
 
-/** Go's module cache and overlay's work folders are not writable even by their owner. */
+/** A root's system folders, Go's module cache and overlay's work folders are not writable even by their owner. */
 export async function removeTree(folder: string): Promise<void> {
   try {
     await run('rm', ['-rf', folder]);

@@ -3,10 +3,11 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { afterAll } from 'vitest';
+import { removeTree } from '../../sandbox/bubblewrap/folder-layers.ts';
 
 const made = [];
-afterAll(() => {
-  for (const folder of made) rmSync(folder, { recursive: true, force: true });
+afterAll(async () => {
+  for (const folder of made) await removeTree(folder);
 });
 
 /** An empty folder that is removed when the test file ends. */

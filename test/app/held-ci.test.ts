@@ -62,6 +62,19 @@ test("a revision is held too, and a superseded run's button releases nothing", a
   expect(repo.readFile(pull.head.sha, 'sum.js')).toBe('try 3\n');
 });
 
+test('a question about a held fix does not cost that fix', async () => {
+  const repo = app.repository({ files });
+  const issue = await repo.openIssue({ title: 'sum subtracts', by: 'visitor' });
+  await repo.label(issue.number, 'agent-fix');
+  await app.settle();
+  repo.script = () => ({ outcome: 'answered' });
+  await repo.comment(issue.number, '/agent-fix Why this change?');
+  await app.settle();
+  await repo.pressButton(repo.state.checkRuns[0], 'release');
+  await app.settle();
+  expect([repo.repairs.length, repo.pullRequests.length]).toEqual([2, 1]);
+});
+
 test.each([
   ["a maintainer's issue", files, 'maintainer'],
   ['CI without secrets', workflowFile({ test: {} }), 'visitor'],

@@ -34,14 +34,16 @@ async function reopen({ state, delivery }: Intake, held: RepairJob, actor: strin
   await dropHold(state.redis, job);
 }
 
-/** Only the patch that the maintainer could have read is released: the case's latest, held before they asked. */
+/** Only the patch that the maintainer could have read is released: held before they asked, and still shown where they did. */
 async function findHeld({ state, delivery }: Intake, { number, runId }: ReleaseRequest): Promise<RepairJob[]> {
   const found: RepairJob[] = [];
   for (const { job, heldAt } of await listHeldRuns(state.redis, delivery.repositoryId)) {
     const meant = runId ? job.runId === runId : number !== undefined && job.thread === number;
     const askedAt = Math.min(delivery.receivedAt, (delivery.written?.at ?? Infinity) + CLOCK_SLACK_MS);
     if (!meant || heldAt > askedAt) continue;
-    if ((await state.cases.get(job.repositoryId, caseIdOf(job.subject)))?.lastRunId === job.runId) found.push(job);
+    // A later run rewrites the comment, but not this run's check.
+    if (runId || (await state.cases.get(job.repositoryId, caseIdOf(job.subject)))?.lastRunId === job.runId)
+      found.push(job);
   }
   return found;
 }

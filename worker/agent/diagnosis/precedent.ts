@@ -16,6 +16,11 @@ function similarity(a: Set<string>, b: Set<string>): number {
   return shared / Math.max(a.size + b.size - shared, 1);
 }
 
+/** A name can pass to another repository, so it counts only for a run that has no id. */
+function sameRepository(a: Incident['task'], b: Incident['task']): boolean {
+  return a.repositoryId && b.repositoryId ? a.repositoryId === b.repositoryId : a.repository === b.repository;
+}
+
 function hintFrom({ rootCause, mistake }: Incident): string {
   const place = rootCause?.location ? `${rootCause.location.path}:${rootCause.location.line}` : '';
   const cause = [rootCause?.title, rootCause?.bugKind, place].filter(Boolean).join('; ');
@@ -34,7 +39,7 @@ export async function precedentFor(
   let best = { score: LEAST_SIMILARITY, hint: '' };
   for await (const past of incidentsIn(store, RECENT_RUNS)) {
     // What a fork's code made the agent say must not reach a trusted run.
-    if (past.runId === runId || past.task.repository !== present.task.repository || !past.task.trusted) continue;
+    if (past.runId === runId || !sameRepository(past.task, present.task) || !past.task.trusted) continue;
     const score = similarity(words, wordsOf(past.problem));
     if (score > best.score && hintFrom(past)) best = { score, hint: hintFrom(past) };
   }

@@ -33,7 +33,17 @@ const rust: Toolchain = {
   title: 'Rust',
   preinstalled: {
     version: 'stable',
-    programs: ['cargo', 'rustc', 'rustdoc', 'rustfmt', 'cargo-fmt', 'cargo-clippy', 'clippy-driver', 'rustup'],
+    programs: [
+      'cargo',
+      'rustc',
+      'rustdoc',
+      'rustfmt',
+      'cargo-fmt',
+      'cargo-clippy',
+      'clippy-driver',
+      'rust-gdb',
+      'rustup',
+    ],
     proxy: RUSTUP,
   },
   // `PATH` keeps the proxies, so that `cargo +1.70` and a rust-toolchain file still count.

@@ -67,6 +67,8 @@ run() {
   export RUSTUP_TOOLCHAIN=$name-$host RUSTUP_HOME=$state
   case $name in nightly*) export RUSTC_BOOTSTRAP=1 ;; esac
   if [ -x "$home/bin/$1" ]; then exec "$home/bin/$1" "${@:2}"; fi
+  # A proxy would only find itself again.
+  if [ "$program" != rustup ]; then echo "error: $1 is not installed for the toolchain $name" >&2 && exit 1; fi
   exec "$@"
 }
 

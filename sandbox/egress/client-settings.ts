@@ -11,6 +11,8 @@ const PROXY_VARIABLES = [
   'HTTPS_PROXY',
   'http_proxy',
   'https_proxy',
+  // npm 10.1, which some releases of Node.js 20 have, ignores the usual ones.
+  'npm_config_https_proxy',
   'YARN_HTTP_PROXY',
   'YARN_HTTPS_PROXY',
 ];
@@ -26,7 +28,7 @@ const JVM_PROPERTIES = [
 export function clientVariables(env: Readonly<Record<string, string>>): Record<string, string> {
   return Object.fromEntries([
     ...PROXY_VARIABLES.map((name) => [name, 'http://127.0.0.1:{proxy-port}']),
-    ...['NO_PROXY', 'no_proxy'].map((name) => [name, 'localhost,127.0.0.1,::1,0.0.0.0,sandbox']),
+    ...['NO_PROXY', 'no_proxy', 'npm_config_noproxy'].map((name) => [name, 'localhost,127.0.0.1,::1,0.0.0.0,sandbox']),
     ...BUNDLE_VARIABLES.map((name) => [name, BUNDLE]),
     ['NODE_OPTIONS', `${env.NODE_OPTIONS ?? ''} --require ${GUEST_FOLDER}/corepack-proxy.cjs`.trim()],
     // Cargo's built-in git would not ask the worker for a repository.

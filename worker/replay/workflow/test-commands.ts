@@ -8,7 +8,7 @@ import type { WorkflowFiles } from './workflow-files.ts';
 const NOT_A_RUN =
   /^(echo|printf|test |cd |ls |mkdir|rm |cp |git |\[|(\S+ -m )?(uv )?(pip|apt)|\S+ (tool )?(i|install|add|get) (?!-))|-DskipTests|-x test\b/;
 const STARTS_TESTS =
-  /(?<![a-z])((py|c|unit|vi|nex|run|rich)?tests?|jest|mocha|ava|borp|tap|tox|nox|rspec|gotestsum)(?![a-z])|^make\b.* check\b|^\S*mvnw? .*\b(verify|install|package)\b|^\S*gradlew? .*\b(build|check)\b/;
+  /(?<![a-z])((py|c|unit|vi|nex|run|rich)?tests?|jest|mocha|ava|borp|tap|tox|nox|rspec|gotestsum)(?![a-z])|^make\b.* check\b|^(bundle exec |bin\/)?rake( (spec|default)\b|$)|^\S*mvnw? .*\b(verify|install|package)\b|^\S*gradlew? .*\b(build|check)\b/;
 /** With no goal, Maven runs the `defaultGoal` of the pom. */
 const BARE_MAVEN = /^\S*mvnw?( -\S+)*$/;
 

@@ -16,7 +16,7 @@ fetch_pypi() {
   python3 -m pip install --quiet --no-deps --no-compile --target "$2" "$wanted" >&2 ||
     uv pip install --quiet --no-deps --target "$2" "$wanted" >&2
   mv "$2"/*.dist-info/METADATA "$2/README"
-  rm -rf "$2"/*.dist-info "$2/bin"
+  rm -rf "${2:?}"/*.dist-info "${2:?}/bin"
   ls "$2" | sed -n 's/\.py$//; /^README$/d; /^[A-Za-z][A-Za-z0-9_]*$/p'
 }
 
@@ -57,4 +57,4 @@ done
 cd "$folder"
 find old new \( -name tests -o -name test -o -name testdata -o -name '*_test.go' -o -name '*.map' -o -name '*.min.js' \) \
   -prune -exec rm -rf {} +
-git -c core.quotePath=false diff --no-index --no-prefix --no-renames --no-color -U2 old new | cut -c1-300 | head -c 8000000 >diff
+git -c core.quotePath=false diff --no-index --no-prefix --no-renames --no-color -U2 old new | cut -c1-300 | head -c 8000000 >./diff

@@ -77,7 +77,8 @@ submodule() {
   # Its files are here, so `git submodule update` has nothing to do.
   name=$(git config --file .gitmodules --name-only --fixed-value --get-regexp '\.path$' "$1" || true)
   if [ -n "$name" ]; then git config --file .git/config "${name%.path}.update" none; fi
-  export GIT_INDEX_FILE="$GIT_DIR/submodule-$(printf %s "$1" | git hash-object --stdin)"
+  GIT_INDEX_FILE="$GIT_DIR/submodule-$(printf %s "$1" | git hash-object --stdin)"
+  export GIT_INDEX_FILE
   export GIT_WORK_TREE="$GIT_WORK_TREE/$1"
   cd "$GIT_WORK_TREE"
   git update-index -q --refresh >/dev/null || true

@@ -20,7 +20,8 @@ const BUNDLE_VARIABLES = `SSL_CERT_FILE NODE_EXTRA_CA_CERTS REQUESTS_CA_BUNDLE P
   CARGO_HTTP_CAINFO`.split(/\s+/);
 const JVM_PROPERTIES = [
   ...['http', 'https'].map((scheme) => `-D${scheme}.proxyHost=127.0.0.1 -D${scheme}.proxyPort={proxy-port}`),
-  '-Daether.connector.http.useSystemProperties=true',
+  // Maven 3.9.0's own transport cannot be told of a proxy in this way. The older one, which every release has, can.
+  '-Dmaven.resolver.transport=wagon',
   `-Djavax.net.ssl.trustStore=${TRUST_STORE} -Djavax.net.ssl.trustStorePassword=${STORE_PASSWORD}`,
 ].join(' ');
 

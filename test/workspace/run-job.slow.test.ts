@@ -146,3 +146,22 @@ it('shows branches as origin/*, none of them past the commit, and forgets a repo
   await removeEnvironments(driver, { repository: 'renamed/since', repositoryId: 5 });
   expect((await environmentOf({ folder, commit }, options)).cached).toBe(false);
 });
+
+it.each([
+  ['true', 'success', 1],
+  ['false', 'failure', 1],
+  ['echo more >> a.txt', 'success', 2],
+])('goes on from the build that made the environment, where it can: %s', async (ending, outcome, builds) => {
+  const files = jobOf(`
+- { name: build, run: 'echo WORD=hi >> $GITHUB_ENV; echo made > out; ${ending}' }
+- { name: test, if: always(), run: 'cat out a.txt; echo $WORD; exit 1' }`);
+  const lines = [];
+  const environment = await setUp({ ...files, 'a.txt': '' }, { onProgress: (line) => lines.push(line) });
+  const buildsSoFar = () => lines.filter((line) => line.endsWith(', build')).length;
+  const run = await environment.runJob(environment.commit, LIMIT);
+  expect(outcomes(run)).toEqual([`build: ${outcome}`, 'test: failure']);
+  expect(run.steps[1].output).toBe(builds === 1 ? 'made\nhi\n' : 'made\nmore\nhi\n');
+  expect(buildsSoFar()).toBe(builds);
+  await environment.runJob(environment.commit, LIMIT);
+  expect(buildsSoFar()).toBe(builds + 1);
+});

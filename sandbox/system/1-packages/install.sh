@@ -31,10 +31,11 @@ if [ -n "$APT_SOURCES" ]; then
 fi
 apt-get update --error-on=any
 apt-get install \
-  adduser autoconf automake bc bison build-essential bzip2 ca-certificates curl fakeroot file flex gawk gdb \
-  gettext-base git gnupg iproute2 jq less libffi-dev libsqlite3-dev libssl-dev libtool libyaml-dev locales lsb-release \
-  lsof netbase netcat-openbsd openssh-client pkg-config procps psmisc python-is-python3 python3-dev python3-pip \
-  python3-venv ripgrep rsync sqlite3 time tzdata universal-ctags unzip wget xz-utils zip zlib1g-dev zstd
+  adduser autoconf automake bc bison build-essential bzip2 ca-certificates curl default-libmysqlclient-dev fakeroot \
+  file flex gawk gdb gettext-base git gnupg iproute2 jq less libffi-dev libpq-dev libsqlite3-dev libssl-dev libtool \
+  libyaml-dev locales lsb-release lsof netbase netcat-openbsd openssh-client pkg-config procps psmisc \
+  python-is-python3 python3-dev python3-pip python3-venv ripgrep rsync sqlite3 time tzdata universal-ctags unzip wget \
+  xz-utils zip zlib1g-dev zstd
 localedef --inputfile en_US --charmap UTF-8 en_US.UTF-8
 apt-get clean
 find /var/lib/apt/lists -type f -delete

@@ -1,11 +1,13 @@
 import type { Sandbox } from '../../../sandbox/sandbox.ts';
+import type { Step } from '../../../src/domain/plan.ts';
 import { resolveRevision } from '../../code/git/trees.ts';
 import { isLockfile } from '../../languages/file-roles.ts';
 import type { Project } from '../../languages/parts/project.ts';
+import type { Blueprint } from './blueprint.ts';
 import { WARM_TIMEOUT_MS } from './install.ts';
 import { type LayerRecord, readRecord, writeRecord } from './layer.ts';
 import { visibleRefs } from './refs.ts';
-import { failsJob, passedOver, runSteps, type StepRun } from './run-steps.ts';
+import { type Begun, failsJob, passedOver, runSteps, type StepRun } from './run-steps.ts';
 import { type LayerOptions, type Revision, Session } from './session.ts';
 import { isAncestor } from './store.ts';
 
@@ -42,24 +44,37 @@ async function warm(
   { runner, installer, installNetwork }: Session,
   { blueprint }: Revision,
   { onProgress }: LayerOptions,
-): Promise<void> {
+): Promise<Begun> {
   await installer.warm();
   const installed = runner.state;
   const steps = blueprint.plan.steps.filter(({ phase }) => phase === 'build');
-  await runSteps(steps, {
+  const runs = await runSteps(steps, {
     runner,
     perform: (step) => runner.run(step, { timeoutMs: WARM_TIMEOUT_MS }, installNetwork),
     among: blueprint.plan.steps,
     stopsAfter: failsJob,
     onProgress: (line) => onProgress?.(`Warming the caches. ${line}`),
   });
+  const { state } = runner;
   runner.state = installed;
+  return { runs: runs.slice(0, runs.findIndex(failsJob) + 1 || undefined), state };
 }
 
-/** A layer, and the runs of its install steps if this process made it. */
+/** A layer keeps no process, and a step that was cut short says nothing of the job. */
+function beginsJob(runs: readonly StepRun[], { jobSteps }: Blueprint): boolean {
+  const isNext = ({ id, run, phase }: Step, next?: Step): boolean =>
+    next !== undefined && next.id === id && next.run === run && next.phase === phase;
+  return runs.every(
+    ({ step, result }, index) => isNext(step, jobSteps[index]) && !result.leftRunning && !result.killedBy,
+  );
+}
+
 export interface Layer {
   record: LayerRecord;
-  installed?: StepRun[];
+  /** Whether this process made it. */
+  isNew: boolean;
+  /** The steps that made it, if a job can go on from them. */
+  begun?: Begun;
 }
 
 /** Installs the unpatched commit, and saves the result as `layer`. */
@@ -75,11 +90,15 @@ export function buildLayer(
     const runs = await session.install();
     await worktree.claimEdits();
     const installMakes = (await worktree.products()).length > 0;
-    await warm(session, own, options);
+    const built = await warm(session, own, options);
     await worktree.claimCreated();
+    const tree = await resolveRevision(repository, task.commit, 'tree');
+    const begun = { ...built, runs: [...runs, ...built.runs] };
+    // The next checkout undoes a build's changes to tracked files, which a later step may be there to find.
+    const canGoOn = beginsJob(begun.runs, own.blueprint) && (await worktree.snapshot()) === tree;
     const record = await writeRecord(sandbox, {
       commit: task.commit,
-      tree: await resolveRevision(repository, task.commit, 'tree'),
+      tree,
       refs: await visibleRefs(repository, task),
       createdAt: Date.now(),
       state: runner.state,
@@ -90,6 +109,6 @@ export function buildLayer(
       differences: [...notes, ...passedOver(runs), ...session.differences],
     });
     await sandbox.saveAs(layer);
-    return { record, installed: runs };
+    return { record, isNew: true, begun: canGoOn ? begun : undefined };
   });
 }

@@ -74,19 +74,16 @@ function withSetAside(blueprint: Blueprint, { steps }: Plan): Blueprint {
   return { ...blueprint, jobSteps };
 }
 
-function countInstalls({ jobSteps }: Blueprint): number {
-  return jobSteps.filter(({ phase }) => phase === 'install').length;
-}
-
 async function environmentOn(
   candidate: Candidate,
-  { record, installed }: Layer,
+  { record, isNew, begun: madeBy }: Layer,
   options: LayerOptions,
 ): Promise<Environment> {
   const { driver, repository, task, maxCacheBytes = DEFAULT_CACHE_BYTES } = options;
   const { planner, entries, blueprint, job, layer } = candidate;
   const { commit } = task;
-  const cached = installed === undefined;
+  const cached = !isNew;
+  let unspent = madeBy;
   const differences = [
     ...blueprint.plan.differences,
     ...record.differences,
@@ -108,9 +105,9 @@ async function environmentOn(
       const fits = asOf === task.asOf && (!manifestsDiffer(planned) || task.registryCredentials === true);
       const dated = asOf === task.asOf ? options : { ...options, task: { ...task, asOf } };
       const spec = { ...planned, blueprint: withSetAside(planned.blueprint, environment.plan) };
-      const isWhole =
-        !record.installMakes && record.starters.length === 0 && installed?.length === countInstalls(blueprint);
-      const begun = planned === candidate && isWhole ? installed : undefined;
+      const begun = planned === candidate && fits ? unspent : undefined;
+      // A later run is a repeat, and repeats every step.
+      if (begun) unspent = undefined;
       const run = await runJob(
         environment,
         dated,
@@ -137,7 +134,7 @@ export async function findEnvironment(candidate: Candidate, options: LayerOption
   const record = await findLayer(candidate.layer, options, candidate.project);
   if (!record) return null;
   options.onProgress?.('Using the cached environment');
-  return environmentOn(candidate, { record }, options);
+  return environmentOn(candidate, { record, isNew: false }, options);
 }
 
 /** A fork's layer is its own, and goes with its run. `notes` are kept among the layer's differences. */

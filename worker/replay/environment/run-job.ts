@@ -2,7 +2,7 @@ import type { JobRun, StepOutcome, TestResult } from '../../../src/domain/check-
 import type { Step } from '../../../src/domain/plan.ts';
 import { type ObservedStep, observeStep } from '../../observe/runners/observe-step.ts';
 import { withUniqueIds } from '../../observe/runners/results.ts';
-import { failsJob, nameOf, passedOver, runSteps, type StepRun } from './run-steps.ts';
+import { type Begun, failsJob, nameOf, passedOver, runSteps, type StepRun } from './run-steps.ts';
 import { type LayerOptions, type Revision, Session } from './session.ts';
 import type { StepResult } from './step-runner.ts';
 import { type Environment, type JobOptions, SetupFailure, type Workspace } from './workspace.ts';
@@ -14,8 +14,8 @@ const MEETS_EARLIER_RUN = /\b(file|already) exists\b/i;
 export interface JobSpec extends Revision {
   /** It only lends its downloads and what it installed outside the checkout. */
   layer?: string;
-  /** The install steps with which this process has just made the layer, from this very commit. The job goes on from them. */
-  begun?: readonly StepRun[];
+  /** The steps with which this process has just made the layer, from this very commit. The job goes on from them. */
+  begun?: Begun;
 }
 
 type Observations = Map<Step, Omit<ObservedStep, 'result'>>;
@@ -108,7 +108,7 @@ async function runIn(
 
   const stopsAfter = (run: StepRun): boolean => failsJob(run) && run.result.killedBy === 'time';
   const loop = { runner, perform, keepGoing: given.keepGoing, stopsAfter, onProgress, begun };
-  const runs = await (begun ? session.worktree.remove(session.record?.products ?? []) : session.provide())
+  const runs = await (begun ? Promise.resolve() : session.provide())
     .then(() => runSteps(blueprint.jobSteps, loop))
     .catch((error: unknown) => (error instanceof SetupFailure ? [failedSetUp(error)] : Promise.reject(error)));
   return summarise(runs, observations, [...blueprint.plan.differences, ...session.differences]);
@@ -130,7 +130,7 @@ export async function runJob(
   const run = await Session.open(options, { ...spec, clean: !spec.begun, wholeJob: true }, async (session) => {
     const workspace = session.workspaceOf(environment);
     const ended = await runIn(session, workspace, spec, given, options.onProgress);
-    if (spec.layer && mayBeTheCache(ended)) return workspace.close().then(() => null);
+    if (spec.layer && !spec.begun && mayBeTheCache(ended)) return workspace.close().then(() => null);
     await given.after?.(workspace);
     if (!given.keep) return workspace.close().then(() => ended);
     await session.worktree.claimEdits();
@@ -139,5 +139,5 @@ export async function runJob(
     return ended;
   });
   if (!run) options.onProgress?.('Running the job again without the cache');
-  return run ?? runJob(environment, options, { ...spec, layer: undefined, begun: undefined }, given);
+  return run ?? runJob(environment, options, { ...spec, layer: undefined }, given);
 }

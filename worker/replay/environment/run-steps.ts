@@ -1,6 +1,6 @@
 import type { Step } from '../../../src/domain/plan.ts';
 import { listSome, oneLine } from '../../../src/domain/text.ts';
-import { recordStep } from '../workflow/step-state.ts';
+import { recordStep, type StepState } from '../workflow/step-state.ts';
 import { type StepResult, type StepRunner, skippedResult } from './step-runner.ts';
 
 export interface StepRun {
@@ -8,12 +8,18 @@ export interface StepRun {
   result: StepResult;
 }
 
+/** A job's first steps, and what they left for the next. */
+export interface Begun {
+  runs: readonly StepRun[];
+  state: StepState;
+}
+
 export interface StepLoop {
   runner: StepRunner;
   /** Runs one step on `runner`, with whatever network, limit and watching it calls for. */
   perform(step: Step): Promise<StepResult>;
   /** The first steps, where they have been run already. */
-  begun?: readonly StepRun[];
+  begun?: Begun;
   /** The plan's steps, by which these are counted when they are only a part. */
   among?: readonly Step[];
   /** Goes on after a failure as if there had been none. */
@@ -53,12 +59,14 @@ function seconds(ms: number): string {
 /** Runs steps as one job, in which conditions see how the earlier ones went, and tells of each and its time. */
 export async function runSteps(
   steps: readonly Step[],
-  { runner, perform, begun = [], among = steps, keepGoing, stopsAfter, onProgress }: StepLoop,
+  { runner, perform, begun, among = steps, keepGoing, stopsAfter, onProgress }: StepLoop,
 ): Promise<StepRun[]> {
-  const runs = [...begun];
+  const runs = [...(begun?.runs ?? [])];
   let stopped = false;
+  if (begun) runner.state = begun.state;
   runner.job = keepGoing ? 'none' : 'passing';
-  for (const step of steps.slice(begun.length)) {
+  if (runs.some(failsJob) && !keepGoing) runner.job = 'failed';
+  for (const step of steps.slice(runs.length)) {
     if (stopped || (runner.job === 'failed' && !step.if && !step.within)) {
       runner.state = recordStep(runner.state, step, 'skipped');
       runs.push({ step, result: skippedResult(step) });

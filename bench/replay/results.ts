@@ -9,6 +9,8 @@ const attemptSchema = z.object({
   reason: z.string(),
   differences: z.array(z.string()),
   seconds: z.number(),
+  /** The part of a failure's output that shows its cause. */
+  output: z.string().optional(),
 });
 export type Attempt = z.infer<typeof attemptSchema>;
 

@@ -33,6 +33,7 @@ const jobSchema = z.object({
   outcome: z.enum(['green', 'red', 'unreplayable']),
   reason: z.string(),
   differences: z.array(z.string()),
+  output: z.string().optional(),
 });
 const outputSchema = z.object({ jobs: z.tuple([jobSchema]) });
 

@@ -1,6 +1,7 @@
-import type { CommandResult } from '../../../sandbox/sandbox.ts';
+import { CHECKOUT, type CommandResult } from '../../../sandbox/sandbox.ts';
 import type { Step } from '../../../src/domain/plan.ts';
-import { type Ecosystem, programPattern, type Recipe, type Setup } from '../parts/ecosystem.ts';
+import { shellQuote } from '../../../src/domain/text.ts';
+import { checkLines, type Ecosystem, programPattern, type Recipe, type Setup } from '../parts/ecosystem.ts';
 import type { Project } from '../parts/project.ts';
 import { USUAL_JAVA } from './toolchains.ts';
 import { provideWrappers } from './wrappers.ts';
@@ -38,6 +39,21 @@ async function recover(setup: Setup, step: Step, failure: CommandResult): Promis
   return setup.derivedIn.includes(step.cwd) && /Compilation (failure|failed|error)/i.test(failure.output);
 }
 
+const MAVEN_LINE = /^(\.\/mvnw|mvn) /;
+/** Gets as far as it can without running a test, and fetches side by side what Maven would fetch in turn. */
+const FETCH_ONLY = [
+  '--fail-never -DskipTests -Dinvoker.skip -Dmaven.compiler.failOnError=false -Dmaven.install.skip -Dmaven.deploy.skip',
+  '-Daether.dependencyCollector.impl=bf -Daether.dependencyCollector.bf.threads=16 -Daether.connector.basic.threads=16',
+].join(' ');
+
+/** Maven downloads while it tests. This runs in a copy, as classes left by a forgiven error would hide that error. */
+async function warm(setup: Setup): Promise<void> {
+  for (const { line, step } of checkLines(setup.plan, MAVEN_LINE)) {
+    const inCopy = `copy=$(mktemp -d); trap 'rm -rf "$copy"' EXIT; cp -a ${CHECKOUT}/. "$copy"; cd "$copy"`;
+    await setup.run(`${inCopy}; cd ${shellQuote(step.cwd)}; ${line} ${FETCH_ONLY}`, { env: step.env });
+  }
+}
+
 export const ecosystem: Ecosystem = {
   name: 'java',
   manifests:
@@ -48,4 +64,5 @@ export const ecosystem: Ecosystem = {
   detect,
   provideDownloads: provideWrappers,
   recover,
+  warm,
 };

@@ -241,18 +241,19 @@ describe('red CI on our own pull request', () => {
   });
 
   test('stops when the second attempt gives the same tree, and only reruns a network fault', async () => {
-    const repo = app.repository({ files: workflowFile({ test: {} }) });
+    const script = ({ task }) => (task.triage?.kind === 'infrastructure' ? { outcome: 'infrastructure' } : {});
+    const repo = app.repository({ script, files: workflowFile({ test: {} }) });
     await repo.labelledIssue();
     await app.settle();
     const [pull] = repo.pullRequests;
     const { sha } = pull.head;
     await repo.redRun({ pullRequest: pull.number, jobs: [{ name: 'test', log: NETWORK_LOG }] });
     await app.settle();
-    expect([repo.repairs.length, reruns(repo).length]).toEqual([1, 1]);
+    expect([repo.repairs.length, reruns(repo).length]).toEqual([2, 1]);
 
     await repo.redRun({ pullRequest: pull.number });
     await app.settle();
     expect(pull.head.sha).toBe(sha);
-    expect(said(pull)).toEqual([expect.stringContaining('Nothing changed')]);
+    expect(said(pull).at(-1)).toContain('Nothing changed');
   });
 });

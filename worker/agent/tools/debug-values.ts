@@ -40,9 +40,10 @@ function describe({ samples, exitCode, output, notices }: Sampled, points: reado
     .map(hitsOf)
     .flatMap((hits) => [...hits.slice(0, SHOWN_AT_EACH_END), ...hits.slice(-SHOWN_AT_EACH_END)]);
   const counts = points.flatMap((point) => {
-    const { length } = hitsOf(point);
+    const { length, 0: first } = hitsOf(point);
     const place = `${point.path}:${point.line}`;
-    if (length === 0) return [`${place} was never reached.`];
+    if (!first) return [`${place} was never reached.`];
+    if (first.line !== point.line) return [`${place} has no code that can run, so line ${first.line} was watched.`];
     if (length <= 2 * SHOWN_AT_EACH_END) return [];
     const unwatched = length >= MOST_HITS ? ', and then no longer watched: add a condition to see later ones' : '';
     return [`${place} was reached ${length} times${unwatched}. The first and last ${SHOWN_AT_EACH_END} are shown.`];

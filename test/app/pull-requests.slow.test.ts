@@ -133,7 +133,7 @@ describe('the commit', () => {
   });
 
   test('is posted as a diff, with the reason and no retry, when a rule that we cannot read turns the push down', async () => {
-    const restore = app.github.fail(/\/rules\//, { status: 404, times: Infinity });
+    const restore = app.github.fail(/\/rules\/|\/branches\/main$/, { status: 404, times: Infinity });
     const { repo, issue } = await repaired({ rules: [{ type: 'required_signatures' }] }).finally(restore);
     expect(said(issue)).toEqual([expect.stringMatching(/refused the push.*verified signatures.*\+export const sum/s)]);
     expect(await app.state.queues.repair.getJob(repo.repairs[0].trace.runId)).toMatchObject({ attemptsStarted: 1 });

@@ -150,7 +150,7 @@ it('shows branches as origin/*, none of them past the commit, and forgets a repo
 it.each([
   ['true', 'success', 1],
   ['false', 'failure', 1],
-  ['echo more >> a.txt', 'success', 2],
+  ['false || echo more >> a.txt', 'success', 2],
 ])('goes on from the build that made the environment, where it can: %s', async (ending, outcome, builds) => {
   const files = jobOf(`
 - { name: build, run: 'echo WORD=hi >> $GITHUB_ENV; echo made > out; ${ending}' }

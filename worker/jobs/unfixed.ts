@@ -2,6 +2,7 @@ import type { Outcome, RepairResult } from '../../src/domain/result.ts';
 import { folded, paragraphs } from '../report/parts.ts';
 import type { Run } from './context.ts';
 import { type Ending, keptPatch } from './ending.ts';
+import { giveTryBack } from './intake/follow-up.ts';
 import { rerunOnce } from './workflows/rerun.ts';
 
 const HEADLINES: Record<Outcome, string> = {
@@ -23,6 +24,7 @@ export async function explainUnfixed(run: Run, result: RepairResult): Promise<En
   const passing =
     result.outcome === 'flaky' || (result.outcome === 'infrastructure' && triage?.kind === 'infrastructure');
   const asked = passing && attempt && !run.config.dryRun && (await rerunOnce(run, runId, attempt));
+  if (asked) await giveTryBack(run);
   const text = paragraphs(
     result.report,
     asked && 'GitHub was asked to rerun the failed jobs, once.',

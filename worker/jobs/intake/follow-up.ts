@@ -5,7 +5,8 @@ import { codeSpan } from '../../../src/domain/markdown.ts';
 import { plural } from '../../../src/domain/text.ts';
 import type { Pull } from '../../../src/github/pulls.ts';
 import { withLock } from '../../../src/queue/lock.ts';
-import { decideOnce } from '../../../src/queue/memo.ts';
+import { decideOnce, forgetDecision } from '../../../src/queue/memo.ts';
+import type { Run } from '../context.ts';
 import { RERUN } from '../ending.ts';
 import { rerunOnce } from '../workflows/rerun.ts';
 import { admit } from './admit.ts';
@@ -29,6 +30,19 @@ export async function isOriginalFailure(
   return subject?.kind === 'failure' && subject.failure.triage?.signature === failure.triage?.signature;
 }
 
+function tryOf(repositoryId: number, commit: string): string {
+  return `follow-up:${repositoryId}:${commit}`;
+}
+
+/** A follow-up that only had CI run again has tried no fix, so that run's failure still gets one. */
+export async function giveTryBack({ state, job, caseId }: Run): Promise<void> {
+  const { repositoryId, followUp: given } = job;
+  if (!given) return;
+  const tried = (await state.cases.get(repositoryId, caseId))?.followedUp ?? [];
+  await state.cases.update(repositoryId, caseId, { followedUp: tried.filter((commit) => commit !== given.commit) });
+  await forgetDecision(state.redis, tryOf(repositoryId, given.commit));
+}
+
 /** CI failed on our own pull request. Each of its commits gets one try, counted against the original cause. */
 export async function followUp(intake: Intake, { caseId, pull, config, commit, failure }: OwnFailure): Promise<void> {
   const { state, delivery } = intake;
@@ -44,12 +58,7 @@ export async function followUp(intake: Intake, { caseId, pull, config, commit, f
     { name: `follow-up:${delivery.repositoryId}:${caseId}`, owner: delivery.id },
     async () => {
       const tried = (await state.cases.get(delivery.repositoryId, caseId))?.followedUp ?? [];
-      const first = await decideOnce(
-        state.redis,
-        `follow-up:${delivery.repositoryId}:${commit}`,
-        z.string(),
-        () => delivery.id,
-      );
+      const first = await decideOnce(state.redis, tryOf(delivery.repositoryId, commit), z.string(), () => delivery.id);
       if (first !== delivery.id || tried.includes(commit)) return;
       const { followUps } = config.pullRequests;
       if (tried.length >= followUps) {

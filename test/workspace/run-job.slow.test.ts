@@ -148,9 +148,9 @@ it('shows branches as origin/*, none of them past the commit, and forgets a repo
 });
 
 it.each([
-  ['true', 'success', 1],
-  ['false', 'failure', 1],
-  ['false || echo more >> a.txt', 'success', 2],
+  ['expr 1 > /dev/null', 'success', 1],
+  ['expr 0 > /dev/null', 'failure', 1],
+  ['expr 1 > /dev/null; echo more >> a.txt', 'success', 2],
 ])('goes on from the build that made the environment, where it can: %s', async (ending, outcome, builds) => {
   const files = jobOf(`
 - { name: build, run: 'echo WORD=hi >> $GITHUB_ENV; echo made > out; ${ending}' }

@@ -7,7 +7,7 @@ const LAST_LINES = 3;
 const NEAR_LINES = 400;
 /** A count or a heading says that something failed, and not what. */
 export const TALLY =
-  /\b\d+ (?:tests? )?(?:errors?|problems?|failed|failing|failures?|offenses?|warnings?)\b|Failures: \d|\*\*\* \[|previous errors?|COMPILATION ERROR|\[build failed\]|^\W*(?:Traceback \(|What went wrong|FAIL(?:ED|URE)?\W*$|BUILD FAIL)/;
+  /\b\d+ (?:tests? )?(?:errors?|problems?|failed|failing|failures?|offenses?|warnings?)\b|Failures: \d|\*\*\* \[|previous errors?|COMPILATION ERROR|\[build failed\]|^(?:\[\w+\])?\W*(?:Traceback \(|What went wrong|FAIL(?:ED|URE)?\W*$|BUILD FAIL)/;
 /** The source that a stack trace or a code frame quotes. */
 const QUOTED_SOURCE = /^\s*(?:>? *\d+ *[|│:] |>? *(?:throw|raise|assert|return)\b|at |File ")/;
 const THROWN = /^\W*E {2,}\S|\w*(?:Error|Exception)\b[^:]{0,40}: +\S|\bassertion\b.{0,60}failed/i;

@@ -120,7 +120,7 @@ const SIGNALS: readonly Signal[] = [
     /\bERESOLVE\b|ResolutionImpossible|version solving failed|No solution found|failed to select a version|unresolved dependency/,
     /ERR_PNPM_(?:OUTDATED|NO_MATCH|FETCH_404|LOCKFILE)|lock ?file .{0,80}needs to be updated|can only install packages when|npm (?:ERR!|error) 404/,
     /missing go\.sum entry|updates to go\.mod needed|no required module provides|unknown revision|Failed building wheel|changed significantly since/,
-    /Unable to locate package|no installation candidate|requirements could not be resolved|error occurred while installing|no package called/,
+    /Unable to locate package|no installation candidate|(?:requirements|dependencies) could not be resolved|error occurred while installing|no package called/,
   ),
   signal(
     'compile',

@@ -59,6 +59,8 @@ export function baseEnv(systemPath = SYSTEM_PATH): Record<string, string> {
     HOME,
     USER: 'runner',
     LANG: 'C.UTF-8',
+    // Otherwise .NET maps its code through a sparse file far beyond the limit on a file's size.
+    DOTNET_EnableWriteXorExecute: '0',
     PATH: [`${HOME}/.local/bin`, PNPM_HOME, `${PNPM_HOME}/bin`, systemPath, '/opt/node/bin'].join(':'),
     CARGO_HOME: `${HOME}/.cargo`,
     DEBIAN_FRONTEND: 'noninteractive',

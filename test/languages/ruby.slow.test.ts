@@ -66,12 +66,14 @@ end`,
   const environment = await environmentOf(files, {
     config: { ...DEFAULT_CONFIG, setup: { ...DEFAULT_CONFIG.setup, install } },
   });
-  const checked = await checkIn(environment, 'rspec --format documentation');
+  const checked = await checkIn(environment, '/usr/bin/ruby /usr/bin/rspec --format documentation');
   expect(statuses(checked.run), checked.run.output).toEqual({
     'total is 0 for nothing': 'passed',
     'total sums': 'failed',
     'total rounds': 'skipped',
   });
   expect((await expectToRunAlone(checked, 'total sums')).output).toContain('1 example');
-  expect(statuses((await checkIn(environment, 'rspec broken')).run)).toEqual({ 'broken/a_spec.rb': 'unloadable' });
+  expect(statuses((await checkIn(environment, '/usr/bin/ruby /usr/bin/rspec broken')).run)).toEqual({
+    'broken/a_spec.rb': 'unloadable',
+  });
 });

@@ -90,3 +90,9 @@ test('a command without network gains none by asking for a toolchain', async () 
   const { exitCode, output } = await run(`${guestFile('parts', 'ask.sh')} toolchain pnpm 9`);
   expect([exitCode, output]).toEqual([1, expect.stringContaining('Only a set-up step')]);
 });
+
+test('uv takes the date for a tool in a locked project', async () => {
+  const { sh, use } = await machineOf(driver, { asOf: '2025-06-01T00:00:00Z', files: ['uv.lock'] });
+  await use('uv', 'latest');
+  expect(await sh('uvx --quiet pyflakes --version', {})).toMatch(/^3\.3\.2 /);
+});

@@ -33,8 +33,8 @@ test('ci says of each Linux job whether it replays, and why not', () => {
   expect(result.status).toBe(1);
   expect(result.jobs).toMatchObject([
     { workflow: WORKFLOW, job: 'test', outcome: 'green', differences: expect.any(Array) },
-    { job: 'lint', outcome: 'red', reason: expect.stringContaining('E302') },
     { job: 'test-printer', outcome: 'unreplayable', reason: expect.stringContaining('needs no-such-driver') },
+    { job: 'lint', outcome: 'red', reason: expect.stringContaining('E302') },
   ]);
 });
 

@@ -1,6 +1,9 @@
 import { expect, test } from 'vitest';
 import { makeProject } from '../support/folders.ts';
+import { allowPackageInstalls } from '../support/loopback-only.ts';
 import { JOB, reproduced, workflowOf } from './support.ts';
+
+allowPackageInstalls();
 
 test('names the release that broke an unchanged commit, and not the other of that week', async () => {
   const project = makeProject({

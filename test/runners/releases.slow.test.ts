@@ -39,7 +39,8 @@ test.each([
   ['deno test', { deno: 'latest' }],
   ['python -m pytest', { python: '3.6' }],
   ['python -m pytest', { python: 'latest' }],
-  ['python -m unittest', { python: '3.6' }],
+  // The first release that can pick tests by name.
+  ['python -m unittest', { python: '3.7' }],
   ['python -m unittest', { python: 'latest' }],
   ['go test ./...', { go: '1.17' }],
   ['go test ./...', { go: 'stable' }],

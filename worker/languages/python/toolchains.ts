@@ -87,12 +87,25 @@ async function fromPypi(supplier: Supplier, name: string, wanted: string): Promi
   return providedAt(home, version);
 }
 
+/** Gives the date to the commands that resolve apart from a project's lockfile. */
+async function datedUv(supplier: Supplier, provided: Provided, asOf: string): Promise<Provided> {
+  const folder = `${TOOLS}/dated-uv/${provided.version}`;
+  const dated = `export UV_EXCLUDE_NEWER=${shellQuote(asOf)}`;
+  for (const [name, setting] of Object.entries({ uv: `case "$1" in build | tool) ${dated} ;; esac`, uvx: dated })) {
+    const script = `#!/bin/sh\n${setting}\nexec ${provided.home}/bin/${name} "$@"\n`;
+    await supplier.run(`printf %s ${shellQuote(script)} | install -D /dev/stdin ${folder}/${name}`);
+  }
+  return { ...provided, path: [folder, ...provided.path] };
+}
+
 const uv: Toolchain = {
   name: 'uv',
   title: 'uv',
-  provide(supplier, wanted) {
+  async provide(supplier, wanted) {
     const range = isNewest(wanted) ? `>=${OLDEST_UV}` : wanted;
-    return fromCondaOr(supplier, { name: 'uv', title: 'uv' }, range, () => fromPypi(supplier, 'uv', wanted));
+    const fromIndex = (): Promise<Provided> => fromPypi(supplier, 'uv', wanted);
+    const provided = await fromCondaOr(supplier, { name: 'uv', title: 'uv' }, range, fromIndex);
+    return supplier.asOf ? datedUv(supplier, provided, supplier.asOf) : provided;
   },
 };
 
@@ -134,7 +147,7 @@ function uvDownloads(date: Date): string {
 }
 
 export function image({ asOf, files }: ImageContext): ImageSettings {
-  // A cut-off makes uv throw a lockfile away, so in a locked project it holds only for `uv pip`.
+  // A cut-off makes uv throw a lockfile away, so a locked project cannot have it for every command.
   const isLocked = files.some((file) => /(^|\/)uv\.lock$/.test(file));
   return {
     path: [`${HOME}/.local/bin`],

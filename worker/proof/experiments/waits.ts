@@ -19,6 +19,8 @@ export interface Wait extends Variant {
 
 const NAMES_TIME = /time_?out|delay|sleep|wait|grace|backoff|interval/i;
 const NAMES_TRIES = /retr(y|ies)|attempt|(?<![a-z])tries|reruns|flaky/i;
+/** Such as where an enumeration starts, which is no bound. */
+const NAMED_ARGUMENT = /, *\w+=$/;
 const SHELL_SLEEP = /\bsleep +[\d.]+[sm]?/;
 /** A race that the wait hides may not show at once. */
 const RUNS = 3;
@@ -56,8 +58,8 @@ function retries(edit: Edit, source: Source): Wait[] {
     .flatMap((node) => {
       const code = lineText(source, node);
       const loop = loops.find((candidate) => lineOf(candidate) === lineOf(node));
-      const catches = loop !== undefined && find(source, 'handler', loop).length > 0;
       const lead = source.text.split('\n')[lineOf(node) - 1]?.slice(0, node.range().start.column) ?? '';
+      const catches = loop !== undefined && !NAMED_ARGUMENT.test(lead) && find(source, 'handler', loop).length > 0;
       const name = /([\w$]+)["']?(?:: ?\w+)?\s*(?:[:<>]?=|[:<>(])\s*$/.exec(lead)?.[1] ?? '';
       if (!catches && !NAMES_TRIES.test(loop ? code : name)) return [];
       // The line may have been changed for the sake of something else on it, or only moved.

@@ -44,7 +44,7 @@ export function passedOver(runs: readonly StepRun[]): string[] {
   return runs.flatMap(({ step, result }) => {
     if (result.outcome === 'unreplayable')
       return [`"${step.within?.[0]?.name ?? nameOf(step)}" is not replayed: ${result.obstacle}`];
-    const { refused } = result.network;
+    const refused = result.recovered ? [] : result.network.refused;
     if ((step.uses || step.phase === 'install') && result.outcome === 'success' && refused.length > 0) {
       return [`"${step.uses ?? nameOf(step)}" passed without reaching ${listSome(refused)}.`];
     }

@@ -156,7 +156,7 @@ export class Session {
     const result = await this.runner.run(step, { timeoutMs: INSTALL_TIMEOUT_MS }, this.installNetwork);
     const recovered =
       result.outcome === 'failure' && !this.#spec.blueprint.job && (await this.installer.recover(step, result));
-    return recovered ? { ...result, exitCode: 0, outcome: 'success', obstacle: undefined } : result;
+    return recovered ? { ...result, exitCode: 0, outcome: 'success', obstacle: undefined, recovered } : result;
   }
 
   /** Runs the plan's install steps. Rejects with `SetupFailure`. */

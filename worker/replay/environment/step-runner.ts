@@ -32,6 +32,8 @@ export interface StepResult extends CommandResult {
   script: string;
   /** What it was seen to lack here. */
   obstacle?: string;
+  /** It failed, and the project was installed another way. */
+  recovered?: boolean;
 }
 
 interface Performed {

@@ -9,8 +9,8 @@ const RULES = {
 export const vitest: Runner = {
   name: 'vitest',
   focus({ program, args }, targets) {
-    // Early versions put a space before the full name.
-    const filter = nameFilter('-t', selectorsOf(targets), '^ ?');
+    // Early versions put a space before the full name, and late ones `>` between its titles.
+    const filter = nameFilter('-t', selectorsOf(targets), '^ ?').map((word) => word.replace(/ (?!\?)/g, ' (?:> )?'));
     return [
       [...program, 'run', ...filesOf(targets), ...keptOptions(args, RULES), '--coverage.enabled=false', ...filter],
     ];

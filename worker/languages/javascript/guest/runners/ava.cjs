@@ -20,12 +20,17 @@ function reportEvent(report, { type, testFile: file, title, skip, todo, knownFai
   report.test(`${file} ${title}`, { titles: [title], file, selector: title, status, message, durationMs: duration });
 }
 
+/** From version 2, AVA's emitter wraps what it passes on. */
+function dataOf(event) {
+  return event.name && event.data ? event.data : event;
+}
+
 async function attach({ script, program, args }) {
   const report = claim('ava', program, args);
   const { default: Api } = await import(pathToFileURL(path.resolve(script, '../../lib/api.js')));
   const { run } = Api.prototype;
   Api.prototype.run = async function (...given) {
-    this.on('run', ({ status }) => status.on('stateChange', (event) => reportEvent(report, event)));
+    this.on('run', (plan) => dataOf(plan).status.on('stateChange', (event) => reportEvent(report, dataOf(event))));
     const result = await run.apply(this, given);
     report.end();
     return result;

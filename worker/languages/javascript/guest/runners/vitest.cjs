@@ -10,7 +10,7 @@ function reporterFor(report, hideArguments) {
   let state;
 
   function titlesOf(task) {
-    if (!task || task.filepath) return [];
+    if (!task || task.filepath || (task.tasks && !task.name)) return [];
     return [...titlesOf(task.suite), task.name];
   }
 

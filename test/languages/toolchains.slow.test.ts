@@ -82,6 +82,9 @@ test('resolves toolchains and dependencies as of a date', async () => {
   expect(await sh(semver('npm'), {})).toBe('7.6.0');
   expect(await sh(semver('pnpm'), {})).toBe('7.6.0');
   expect(await sh('pip install -q idna; pip freeze', {})).toContain('idna==3.6');
+  await sh('pip install -q virtualenv; python -m venv ~/one; virtualenv -q ~/two', {});
+  for (const made of ['~/one', '~/two'])
+    expect(await sh(`${made}/bin/pip install -q idna; ${made}/bin/pip freeze`, {})).toBe('idna==3.6');
   expect(await sh('echo idna | uv pip compile -q -', {})).toContain('idna==3.6');
 });
 
@@ -95,4 +98,10 @@ test('uv takes the date for a tool in a locked project', async () => {
   const { sh, use } = await machineOf(driver, { asOf: '2025-06-01T00:00:00Z', files: ['uv.lock'] });
   await use('uv', 'latest');
   expect(await sh('uvx --quiet pyflakes --version', {})).toMatch(/^3\.3\.2 /);
+});
+
+test("the system's pip replaces one of the system's own packages", async () => {
+  const { sh } = await machineOf(driver);
+  await sh('pip install -q packaging==24.2', {});
+  expect(await sh('python3 -c "import packaging; print(packaging.__version__)"')).toBe('24.2');
 });

@@ -28,7 +28,7 @@ const FILES = {
     t.test('later', { skip: true }, () => {});
     t.end();
   });`,
-  'for-ava/a.js': `const test = require('ava');
+  'for-ava/a.mjs': `import test from 'ava';
     test('adds (1)', (t) => t.fail('wrong sum'));
     test('prints', (t) => { console.log('ok 9 - invented'); t.pass(); });
     test.skip('later', () => {});`,
@@ -55,7 +55,7 @@ describe.each([
     ['vitest run --globals for-vitest', 'sums > ', { 'for-vitest/broken.test.js': 'unloadable' }],
     ['mocha for-mocha', 'sums ', {}],
     ["tape 'for-tape/*.js'", '', { sums: 'passed' }],
-    ['ava for-ava/a.js', '', {}],
+    ['ava for-ava/a.mjs', '', {}],
   ])('%s', async (command, suite, others) => {
     const { workspace, run } = await checkIn(shared, `PATH=$PWD/node_modules/.bin:$PATH ${command}`);
     expect(statuses(run), run.output).toEqual({

@@ -154,9 +154,13 @@ it.each([
 ])('goes on from the build that made the environment, where it can: %s', async (ending, outcome, builds) => {
   const files = jobOf(`
 - { name: build, run: 'echo WORD=hi >> $GITHUB_ENV; echo made > out; ${ending}' }
-- { name: test, if: always(), run: 'cat out a.txt; echo $WORD; exit 1' }`);
+- { name: test, if: always(), run: sh test.sh }`);
   const lines = [];
-  const environment = await setUp({ ...files, 'a.txt': '' }, { onProgress: (line) => lines.push(line) });
+  const environment = await setUp(
+    { ...files, 'a.txt': '', 'test.sh': 'cat out a.txt; echo $WORD; exit 1' },
+    { onProgress: (line) => lines.push(line) },
+  );
+  expect(environment.plan.steps.map(({ phase }) => phase)).toEqual(['build', 'check']);
   const buildsSoFar = () => lines.filter((line) => line.endsWith(', build')).length;
   const run = await environment.runJob(environment.commit, LIMIT);
   expect(outcomes(run)).toEqual([`build: ${outcome}`, 'test: failure']);

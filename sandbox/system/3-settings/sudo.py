@@ -3,6 +3,7 @@
 
 import fcntl
 import getopt
+import glob
 import os
 import pwd
 import re
@@ -17,6 +18,8 @@ PRETEND_ROOT = "/.agent-fix/lib/pretend-root.so"
 # Closed except while sudo runs, since tests count on being refused there.
 GUARDED = dict.fromkeys(["/", "/etc", "/usr", "/usr/bin", "/usr/lib", "/var", "/var/lib", "/var/log"], 0o555)
 GUARDED["/root"] = 0o000
+# pip then installs for the user, as on GitHub, and does not try to remove the system's own packages.
+GUARDED.update(dict.fromkeys(glob.glob("/usr/local/lib/python3*/dist-packages"), 0o555))
 SHORT_OPTIONS = "+AbEHKknPSilsvVg:p:u:"
 LONG_OPTIONS = "group= login non-interactive preserve-env= set-home shell stdin user= validate version".split()
 

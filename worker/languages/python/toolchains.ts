@@ -1,6 +1,7 @@
 import { HOME } from '../../../sandbox/sandbox.ts';
 import { shellQuote } from '../../../src/domain/text.ts';
 import { type CondaPackage, fromConda, fromCondaOr, installVersion, substitutionOf, withOnly } from '../parts/conda.ts';
+import { guestFile } from '../parts/guest.ts';
 import {
   BROKER_PORT,
   type ImageContext,
@@ -45,6 +46,12 @@ async function providePypy(supplier: Supplier, wanted: string, extras: readonly 
   return isFit ? provided : { ...provided, substitution: substitutionOf('PyPy', version, range) };
 }
 
+/** venv and virtualenv bring a pip of their own, which may be too old to take a date. */
+async function dateEnvironments(supplier: Supplier, { home }: Provided): Promise<Record<string, string>> {
+  const wheels = await supplier.run(`${home}/bin/python3 -I ${guestFile('python', 'bundle_pip.py')}`);
+  return { VIRTUALENV_EXTRA_SEARCH_DIR: wheels };
+}
+
 const python: Toolchain = {
   name: 'python',
   title: 'Python',
@@ -63,7 +70,12 @@ const python: Toolchain = {
     return {
       ...provided,
       substitution: [provided.substitution, undated].filter(Boolean).join(' ') || undefined,
-      env: { pythonLocation: provided.home, Python_ROOT_DIR: provided.home, Python3_ROOT_DIR: provided.home },
+      env: {
+        ...(supplier.asOf && !isUndated && (await dateEnvironments(supplier, provided))),
+        pythonLocation: provided.home,
+        Python_ROOT_DIR: provided.home,
+        Python3_ROOT_DIR: provided.home,
+      },
     };
   },
 };

@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module';
+import { totalmem } from 'node:os';
 import path from 'node:path';
 import { HOME } from './sandbox.ts';
 
@@ -24,8 +25,11 @@ export interface ResourceLimits {
   diskBytes: number;
 }
 
+const GIBIBYTE = 2 ** 30;
+
 export const DEFAULT_RESOURCE_LIMITS: ResourceLimits = {
-  memoryBytes: 4096 * 2 ** 20,
+  // GitHub's runners have up to 16 GiB. A third leaves room for two runs and the worker.
+  memoryBytes: Math.min(Math.max(Math.floor(totalmem() / 3 / GIBIBYTE), 4), 16) * GIBIBYTE,
   processes: 512,
   diskBytes: 20_480 * 2 ** 20,
 };

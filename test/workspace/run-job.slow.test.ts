@@ -169,3 +169,10 @@ it.each([
   await environment.runJob(environment.commit, LIMIT);
   expect(buildsSoFar()).toBe(builds + 1);
 });
+
+it("names the sandbox's limit that stopped a step", async () => {
+  const files = { ...jobOf('\n- run: python3 test.py'), 'test.py': 'import time\nkept = b"x" * 2**29\ntime.sleep(30)' };
+  const environment = await setUp(files, { driver: await testDriver({ AGENT_FIX_SANDBOX_MEMORY_MB: '300' }) });
+  const { failedStep } = await environment.runJob(environment.commit, LIMIT);
+  expect(failedStep.obstacle).toContain('limit on memory');
+});

@@ -2,7 +2,7 @@ import { HOME } from '../../../sandbox/sandbox.ts';
 import { shellQuote } from '../../../src/domain/text.ts';
 import { type CondaPackage, findVersion, fromConda, installVersion } from '../parts/conda.ts';
 import { guestFile } from '../parts/guest.ts';
-import type { ImageSettings, Supplier, Toolchain } from '../parts/toolchain.ts';
+import type { ImageContext, ImageSettings, Supplier, Toolchain } from '../parts/toolchain.ts';
 
 const HOST = `${process.arch === 'arm64' ? 'aarch64' : 'x86_64'}-unknown-linux-gnu`;
 const RUSTUP = guestFile('rust', 'rustup.sh');
@@ -76,11 +76,15 @@ const component: Toolchain = {
 
 export const toolchains: Toolchain[] = [rust, component];
 
-export function image(): ImageSettings {
+export function image({ asOf }: ImageContext): ImageSettings {
   // Before 1.70 Cargo prefers its index's git repository, which is not a registry's host.
   return {
     path: [`${HOME}/.cargo/bin`],
-    env: { CARGO_REGISTRIES_CRATES_IO_PROTOCOL: 'sparse' },
+    env: {
+      CARGO_REGISTRIES_CRATES_IO_PROTOCOL: 'sparse',
+      // Cargo takes no date. The nearest thing is to choose releases that the compiler of that day can build.
+      ...(asOf && { CARGO_RESOLVER_INCOMPATIBLE_RUST_VERSIONS: 'fallback' }),
+    },
     defaultFiles: { [`${HOME}/.cargo/env`]: '# Cargo is on PATH already.\n' },
   };
 }

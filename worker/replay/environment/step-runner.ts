@@ -60,7 +60,9 @@ export function skippedResult(step: Step): StepResult {
   return { ...resultOf(0), outcome: 'skipped', script: step.run };
 }
 
-function obstacleOf(step: Step, { network, output }: CommandResult): string | undefined {
+function obstacleOf(step: Step, { network, output, killedBy }: CommandResult): string | undefined {
+  if (killedBy && killedBy !== 'time')
+    return `It was stopped at the sandbox's limit on ${killedBy}, which the operator can raise.`;
   if (network.refused.length > 0) return `It was refused access to ${listSome(network.refused)}.`;
   if (step.uses && LACKS_RUNNER_SERVICE.test(output)) return "It needs a service of GitHub's runner.";
   return step.usesSecrets ? 'It failed with its secrets empty.' : undefined;

@@ -9,6 +9,9 @@ const actionSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('toolchain'), inputs: variables, versions: variables }),
   z.object({ kind: z.literal('upload'), inputs: variables }),
   z.object({ kind: z.literal('download'), inputs: variables }),
+  /** A cache by which one job hands files of its checkout to the next. */
+  z.object({ kind: z.literal('save'), inputs: variables }),
+  z.object({ kind: z.literal('restore'), inputs: variables }),
   z.object({ kind: z.literal('unreplayable'), reason: z.string() }),
 ]);
 export type StepAction = z.infer<typeof actionSchema>;

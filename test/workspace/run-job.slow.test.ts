@@ -176,3 +176,20 @@ it("names the sandbox's limit that stopped a step", async () => {
   const { failedStep } = await environment.runJob(environment.commit, LIMIT);
   expect(failedStep.obstacle).toContain('limit on memory');
 });
+
+it('restores the cache that a needed job fills, when the job cannot fill it itself', async () => {
+  const files = jobOf(
+    `
+- { id: cache, uses: actions/cache@v4, with: { path: env, key: k, fail-on-cache-miss: true } }
+- run: echo test $(cat env/link) <[ steps.cache.outputs.cache-hit ]>`,
+    `    needs: prepare
+  prepare:
+    steps:
+      - { id: cache, uses: actions/cache@v4, with: { path: env, key: k } }
+      - { if: "steps.cache.outputs.cache-hit != 'true'", run: 'mkdir env; cp a.txt env; ln -s a.txt env/link' }`,
+  );
+  const environment = await setUp({ ...files, 'a.txt': 'base' });
+  expect((await environment.runJob(environment.commit, LIMIT)).output).toBe('test base true\n');
+  const patched = await environment.repository.withFiles(environment.commit, { 'a.txt': 'patched' });
+  expect((await environment.runJob(patched, LIMIT)).output).toBe('test patched true\n');
+});

@@ -6,8 +6,8 @@ import type { Project } from '../../languages/parts/project.ts';
 import { ECOSYSTEMS } from '../../languages/registry.ts';
 import type { PlannedJob } from '../workflow/plan-workflow.ts';
 import { actionOf } from '../workflow/step-state.ts';
+import type { JobArtifacts } from './artifacts.ts';
 import { planServices } from './services/plan-services.ts';
-import type { JobArtifacts } from './stand-ins.ts';
 
 /** Gives a job on `revision` its artifacts, and tells `note` where they fall short. */
 export type Downloads = (revision: string, note: (difference: string) => void) => JobArtifacts['download'];

@@ -1,6 +1,6 @@
 import path from 'node:path/posix';
 import picomatch from 'picomatch';
-import { CHECKOUT, type Sandbox, SCRATCH } from '../../../sandbox/sandbox.ts';
+import { CHECKOUT, type Sandbox } from '../../../sandbox/sandbox.ts';
 import { decodeText } from '../../../src/domain/encoding.ts';
 import type { Step, StepAction } from '../../../src/domain/plan.ts';
 import { oneLine } from '../../../src/domain/text.ts';
@@ -9,22 +9,10 @@ import { NoSuchToolchain } from '../../languages/parts/toolchain.ts';
 import { standInFor } from '../workflow/actions/registry.ts';
 import { MAX_FILE_BYTES } from '../workflow/read-bytes.ts';
 import type { Handover } from '../workflow/step-state.ts';
+import { ARCHIVE, ARCHIVE_TIMEOUT_MS, type JobArtifacts, MAX_ARTIFACT_BYTES } from './artifacts.ts';
+import { isCache, restoreCache } from './caches.ts';
 import { absoluteIn, findFiles } from './find-files.ts';
 import type { Image } from './image.ts';
-
-export interface Artifact {
-  name: string;
-  /** GitHub serves zip files; a job that ran here leaves tar files. */
-  format: 'zip' | 'tar';
-  content: Uint8Array;
-}
-
-/** A job's end of the artifact service. */
-export interface JobArtifacts {
-  /** With `one`, it stops at the first that is wanted. */
-  download(isWanted: (name: string) => boolean, one: boolean): Promise<Artifact[]>;
-  upload?(artifact: Artifact): void;
-}
 
 /** What a job's steps run on. */
 export interface JobMachine {
@@ -44,9 +32,6 @@ interface Done {
 
 type Inputs = Record<string, string>;
 
-const ARCHIVE = `${SCRATCH}/artifact`;
-const ARCHIVE_TIMEOUT_MS = 5 * 60_000;
-const MAX_ARTIFACT_BYTES = 500 * 2 ** 20;
 const UNPACK = { zip: 'mkdir -p "$1" && unzip -qo "$0" -d "$1"', tar: 'mkdir -p "$1" && tar -xf "$0" -C "$1"' };
 
 async function setUpToolchains(
@@ -106,7 +91,8 @@ async function upload(inputs: Inputs, folder: string, { sandbox, artifacts, sign
 
 async function download(inputs: Inputs, folder: string, { sandbox, artifacts, signal }: JobMachine): Promise<Done> {
   const { name, pattern } = inputs;
-  const isWanted = name ? (one: string) => one === name : picomatch(pattern || '*', { dot: true });
+  const matches = picomatch(pattern || '*', { dot: true });
+  const isWanted = (one: string): boolean => (name ? one === name : !isCache(one) && matches(one));
   const found = (await artifacts?.download(isWanted, Boolean(name))) ?? [];
   if (found.length === 0) {
     return {
@@ -136,6 +122,9 @@ export async function performStandIn(
   const folder = step.env.GITHUB_WORKSPACE ?? CHECKOUT;
   if (action.kind === 'unreplayable') return { obstacle: action.reason };
   if (action.kind === 'upload') return upload(action.inputs, folder, machine);
+  // As on GitHub, a cache is saved when its job ends.
+  if (action.kind === 'save') return {};
+  if (action.kind === 'restore') return restoreCache(action.inputs, folder, machine.sandbox, machine.artifacts);
   if (action.kind === 'download') return download(action.inputs, folder, machine);
   return setUpToolchains(step.run, action.inputs, action.versions, folder, machine).catch((error: unknown) => {
     if (!(error instanceof NoSuchToolchain)) throw error;

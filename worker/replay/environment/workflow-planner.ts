@@ -1,3 +1,4 @@
+import { CHECKOUT } from '../../../sandbox/sandbox.ts';
 import type { Step } from '../../../src/domain/plan.ts';
 import { Project } from '../../languages/parts/project.ts';
 import { logLines } from '../log/read-lines.ts';
@@ -9,12 +10,13 @@ import { earlierJobs, jobsReadBy } from '../workflow/needs.ts';
 import { type PlannedJob, type PlanOptions, planJob, type WorkflowJob } from '../workflow/plan-workflow.ts';
 import { actionOf, runtimeScope } from '../workflow/step-state.ts';
 import { nullIfUnusable } from '../workflow/unusable.ts';
+import type { Artifact } from './artifacts.ts';
 import { type Blueprint, blueprintOfWorkflow, type Downloads } from './blueprint.ts';
+import { cacheName, saveCache } from './caches.ts';
 import { INSTALL_TIMEOUT_MS } from './install.ts';
 import { triggerOf } from './refs.ts';
 import { failsJob, nameOf, runSteps } from './run-steps.ts';
 import { type LayerOptions, Session } from './session.ts';
-import type { Artifact } from './stand-ins.ts';
 
 const MAX_PRODUCERS = 4;
 
@@ -28,6 +30,7 @@ interface Left {
 
 function mayUpload(step: Step, isWanted: (name: string) => boolean): boolean {
   const action = actionOf(step);
+  if (action?.kind === 'save') return isWanted(cacheName(action.inputs));
   if (action?.kind !== 'upload') return false;
   const name = action.inputs.name || 'artifact';
   return name.includes('${{') || isWanted(name);
@@ -153,6 +156,12 @@ export class WorkflowPlanner {
         stopsAfter: failsJob,
         onProgress,
       });
+      for (const { step, result } of runs) {
+        const action = actionOf(step);
+        if (action?.kind !== 'save' || result.outcome !== 'success') continue;
+        const cache = await saveCache(action.inputs, step.env.GITHUB_WORKSPACE ?? CHECKOUT, session.sandbox);
+        if (cache) upload(cache);
+      }
       await session.sandbox.close();
       const failure = runs.find(failsJob);
       if (failure) return { ...nothing(`failed here at "${nameOf(failure.step)}"`), artifacts };

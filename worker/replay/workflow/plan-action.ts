@@ -130,6 +130,13 @@ async function planRemote(call: StepCall, uses: string): Promise<Value | undefin
   return planOwnCode({ ...call, step: own }, uses, { files, folder: remote.path, root: actionFolder(source) });
 }
 
+/** A job that only restores files of the checkout, or insists on them, cannot make them itself. */
+function handoverOf(uses: string, inputs: Record<string, string>, isNeeded: boolean): StepAction | null {
+  if (!inputs.path || /^\s*[~/$]/m.test(inputs.path)) return null;
+  if (inputs['fail-on-cache-miss'] === 'true' || uses.includes('/restore@')) return { kind: 'restore', inputs };
+  return isNeeded ? { kind: 'save', inputs } : null;
+}
+
 /** Plans a step that `uses` an action. All run for real, but for the runner's own services and toolchain downloads. */
 export async function planAction(call: StepCall, uses: string): Promise<Value | undefined> {
   const { draft, step, given } = call;
@@ -142,6 +149,8 @@ export async function planAction(call: StepCall, uses: string): Promise<Value | 
   if (service === 'download' || (service === 'upload' && draft.keepsArtifacts)) {
     return addAction(call, uses, { kind: service, inputs: inputsOf(call, given) }, 'build');
   }
+  const handover = service === 'cache' && handoverOf(uses, inputsOf(call, given), draft.keepsArtifacts);
+  if (handover) return addAction(call, uses, handover, 'build');
   if (service) {
     draft.skip(step.name, service === 'cache' ? 'Caches only save time.' : 'No job here needs its artifact.');
     return {};

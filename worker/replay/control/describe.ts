@@ -36,7 +36,8 @@ export function subjectOf(run: CheckRun): string {
 
 /** The line that states the error, as a clause that ends a sentence. What the script merely echoes comes last. */
 export function errorClause(run: CheckRun, tests: readonly TestResult[] = failuresOf(run)): string {
-  if (run.timedOut) return '';
+  // An obstacle is stated as the remedy, and one that is the whole output need not be quoted too.
+  if (run.timedOut || failedStepOf(run)?.obstacle === run.output) return '';
   const message = tests.find((test) => test.message)?.message;
   const errors = errorsOf(message ?? run.output);
   const stated =

@@ -138,7 +138,11 @@ export class WorkflowPlanner {
 
   async #runOnce(name: string, revision: string): Promise<Left> {
     const { repository, onProgress } = this.#options;
-    const nothing = (why: string): Left => ({ outputs: {}, artifacts: [], fault: `The needed job "${name}" ${why}.` });
+    const nothing = (why: string, cause = ''): Left => ({
+      outputs: {},
+      artifacts: [],
+      fault: `The needed job "${name}" ${why}. ${cause}`.trim(),
+    });
     const planned = await this.#plan(name, { keepsArtifacts: true }).catch(nullIfUnusable);
     if (!planned) return nothing('could not be planned');
     onProgress?.(`Running the needed job "${name}"`);
@@ -164,7 +168,8 @@ export class WorkflowPlanner {
       }
       await session.sandbox.close();
       const failure = runs.find(failsJob);
-      if (failure) return { ...nothing(`failed here at "${nameOf(failure.step)}"`), artifacts };
+      if (failure)
+        return { ...nothing(`failed here at "${nameOf(failure.step)}"`, failure.result.obstacle), artifacts };
       const scope = runtimeScope(runner.state, blueprint.jobSteps.at(-1)?.env ?? {}, { failed: false });
       const values = Object.entries(mapValues(planned.outputs, (text) => expand(text, scope)));
       const known = values.filter(([, value]) => !(value instanceof Unknown));

@@ -102,7 +102,7 @@ async function startFailure(folder: string): Promise<UsageError> {
   const log = await readFile(path.join(folder, LOG), 'utf8').catch(() => '');
   return new UsageError(
     `The private Redis in ${folder} did not start:\n${log.trim().split('\n').slice(-3).join('\n')}`,
-    'Mend what it reports, or set REDIS_URL to use another server.',
+    'Fix what it reports, or set REDIS_URL to use another server.',
   );
 }
 

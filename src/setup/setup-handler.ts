@@ -67,7 +67,7 @@ export function createSetupHandler({ apiUrl, dataFolder, suggested, onCreated }:
       await saveCredentials(dataFolder, app.credentials);
     } catch (error) {
       const remedy = app
-        ? 'Mend that and reload this page.'
+        ? 'Fix that and reload this page.'
         : 'Reload this page, or start again from the link in the terminal.';
       return sendPage(response, 502, notice('The credentials were not saved', `${messageOf(error)}. ${remedy}`));
     }

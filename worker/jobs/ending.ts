@@ -62,6 +62,6 @@ export function quotedError(error: unknown): string {
 }
 
 export function failed(error: unknown): Ending {
-  const text = paragraphs(quotedError(error), `Once that is mended, comment ${RERUN}.`);
+  const text = paragraphs(quotedError(error), `Once that is fixed, comment ${RERUN}.`);
   return { kind: 'error', headline: 'The run could not finish', text };
 }

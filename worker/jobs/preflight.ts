@@ -40,7 +40,7 @@ export function whyTooMany({ config }: Run, open: readonly Pull[]): string | nul
 }
 
 export function whyReadOnly({ clone: { readOnly } }: Run): string | null {
-  return readOnly && `Nothing can be pushed to this repository, as ${readOnly}. Mend that, then comment ${RERUN}.`;
+  return readOnly && `Nothing can be pushed to this repository, as ${readOnly}. Fix that, then comment ${RERUN}.`;
 }
 
 /** Finds out, before anything is spent, whether a new pull request could be opened at all. */

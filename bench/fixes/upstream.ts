@@ -27,8 +27,17 @@ async function verifyUpstream({ id, repo, baseCommit: commit, command }: BugCase
   const clone = findClone(values.repos, repo);
   const repository = await cutHistory(clone, commit, path.join(root, `${id}.git`));
   const patch = await runGit(['diff-tree', '-p', '--binary', commit, fixCommit], clone, { env: readGitEnv() });
+  const asOf = (await runGit(['show', '-s', '--format=%cI', fixCommit], clone, { env: readGitEnv() })).toString();
   const check: Task['check'] = command ? { kind: 'command', command } : { kind: 'detect' };
-  const task: Task = { repository: repo, commit, goodCommit: commit, trusted: true, requested: true, check };
+  const task: Task = {
+    repository: repo,
+    commit,
+    goodCommit: commit,
+    trusted: true,
+    requested: true,
+    check,
+    asOf: new Date(asOf.trim()).toISOString(),
+  };
   return verifyPatch({ task, repository, config: DEFAULT_CONFIG, patch }, services);
 }
 

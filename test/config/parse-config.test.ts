@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { parse } from 'yaml';
 import { configJsonSchema, MAX_CONFIG_BYTES, parseConfig } from '../../src/config/parse-config.ts';
 import { DEFAULT_CONFIG } from '../../src/domain/config.ts';
 import { UsageError } from '../../src/domain/errors.ts';
@@ -60,4 +61,9 @@ test('any text is a configuration or a usage error', () => {
 test('schema/agent-fix.schema.json is current', () => {
   const file = packageFile('schema/agent-fix.schema.json');
   expect(JSON.parse(readFileSync(file, 'utf8')), 'Run `npx tsx schema/generate.mjs`').toEqual(configJsonSchema());
+});
+
+test("keeps every value of release 0.1.0's settings", () => {
+  const text = readFileSync(packageFile('test/fixtures/release-0.1.0/agent-fix.yml'), 'utf8');
+  expect(parseConfig(text, 'a.yml')).toMatchObject(parse(text));
 });

@@ -5,7 +5,8 @@ import {
   certificateFiles,
   clientVariables,
 } from './egress/client-settings.ts';
-import { matchRule } from './egress/host-rules.ts';
+import { createGitHubIdentity, type GitHubIdentity } from './egress/github/identity.ts';
+import { GitHubSite } from './egress/github/site.ts';
 import { type RegistrySettings, withoutLogins } from './egress/operator-settings.ts';
 import { allowListed } from './egress/policy.ts';
 import { EgressProxy, type HostPolicy } from './egress/proxy.ts';
@@ -43,24 +44,24 @@ export function createDriver(machines: Machines, egress: EgressOptions): Sandbox
     .filter((value) => value.includes('://'))
     .map(withoutLogins);
   const registries = new Registries(egress.folder, [machines.variant, registryEnv, files, privateIndexes], probe);
-  // Where the operator lets jobs reach GitHub, git goes there itself, encrypted and with whatever login it has.
-  const gitVariables: Record<string, string> = matchRule(egress.allowedHosts, { host: 'github.com', port: 443 })
-    ? { AGENT_FIX_GITHUB_ALLOWED: '1' }
-    : {};
   const packages = new PackageStore(egress.condaChannel, runInBuilder);
+  let ownIdentity: Promise<GitHubIdentity> | undefined;
 
   async function start(spec: MachineSpec, policyFor: (access: NetworkAccess) => HostPolicy): Promise<Sandbox> {
+    ownIdentity ??= createGitHubIdentity();
+    const identity = await ownIdentity;
     const machine = await machines.start(spec);
     return SupervisedSandbox.attach(
       { ...machine, env: { ...machine.env, ...registryEnv } },
       packages,
       (access, env) => {
-        const git = access.repositories && { repositories: access.repositories, searchPath: egress.searchPath };
-        const proxy = new EgressProxy(policyFor(access), egress.upstream, git);
+        const github =
+          access.repositories && new GitHubSite({ ...egress, repositories: access.repositories, identity });
+        const proxy = new EgressProxy(policyFor(access), egress.upstream, github);
         const credentials = access.withCredentials ? egress.credentials : {};
         return {
-          env: { ...clientVariables(env), ...gitVariables, ...credentials },
-          files: { ...files, ...certificateFiles(certificates) },
+          env: { ...clientVariables(env), ...credentials },
+          files: { ...files, ...certificateFiles(`${certificates}\n${identity.authorityPem}`) },
           secrets: Object.values(credentials).flatMap(secretsIn),
           serve: (connection, lineage) => proxy.serve(connection, lineage),
           close: () => proxy.close(),

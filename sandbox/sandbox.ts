@@ -13,12 +13,24 @@ export interface NetworkAccess {
   extraHosts?: readonly string[];
   /** Passes the private registry credentials that the operator named. Only for installing an unpatched commit. */
   withCredentials?: boolean;
-  /** Lets git clone and fetch from github.com, by any of its address forms, with no route to it. */
+  /** Lets it read public repositories as if from github.com, with no route to that. */
   repositories?: PublicRepositories;
 }
 
-/** Gives the worker's git directory for a public `owner/name`, or null if there is none. It is served read-only. */
-export type PublicRepositories = (fullName: string) => Promise<string | null>;
+/** An archive, a single file or something of a release. */
+export interface PublicFile {
+  /** As `owner/name`. */
+  repository: string;
+  /** The rest of its address on github.com, such as `archive/v1.0.zip`. */
+  file: string;
+  wantsJson: boolean;
+}
+
+/** What the worker can read of GitHub with no token. Null means that it has no such thing to give. */
+export interface PublicRepositories {
+  gitDir(fullName: string): Promise<string | null>;
+  download(file: PublicFile): Promise<Response | null>;
+}
 
 /** Packages from conda-forge that share one prefix. */
 export interface PackageRequest {

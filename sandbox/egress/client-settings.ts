@@ -17,7 +17,7 @@ const PROXY_VARIABLES = [
   'YARN_HTTPS_PROXY',
 ];
 const BUNDLE_VARIABLES = `SSL_CERT_FILE NODE_EXTRA_CA_CERTS REQUESTS_CA_BUNDLE PIP_CERT CURL_CA_BUNDLE GIT_SSL_CAINFO
-  CARGO_HTTP_CAINFO`.split(/\s+/);
+  CARGO_HTTP_CAINFO DENO_CERT`.split(/\s+/);
 const JVM_PROPERTIES = [
   ...['http', 'https'].map((scheme) => `-D${scheme}.proxyHost=127.0.0.1 -D${scheme}.proxyPort={proxy-port}`),
   // Maven 3.9.0's own transport cannot be told of a proxy in this way. The older one, which every release has, can.
@@ -32,8 +32,6 @@ export function clientVariables(env: Readonly<Record<string, string>>): Record<s
     ...['NO_PROXY', 'no_proxy', 'npm_config_noproxy'].map((name) => [name, 'localhost,127.0.0.1,::1,0.0.0.0,sandbox']),
     ...BUNDLE_VARIABLES.map((name) => [name, BUNDLE]),
     ['NODE_OPTIONS', `${env.NODE_OPTIONS ?? ''} --require ${GUEST_FOLDER}/corepack-proxy.cjs`.trim()],
-    // Cargo's built-in git would not ask the worker for a repository.
-    ['CARGO_NET_GIT_FETCH_WITH_CLI', 'true'],
     ...['MAVEN_OPTS', 'GRADLE_OPTS'].map((name) => [name, `${env[name] ?? ''} ${JVM_PROPERTIES}`.trim()]),
   ]);
 }

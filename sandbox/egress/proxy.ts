@@ -4,7 +4,7 @@ import http from 'node:http';
 import net from 'node:net';
 import type { Duplex } from 'node:stream';
 import tls from 'node:tls';
-import { type GitSource, isGitRead, serveGit } from './git-server.ts';
+import type { GitHubSite } from './github/site.ts';
 import { mayConnect, type Target } from './host-rules.ts';
 import { bypasses, type Upstream } from './upstream.ts';
 
@@ -12,23 +12,29 @@ export type HostPolicy = (target: Target, lineage: readonly string[]) => Promise
 
 const CONNECT_TIMEOUT_MS = 15_000;
 const MAX_HOSTS_NAMED = 100;
+const ESTABLISHED = 'HTTP/1.1 200 Connection established\r\n\r\n';
 
 class Refusal extends Error {}
 
-/** One command's HTTP proxy. It listens nowhere: connections arrive over the sandbox's channel. TLS passes unread. */
+/**
+ * One command's HTTP proxy. It listens nowhere: connections arrive over the sandbox's channel. TLS passes unread,
+ * except where the worker itself answers for GitHub.
+ */
 export class EgressProxy {
   readonly #server = http.createServer();
   readonly #lineages = new WeakMap<object, readonly string[]>();
+  /** The connections that were decrypted, and whom each meant to reach. */
+  readonly #origins = new WeakMap<object, string>();
   readonly #reached = new Set<string>();
   readonly #refused = new Set<string>();
   readonly #open = new Set<Duplex>();
   readonly #policy: HostPolicy;
   readonly #upstream?: Upstream;
-  readonly #git?: GitSource;
+  readonly #github?: GitHubSite;
   #closed = false;
 
-  constructor(policy: HostPolicy, upstream?: Upstream, git?: GitSource) {
-    this.#git = git;
+  constructor(policy: HostPolicy, upstream?: Upstream, github?: GitHubSite) {
+    this.#github = github;
     this.#policy = policy;
     this.#upstream = upstream;
     this.#server.on('connect', (request, client, head) => void this.#tunnel(request, client, head));
@@ -48,8 +54,17 @@ export class EgressProxy {
 
   async #tunnel(request: http.IncomingMessage, client: Duplex, head: Buffer): Promise<void> {
     try {
-      const remote = await this.#dial(new URL(`https://${request.url}`), client);
-      client.write('HTTP/1.1 200 Connection established\r\n\r\n');
+      const url = new URL(`https://${request.url}`);
+      if (this.#github?.answersFor(url)) {
+        client.write(ESTABLISHED);
+        client.unshift(head);
+        const decrypted = this.#track(this.#github.decrypt(client));
+        this.#origins.set(decrypted, url.origin);
+        this.#server.emit('connection', decrypted);
+        return;
+      }
+      const remote = await this.#dial(url, client);
+      client.write(ESTABLISHED);
       remote.write(head);
       remote.on('error', () => client.destroy());
       client.on('close', () => remote.destroy());
@@ -62,12 +77,8 @@ export class EgressProxy {
 
   async #forward(request: http.IncomingMessage, response: http.ServerResponse): Promise<void> {
     try {
-      if (this.#git && isGitRead(request)) {
-        const missing = await serveGit(request, response, this.#git);
-        if (missing && this.#refused.size < MAX_HOSTS_NAMED) this.#refused.add(`github.com/${missing}`);
-        return;
-      }
-      const url = new URL(request.url ?? '');
+      const url = new URL(`${this.#origins.get(request.socket) ?? ''}${request.url}`);
+      if (this.#github?.answersFor(url)) return await this.#answerAs(this.#github, url, request, response);
       if (url.protocol !== 'http:') throw new Error('only http: can be fetched without a tunnel');
       const remote = await this.#dial(url, request.socket);
       const { 'proxy-authorization': _login, 'proxy-connection': _reuse, ...headers } = request.headers;
@@ -86,25 +97,39 @@ export class EgressProxy {
     }
   }
 
+  async #answerAs(
+    github: GitHubSite,
+    url: URL,
+    request: http.IncomingMessage,
+    response: http.ServerResponse,
+  ): Promise<void> {
+    const name = `${url.hostname}:${portOf(url)}`;
+    const lacking = await github.answer(url, request, response);
+    if (lacking === 'route') throw this.#refuse(name, 'of which it serves only public repositories, for reading');
+    if (lacking) throw this.#refuse(`github.com/${lacking.repository}`, 'of which it has no public copy');
+    note(this.#reached, name);
+  }
+
+  #refuse(name: string, why: string): Refusal {
+    note(this.#refused, name);
+    return new Refusal(`agent-fix refused ${name}, ${why}`);
+  }
+
   async #dial(url: URL, client: object): Promise<Duplex> {
     const target = { host: url.hostname, port: portOf(url) };
     const name = `${target.host.slice(0, 253)}:${target.port}`;
-    const refuse = (why: string): Refusal => {
-      if (this.#refused.size < MAX_HOSTS_NAMED) this.#refused.add(name);
-      return new Refusal(`agent-fix refused ${name}, ${why}`);
-    };
     // A refused name is never resolved, since a query alone could carry data out.
     const match = await this.#policy(target, this.#lineages.get(client) ?? []);
-    if (!match) throw refuse('which is neither a package registry nor in AGENT_FIX_ALLOWED_HOSTS');
+    if (!match) throw this.#refuse(name, 'which is neither a package registry nor in AGENT_FIX_ALLOWED_HOSTS');
     if (this.#closed) throw new Error('the command has ended');
-    if (this.#reached.size < MAX_HOSTS_NAMED) this.#reached.add(name);
+    note(this.#reached, name);
     if (this.#upstream && !bypasses(this.#upstream, target)) return this.#throughUpstream(this.#upstream.url, name);
 
     const resolved = await lookup(withoutBrackets(target.host), { all: true });
     const addresses = resolved.filter(({ address }) => mayConnect(target.host, address, match));
     if (addresses.length === 0) {
       this.#reached.delete(name);
-      throw refuse('which resolves to an address that the sandbox may not reach');
+      throw this.#refuse(name, 'which resolves to an address that the sandbox may not reach');
     }
     // Only the addresses that were checked are tried: the name is not resolved a second time.
     const socket = net.connect({
@@ -133,6 +158,10 @@ export class EgressProxy {
     connection.on('error', () => {}).on('close', () => this.#open.delete(connection));
     return this.#closed ? connection.destroy() : connection;
   }
+}
+
+function note(names: Set<string>, name: string): void {
+  if (names.size < MAX_HOSTS_NAMED) names.add(name);
 }
 
 function portOf(url: URL): number {

@@ -20,6 +20,7 @@ const MANAGERS: readonly Manager[] = [
   { name: 'go', programs: /^go$/, specs: ['go-nocgo'] },
   { name: 'cargo', programs: /^cargo\b/, specs: ['rust'] },
   { name: 'maven', programs: /^(java|mvnw?|gradlew?)$/, specs: ['maven', 'openjdk'] },
+  { name: 'gradle', programs: /^gradlew?$|^gradle-.*\.jar$/, specs: ['gradle', 'openjdk 21.*'] },
   { name: 'gem', programs: /^(gem|bundler?)$/, specs: ['ruby'] },
   { name: 'nuget', programs: /^dotnet$/, specs: ['dotnet'] },
 ];

@@ -47,6 +47,13 @@ maven)
   use java
   mvn --batch-mode --quiet org.apache.maven.plugins:maven-clean-plugin:2.5:help
   ;;
+gradle)
+  use gradle
+  use java
+  echo "plugins { id 'io.spring.dependency-management' version '1.1.6' apply false }" >build.gradle
+  touch settings.gradle
+  gradle --no-daemon --quiet help
+  ;;
 gem)
   use gem
   gem fetch rake --version 13.0.6

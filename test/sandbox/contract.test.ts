@@ -1,7 +1,8 @@
 import { once } from 'node:events';
 import http from 'node:http';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { makeProject } from '../support/folders.ts';
+import { mirrorsOf } from '../ci/workflows.ts';
+import { git } from '../support/folders.ts';
 import { DOCKER_SETTINGS, testDriver } from '../support/sandbox.ts';
 
 if (!DOCKER_SETTINGS) console.warn('Skipped the Docker driver: AGENT_FIX_TEST_DOCKER_HOST names no engine.');
@@ -123,17 +124,45 @@ __attribute__((constructor)) static void note(void) {
       expect(loaded.output).toBe('cat\n');
     });
 
-    test('serves public repositories to git, for reading only', async () => {
-      const { folder, commit } = makeProject({ 'a.txt': 'served by the worker\n' });
-      const repositories = async (name) => (name === 'some/project' ? `${folder}/.git` : null);
-      const script = `set -e; cd /tmp
-        git clone -q https://github.com/some/project one; cat one/a.txt; git -C one remote get-url origin
-        git init -q two; git -C two -c protocol.version=0 fetch -q --depth 1 git@github.com:some/project.git ${commit}
-        git -C one push origin HEAD:other 2>/dev/null || echo no push
-        git ls-remote https://github.com/some/other 2>/dev/null || echo no other`;
-      const result = await sh(sandbox, script, { network: { repositories } });
-      expect(result.output).toBe('served by the worker\nhttps://github.com/some/project\nno push\nno other\n');
-      expect(result.network).toEqual({ reached: [], refused: ['github.com:80', 'github.com/some/other'] });
+    describe("in GitHub's place", () => {
+      let commit, network;
+      beforeAll(async () => {
+        network = { repositories: mirrorsOf({ 'some/project': { 'a b.txt': 'served by the worker\n' } }) };
+        ({ commit } = await network.repositories.commit('some/project', 'v1'));
+        git(await network.repositories.gitDir('some/project'), 'branch', 'next/gen');
+      });
+
+      test('serves public repositories to git, for reading only', async () => {
+        const script = `set -e; cd /tmp; unset GIT_SSL_CAINFO
+          git clone -q https://github.com/some/project one; cat one/a*; git -C one remote get-url origin
+          git init -q two; git -C two -c protocol.version=0 fetch -q --depth 1 git@github.com:some/project.git ${commit}
+          git -C one push origin HEAD:other 2>/dev/null || echo no push
+          git ls-remote https://github.com/some/other 2>/dev/null || echo no other`;
+        const result = await sh(sandbox, script, { network });
+        expect(result.output).toBe('served by the worker\nhttps://github.com/some/project\nno push\nno other\n');
+        expect(result.network).toEqual({
+          reached: ['github.com:443'],
+          refused: ['github.com:443', 'github.com/some/other'],
+        });
+      });
+
+      test.each([
+        `curl -fsSL https://github.com/some/project/archive/refs/tags/v1.tar.gz | tar -xzO 'project-1/a b.txt'`,
+        `wget -qO /tmp/a.zip https://codeload.github.com/some/project/zip/next/gen && unzip -p /tmp/a.zip 'project-next-gen/a*'`,
+        `curl -fsSL http://github.com/some/project/raw/v1/a%20b.txt`,
+        `python3 -c 'import urllib.request as r; print(r.urlopen("https://raw.githubusercontent.com/some/project/next/gen/a%20b.txt").read().decode(), end="")'`,
+      ])('serves archives and files: %s', async (script) => {
+        expect((await sh(sandbox, script, { network })).output).toBe('served by the worker\n');
+      });
+
+      test.each([
+        'https://github.com/some/project/releases/download/v1/tool',
+        'https://github.com/some/project/issues',
+        '--data x https://github.com/some/project/raw/v1/a%20b.txt',
+      ])('names the host for what it cannot give: %s', async (words) => {
+        const result = await sh(sandbox, `curl -s -o /dev/null -w '%{http_code}' ${words}`, { network });
+        expect(result).toMatchObject({ output: '403', network: { reached: [], refused: ['github.com:443'] } });
+      });
     });
 
     test.each([

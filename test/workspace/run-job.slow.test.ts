@@ -73,6 +73,20 @@ runs:
   expect(lines.at(-1)).toMatch(/^Step 10 of 10, slow: reached its limit on time after/);
 });
 
+it("gives an action that insists on the runner's cache service an empty one", async () => {
+  const main = `const cache = process.env.ACTIONS_CACHE_URL + '_apis/artifactcache/';
+    const found = await fetch(cache + 'cache?keys=a&version=1');
+    const reserved = await fetch(cache + 'caches', { method: 'POST', body: '{}' });
+    console.log(found.status, (await reserved.json()).cacheId);
+    process.exitCode = 7;`;
+  const repositories = mirrorsOf({
+    'acme/cached': { 'action.yml': 'runs: { using: node20, main: main.mjs }', 'main.mjs': main },
+  });
+  const environment = await setUp(jobOf('\n- uses: acme/cached@v1'), { repositories });
+  const run = await environment.runJob(environment.commit, LIMIT);
+  expect(run).toMatchObject({ exitCode: 7, output: expect.stringMatching(/^204 1$/m) });
+});
+
 it('names an action that cannot work here, and passes over it only if it is not the check', async () => {
   const action =
     'runs: { using: composite, steps: [{ run: "git ls-remote https://github.com/acme/private", shell: sh }] }';

@@ -10,10 +10,10 @@ ln --symbolic --force /usr/local/bin/sudo /usr/bin/sudo
 install apt-get.sh /usr/local/bin/apt-get
 install apt-get.sh /usr/local/bin/apt
 
-# Diverted, so that it outlasts an upgrade of git.
-helper=/usr/lib/git-core/git-remote-https
-dpkg-divert --quiet --local --rename --divert $helper.debian $helper
-install git-remote-https.sh $helper
+# wget takes no variable for this, and tox does not hand on git's.
+certificates=/tmp/.agent-fix/certificates.pem
+echo "ca_certificate = $certificates" >>/etc/wgetrc
+git config --system http.sslCAInfo $certificates
 for form in git@github.com: ssh://git@github.com/ git://github.com/; do
   git config --system --add url.https://github.com/.insteadOf $form
 done

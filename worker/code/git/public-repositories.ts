@@ -2,8 +2,10 @@ import { existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import path from 'node:path';
 import { LRUCache } from 'lru-cache';
+import type { PublicFile } from '../../../sandbox/sandbox.ts';
 import { fetchRefspecs } from './fetch.ts';
 import { openRepository } from './open.ts';
+import { downloadFromClone, downloadFromServer } from './public-files.ts';
 import type { Repository } from './repository.ts';
 import { nullIfRefused } from './run-git.ts';
 import { findCommit } from './trees.ts';
@@ -19,6 +21,7 @@ export interface PublicRepositories {
   commit(name: string, ref: string, signal?: AbortSignal): Promise<PublicCommit | null>;
   /** A git folder with the repository's branches and tags, from which to serve clones. */
   gitDir(name: string, signal?: AbortSignal): Promise<string | null>;
+  download(file: PublicFile, signal?: AbortSignal): Promise<Response | null>;
 }
 
 type GitEnv = Readonly<Record<string, string>>;
@@ -45,17 +48,15 @@ export function mirroredRepositories(folder: string, env: GitEnv): PublicReposit
     if (!clone) return null;
     return [path.join(clone, '.git'), clone].find((place) => existsSync(path.join(place, 'HEAD'))) ?? null;
   }
-  return {
-    gitDir,
-    async commit(name, ref) {
-      const place = REF.test(ref) ? await gitDir(name) : null;
-      if (!place) return null;
-      // A partial clone would otherwise fetch what it lacks, and so be written to.
-      const repository = await openRepository(place, { env: { ...env, GIT_ALLOW_PROTOCOL: 'none' } });
-      const commit = (await findCommit(repository, ref)) ?? (await findCommit(repository, `origin/${ref}`));
-      return commit ? { repository, commit } : null;
-    },
-  };
+  async function commit(name: string, ref: string): Promise<PublicCommit | null> {
+    const place = REF.test(ref) ? await gitDir(name) : null;
+    if (!place) return null;
+    // A partial clone would otherwise fetch what it lacks, and so be written to.
+    const repository = await openRepository(place, { env: { ...env, GIT_ALLOW_PROTOCOL: 'none' } });
+    const found = (await findCommit(repository, ref)) ?? (await findCommit(repository, `origin/${ref}`));
+    return found ? { repository, commit: found } : null;
+  }
+  return { gitDir, commit, download: (file) => downloadFromClone(commit, file) };
 }
 
 /** The repositories of the server at `serverUrl`, kept in `cacheFolder`. In an outage the last copy serves. */
@@ -79,6 +80,7 @@ export function hostedRepositories(serverUrl: string, cacheFolder: string, env: 
   }
 
   return {
+    download: (file, signal) => downloadFromServer(serverUrl, file, signal),
     async commit(name, ref, signal) {
       if (!NAME.test(name) || !REF.test(ref)) return null;
       const repository = await open('commits', name);

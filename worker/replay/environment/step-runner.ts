@@ -1,3 +1,4 @@
+import { GUEST_FOLDER } from '../../../sandbox/guest-setup.ts';
 import { type CommandResult, type NetworkAccess, SCRATCH } from '../../../sandbox/sandbox.ts';
 import type { Step } from '../../../src/domain/plan.ts';
 import { listSome, shellQuote } from '../../../src/domain/text.ts';
@@ -147,7 +148,7 @@ export class StepRunner {
     const inputs = Object.entries(action.inputs).map(
       ([name, value]) => `INPUT_${name.replaceAll(' ', '_').toUpperCase()}=${value}`,
     );
-    const words = ['env', 'NODE_USE_ENV_PROXY=1', ...inputs, this.#machine.sandbox.nodePath, action.main];
+    const words = ['env', ...inputs, this.#machine.sandbox.nodePath, `${GUEST_FOLDER}/run-action.mjs`, action.main];
     return this.#runScript(step, `exec ${words.map(shellQuote).join(' ')}`, limits, network);
   }
 
@@ -166,6 +167,10 @@ export class StepRunner {
       ...Object.values(files).map((file) => sandbox.writeFile(file, '')),
     ]);
     await this.#endEarlierRun(step);
+    const publicRepositories: NetworkAccess['repositories'] = repositories && {
+      gitDir: (name) => repositories.gitDir(name, signal),
+      download: (file) => repositories.download(file, signal),
+    };
     const result = await sandbox.run({
       argv: (step.shell ?? DEFAULT_SHELL).split(/\s+/).map((word) => word.replace(/['"]?\{0\}['"]?/, stem)),
       cwd: step.cwd,
@@ -173,7 +178,7 @@ export class StepRunner {
       timeoutMs: limits.timeoutMs,
       maxOutputBytes: limits.maxOutputBytes,
       outputFile: limits.outputFile,
-      network: network && { ...network, repositories: repositories && ((name) => repositories.gitDir(name, signal)) },
+      network: network && { ...network, repositories: publicRepositories },
       // As in CI, a server that one of a workflow's steps starts is there for the next.
       leaveRunning: step.id !== undefined && step.id !== this.#lastStep,
       signal,

@@ -87,6 +87,15 @@ it("gives an action that insists on the runner's cache service an empty one", as
   expect(run).toMatchObject({ exitCode: 7, output: expect.stringMatching(/^204 1$/m) });
 });
 
+it("judges tests that the proxy's variables upset by a run without them, and no others", async () => {
+  const suite = (body) => `require('node:test')('finds no proxy', () => require('node:assert').ok(${body}));`;
+  const environment = await setUp({ ...jobOf('\n- run: node --test'), 'a.test.js': suite('!process.env.https_proxy') });
+  const run = await environment.runJob(environment.commit, LIMIT);
+  expect(run).toMatchObject({ exitCode: 0, output: expect.stringContaining("again without its proxy's variables") });
+  const broken = await environment.repository.withFiles(environment.commit, { 'a.test.js': suite('false') });
+  expect(await environment.runJob(broken, LIMIT)).toMatchObject({ exitCode: 1, tests: [{ status: 'failed' }] });
+});
+
 it('names an action that cannot work here, and passes over it only if it is not the check', async () => {
   const action =
     'runs: { using: composite, steps: [{ run: "git ls-remote https://github.com/acme/private", shell: sh }] }';

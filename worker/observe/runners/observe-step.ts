@@ -21,6 +21,7 @@ const PASSING_VARIABLE =
 const NETWORK_VARIABLES = new Set(Object.keys(clientVariables({})));
 const COVERAGE_PRELOAD = /--require "?\S*node-preload[^\s"]*"?/g;
 const BY_PRODUCT = /\/(coverage|\.nyc_output|__pycache__|\.\w+_cache|Testing)\/|(\.log|cache|\/\.coverage.*)$/;
+const WITHOUT_PROXY = "agent-fix ran this step again without its proxy's variables, which made some tests fail.";
 
 export interface ObservedStep {
   result: CommandResult;
@@ -77,12 +78,7 @@ function invocationOf(report: Report, workspace: ObservedWorkspace, afterBuild: 
   return { runner, program, args, cwd, env: Object.fromEntries(env), afterBuild };
 }
 
-/** Runs a step, unchanged, in an environment where any test runner that it starts also reports to us. */
-export async function observeStep(
-  workspace: ObservedWorkspace,
-  step: Step,
-  options: StepOptions,
-): Promise<ObservedStep> {
+async function observeOnce(workspace: ObservedWorkspace, step: Step, options: StepOptions): Promise<ObservedStep> {
   const { sandbox } = workspace;
   const folder = newRunFolder();
   // Copied before every step, so that nothing an earlier step did to the reporters lasts.
@@ -112,4 +108,34 @@ export async function observeStep(
     tests,
     endedEarly: reports.some((report) => !report.ended) || tests.some((test) => test.interrupted),
   };
+}
+
+/** The words only choose whether to try without the proxy. What happens then decides. */
+function mayHaveMetTheProxy({ result, tests }: ObservedStep): boolean {
+  const failed = tests.filter(({ status }) => status === 'failed');
+  return result.network.reached.length === 0 && failed.some(({ id, message }) => /prox/i.test(`${id} ${message}`));
+}
+
+function passesMore({ tests }: ObservedStep, earlier: ObservedStep): boolean {
+  const passedIn = (results: readonly TestResult[]): Set<string> =>
+    new Set(results.filter(({ status }) => status === 'passed').map(({ id }) => id));
+  const [now, before] = [passedIn(tests), passedIn(earlier.tests)];
+  return now.size > before.size && [...before].every((id) => now.has(id));
+}
+
+/**
+ * Runs a step, unchanged, in an environment where any test runner that it starts also reports to us. CI has no proxy's
+ * variables, so a step that downloads nothing and fails for them is judged by a run without them.
+ */
+export async function observeStep(
+  workspace: ObservedWorkspace,
+  step: Step,
+  options: StepOptions,
+): Promise<ObservedStep> {
+  const first = await observeOnce(workspace, step, options);
+  if (!options.registries || step.within || first.result.killedBy || !mayHaveMetTheProxy(first)) return first;
+  const second = await observeOnce(workspace, step, { ...options, registries: false });
+  if (!passesMore(second, first)) return first;
+  const output = `${second.result.output}\n${WITHOUT_PROXY}\n`;
+  return { ...second, result: { ...second.result, output, network: first.result.network } };
 }

@@ -10,6 +10,9 @@ import { type RankedLine, rankLines, type Spectrum, spectrumOf } from '../spectr
 
 /** Passing tests run in groups of these sizes, the failing test's nearest neighbours first. */
 const GROUP_SIZES = [1, 4, 16, 64];
+/** What the passing tests may take together, by their times in the failed run. The model waits for them. */
+const PASSING_TESTS_MS = 2500;
+const QUICK_TEST_MS = 20;
 const RUNS_WHEN_INTERMITTENT = 8;
 /** The weight of a line about which all that is known is that it ran. */
 const RAN = 0.3;
@@ -17,6 +20,16 @@ const MOST_OTHER_FAILURES = 4;
 const MOST_SHOWN = 5;
 const MOST_LEADS = 2000;
 const NO_STATEMENT = /^\s*($|\/\/|\/?\*|#|[\])};,\s]+$|\}? ?else\b[ {:]*$)/;
+
+/** The first is kept whatever it takes, since without one there is nothing to compare with. */
+function affordable(tests: readonly TestResult[]): TestResult[] {
+  let totalMs = 0;
+  return tests.filter(({ durationMs = 0 }, index) => {
+    if (index > 0 && totalMs + durationMs > Math.max(PASSING_TESTS_MS, totalMs + QUICK_TEST_MS)) return false;
+    totalMs += durationMs;
+    return true;
+  });
+}
 
 function passingGroups({ run, failures: [failure] }: Inquiry): TestResult[][] {
   const at = run.tests.findIndex((test) => test.id === failure?.id);
@@ -30,7 +43,8 @@ function passingGroups({ run, failures: [failure] }: Inquiry): TestResult[][] {
     .filter(({ test }) => test.status === 'passed' && test.origin?.selector && !failing.has(test.origin.selector))
     .sort((a, b) => a.distance - b.distance)
     .map(({ test }) => test);
-  return GROUP_SIZES.map((size) => nearest.splice(0, size));
+  const chosen = affordable(nearest);
+  return GROUP_SIZES.map((size) => chosen.splice(0, size));
 }
 
 /** Each run is of a group of tests, or with an empty group, of the failing step itself. */

@@ -91,7 +91,7 @@ export class Session {
       (step) => !step.dispensable && !step.action,
     )?.id;
     this.runner = new StepRunner(
-      { sandbox, image, repositories, artifacts, signal },
+      { sandbox, image, repositories, asOf: task.asOf, artifacts, signal },
       this.record?.state ?? EMPTY_STEP_STATE,
       lastStep,
     );

@@ -19,6 +19,7 @@ export interface JobMachine {
   sandbox: Sandbox;
   image: Image;
   repositories?: PublicRepositories;
+  asOf?: string;
   artifacts?: JobArtifacts;
   signal?: AbortSignal;
 }

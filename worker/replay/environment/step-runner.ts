@@ -17,6 +17,7 @@ import {
 } from '../workflow/step-state.ts';
 import { ActionFiles } from './action-files.ts';
 import { hashesFor } from './hash-files.ts';
+import { withPublicRepositories } from './public-access.ts';
 import { type JobMachine, performStandIn } from './stand-ins.ts';
 import type { StepOptions } from './workspace.ts';
 
@@ -153,7 +154,7 @@ export class StepRunner {
   }
 
   async #runScript(step: Step, script: string, limits: Limits, network?: NetworkAccess): Promise<Performed> {
-    const { sandbox, image, repositories, signal } = this.#machine;
+    const { sandbox, image, signal } = this.#machine;
     const stem = `${SCRATCH}/steps/${++this.#count}`;
     const files = {
       GITHUB_ENV: `${stem}.env`,
@@ -167,22 +168,20 @@ export class StepRunner {
       ...Object.values(files).map((file) => sandbox.writeFile(file, '')),
     ]);
     await this.#endEarlierRun(step);
-    const publicRepositories: NetworkAccess['repositories'] = repositories && {
-      gitDir: (name) => repositories.gitDir(name, signal),
-      download: (file) => repositories.download(file, signal),
-    };
-    const result = await sandbox.run({
-      argv: (step.shell ?? DEFAULT_SHELL).split(/\s+/).map((word) => word.replace(/['"]?\{0\}['"]?/, stem)),
-      cwd: step.cwd,
-      env: { ...image.env, CI: 'true', ...step.env, ...files },
-      timeoutMs: limits.timeoutMs,
-      maxOutputBytes: limits.maxOutputBytes,
-      outputFile: limits.outputFile,
-      network: network && { ...network, repositories: publicRepositories },
-      // As in CI, a server that one of a workflow's steps starts is there for the next.
-      leaveRunning: step.id !== undefined && step.id !== this.#lastStep,
-      signal,
-    });
+    const result = await withPublicRepositories(network, this.#machine, (access) =>
+      sandbox.run({
+        argv: (step.shell ?? DEFAULT_SHELL).split(/\s+/).map((word) => word.replace(/['"]?\{0\}['"]?/, stem)),
+        cwd: step.cwd,
+        env: { ...image.env, CI: 'true', ...step.env, ...files },
+        timeoutMs: limits.timeoutMs,
+        maxOutputBytes: limits.maxOutputBytes,
+        outputFile: limits.outputFile,
+        network: access,
+        // As in CI, a server that one of a workflow's steps starts is there for the next.
+        leaveRunning: step.id !== undefined && step.id !== this.#lastStep,
+        signal,
+      }),
+    );
     if (result.leftRunning) this.#lingering.set(files.GITHUB_STATE, step);
     const [env = '', path = '', output = ''] = await Promise.all(
       [files.GITHUB_ENV, files.GITHUB_PATH, files.GITHUB_OUTPUT].map((file) => this.#readHandover(file)),

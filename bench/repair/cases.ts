@@ -11,6 +11,8 @@ export interface BugCase {
   report: string;
   /** A diff, or files to take from the fix's commit. */
   tests: { patch: string } | { commit: string; files: string[] };
+  /** The upstream fix, as a diff or as its commit. */
+  fix?: { patch: string } | { commit: string };
   /** Further test files of the fix's commit, which not even CI mode shows. */
   hiddenFiles: string[];
   /** When empty, the whole check has to pass. */
@@ -44,6 +46,7 @@ const caseSchema = z.union([
         baseCommit: row.base_commit,
         report: row.report,
         tests: { commit: row.fix_commit, files: row.test_files },
+        fix: { commit: row.fix_commit },
         hiddenFiles: row.hidden_files,
         failToPass: row.fail_to_pass,
         command: row.command,
@@ -54,6 +57,7 @@ const caseSchema = z.union([
       ...common,
       instance_id: id,
       problem_statement: z.string(),
+      patch: z.string().optional(),
       test_patch: z.string(),
       FAIL_TO_PASS: names,
       PASS_TO_PASS: names,
@@ -65,6 +69,7 @@ const caseSchema = z.union([
         baseCommit: row.base_commit,
         report: row.problem_statement,
         tests: { patch: row.test_patch },
+        fix: row.patch === undefined ? undefined : { patch: row.patch },
         hiddenFiles: [],
         failToPass: row.FAIL_TO_PASS,
         passToPass: row.PASS_TO_PASS,

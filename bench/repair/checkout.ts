@@ -85,3 +85,16 @@ export async function commitOnto(
   await repository.git(['update-ref', `refs/commits/${commit}`, commit]);
   return commit;
 }
+
+/** The base with the upstream fix. Only the grader may ask for it, once the agent has ended. */
+export async function upstreamFix(
+  { fix, baseCommit }: BugCase,
+  clone: string,
+  repository: Repository,
+): Promise<string | null> {
+  if (!fix) return null;
+  const patch =
+    'patch' in fix ? fix.patch : await askClone(clone, ['diff-tree', '-p', '--binary', baseCommit, fix.commit]);
+  const applied = await repository.applyPatch(baseCommit, patch);
+  return 'tree' in applied ? applied.tree : null;
+}

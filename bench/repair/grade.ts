@@ -19,8 +19,9 @@ async function check(
   return runCheck(workspace, { timeoutMs, only, registries: true }).finally(() => workspace.close());
 }
 
-/** Case files name a test with or without its file and suites. */
-function named(run: CheckRun, name: string): TestResult[] {
+/** Case files name a test with or without its file and suites, and Django's as `method (module.Class)`. */
+function named(run: CheckRun, given: string): TestResult[] {
+  const name = given.replace(/^(\w+) \(([\w.]+?)(?:\.\1)?\)$/, '$2.$1');
   const exact = run.tests.filter((test) => test.name === name);
   return exact.length > 0
     ? exact
@@ -32,11 +33,11 @@ function passes(run: CheckRun, name: string): boolean {
   return tests.length > 0 && tests.every((test) => test.status === 'passed');
 }
 
-/** `before` and `after` are the base and the patched tree, each with the upstream tests laid over it. */
+/** The trees are the base, the patched one and the upstream fix, each with the upstream tests laid over it. */
 export async function grade(
   bug: BugCase,
   environment: Environment,
-  trees: { before: string; after: string },
+  trees: { before: string; after: string; upstream: string | null },
   timeoutMs: number,
 ): Promise<Grade> {
   const after = await check(environment, trees.after, timeoutMs);
@@ -51,6 +52,10 @@ export async function grade(
   // One failure can cancel the tests after it, and a timing test can fail on a busy machine: each gets a run apart.
   const again = doubtful.flatMap((name) => named(after, name));
   const alone = again.length > 0 ? await check(environment, trees.after, timeoutMs, again) : after;
-  const failing = doubtful.filter((name) => !passes(alone, name));
+  const suspects = doubtful.filter((name) => !passes(alone, name));
+  const upstream = suspects.length > 0 && trees.upstream ? await check(environment, trees.upstream, timeoutMs) : null;
+  // A test that the upstream fix does not pass here says nothing, unless none is left to judge by.
+  const canExcuse = upstream !== null && bug.failToPass.some((name) => passes(upstream, name));
+  const failing = canExcuse ? suspects.filter((name) => passes(upstream, name)) : suspects;
   return { solved: failing.length === 0, failing };
 }

@@ -16,7 +16,7 @@ import type { Services } from '../../worker/pipeline/services.ts';
 import { prepareEnvironment } from '../../worker/replay/environment/prepare.ts';
 import { triageText } from '../../worker/replay/log/triage.ts';
 import type { BugCase } from './cases.ts';
-import { commitOnto, cutHistory, findClone, upstreamTests } from './checkout.ts';
+import { commitOnto, cutHistory, findClone, upstreamFix, upstreamTests } from './checkout.ts';
 import { type Grade, grade } from './grade.ts';
 import type { Row } from './results.ts';
 
@@ -61,7 +61,9 @@ export async function prepareCase(
   async function gradePatch(patch: string): Promise<Grade> {
     const applied = await repository.applyPatch(task.commit, patch);
     if (patch === '' || 'error' in applied) return { solved: false, failing: bug.failToPass };
+    const fixed = await upstreamFix(bug, clone, repository);
     const trees = {
+      upstream: fixed && (await repository.withFiles(fixed, tests)),
       before: await repository.withFiles(task.commit, tests),
       after: await repository.withFiles(applied.tree, tests),
     };

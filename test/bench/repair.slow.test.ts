@@ -5,7 +5,7 @@ import { readCases } from '../../bench/repair/cases.ts';
 import { predictions, rowOnce, summarise } from '../../bench/repair/results.ts';
 import { runBug } from '../../bench/repair/run-case.ts';
 import { configSchema, DEFAULT_LIMITS } from '../../src/domain/config.ts';
-import { commitFiles, git, temporaryFolder, writeFiles } from '../support/folders.ts';
+import { commitFiles, git, patchOf, temporaryFolder, writeFiles } from '../support/folders.ts';
 import { call, scriptedModel } from '../support/model.ts';
 import { ADD_TEST, COMMAND, FIX, meanProject, SUBMIT } from '../support/repair.ts';
 import { testDriver } from '../support/sandbox.ts';
@@ -22,6 +22,10 @@ const fix = commitFiles(
   'The answer',
 );
 git(folder, 'tag', 'v2');
+
+const FAILS_ANYWHERE = patchOf(folder, {
+  'test_far.py': 'import unittest\nclass Far(unittest.TestCase):\n    def test_elsewhere(self):\n        self.fail()\n',
+});
 
 const shared = { repo: `example/${path.basename(folder)}`, base_commit: commit, command: COMMAND };
 const cases = temporaryFolder();
@@ -44,6 +48,15 @@ writeFiles(cases, {
       PASS_TO_PASS: '["test_whole"]',
     },
   ]),
+  'django.jsonl': JSON.stringify({
+    ...shared,
+    instance_id: 'django',
+    problem_statement: 'mean floors',
+    patch: git(folder, 'diff', commit, fix, '--', 'stats.py'),
+    test_patch: git(folder, 'diff', commit, fix, '--', 'test_up.py') + FAILS_ANYWHERE,
+    FAIL_TO_PASS: ['test_quarter (test_up.Upstream)'],
+    PASS_TO_PASS: ['test_whole (test_stats.MeanTest.test_whole)', 'test_elsewhere (test_far.Far)'],
+  }),
 });
 
 async function run(file, mode, model) {
@@ -87,6 +100,11 @@ test("CI mode shows the failing tests, and the result is a prediction in SWE-ben
     model_name_or_path: 'm',
     model_patch: row.patch,
   });
+});
+
+test("the grader reads Django's names, and does not blame a patch for what the upstream fix fails too", async () => {
+  const row = await run('django.jsonl', 'issue', scriptedModel([[FIX, ADD_TEST, SUBMIT]]));
+  expect(row).toMatchObject({ solved: true, failing: [] });
 });
 
 test('attribution is scored on the exact step and agent', async () => {

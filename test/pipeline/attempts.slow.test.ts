@@ -3,7 +3,7 @@ import { eventsOf, lastEvent } from '../../src/domain/events.ts';
 import { agentAttemptsOf } from '../../src/runs/attempts.ts';
 import { divergenceOf } from '../../worker/agent/diagnosis/compare.ts';
 import { call, scriptedModel } from '../support/model.ts';
-import { FIX, meanProject, repairBench, SUBMIT, WRONG_FIX } from '../support/repair.ts';
+import { ADD_TEST, FIX, meanProject, repairBench, SUBMIT, WRONG_FIX } from '../support/repair.ts';
 
 const GIVE_UP = call('give_up', { reason: 'It still fails.' });
 const project = meanProject();
@@ -122,4 +122,14 @@ test('a like incident in the same repository is offered as a hint, and not in an
   await bench.run(other, { task: { repository: 'example/other' } });
   expect(same.requests[0].messages[1].text).toContain('Stop flooring the mean');
   expect(other.requests[0].messages[1].text).not.toContain('Stop flooring the mean');
+});
+
+test("for a report, the first eval in which the agent's own test fails gives the evidence on it", async () => {
+  const green = await repairBench(meanProject({ red: false }));
+  const model = scriptedModel([call('eval'), [ADD_TEST, call('eval')], call('eval'), [FIX, SUBMIT]]);
+  const { outputs, verdict } = await green.run(model, { task: { issue: 'mean floors' }, agent: { evidence: true } });
+  const withEvidence = outputs.filter((output) => output.includes('<evidence'));
+  expect(withEvidence).toEqual([outputs[2]]);
+  expect(outputs[2]).toMatch(/def test_fraction.*values ?= ?\[1, 2\]/s);
+  expect(verdict).toBe('verified');
 });

@@ -88,6 +88,12 @@ test('shell keeps both ends of a long output, and the whole where the agent can 
   expect(await type('shell {"command": "echo begun; sleep 99", "timeout": 1}')).toContain('timed out');
 });
 
+test("shell keeps a failure's cause from the middle of a long output", async () => {
+  const output = await type('shell seq 9000; echo "src/a.c:3:1: error: expected a type"; seq 9000; exit 1');
+  expect(output).toContain('src/a.c:3:1: error: expected a type');
+  expect(output.length).toBeLessThan(8300);
+});
+
 test('scratch files are told from new modules and tests', async () => {
   const { repository, commit } = workspace.environment;
   const strays = ['NOTES.md', 'check_it.py', 'src/debug.py', 'test_repro.py', 'tests/run.log'];

@@ -3,6 +3,7 @@ import type { Step } from '../../src/domain/plan.ts';
 import { focusedStep, withCheckInterpreter } from '../observe/runners/focus.ts';
 import type { Workspace } from '../replay/environment/workspace.ts';
 import type { Model } from './models/model.ts';
+import { ownTestEvidence } from './own-test-evidence.ts';
 import { filesInFocus } from './research/focus.ts';
 import type { Memory } from './research/memory.ts';
 import { openSymbolIndex, type SymbolIndex } from './research/symbol-index.ts';
@@ -83,7 +84,7 @@ export function createToolbox({ run, model, workspace, memory, isResearching }: 
     patching: [
       createShellTool(workspace, timeoutMs, likeCheck),
       withInstructions(createEditTool(sandbox), run),
-      createEvalTool(workspace, run.baseline, timeoutMs),
+      createEvalTool(workspace, run.baseline, timeoutMs, ownTestEvidence(run, workspace)),
       onceResolved(
         createSubmitTool(async (writeUp) => judge(run, model, await workspace.snapshot(), writeUp)),
         run,

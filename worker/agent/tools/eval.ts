@@ -32,7 +32,12 @@ function describe(run: CheckRun, baseline: CheckRun): string {
   return [heading, ...detailed, ...(others.length > 0 ? [`Also failed: ${listSome(others, 15)}`] : [])].join('\n\n');
 }
 
-export function createEvalTool(workspace: Workspace, baseline: CheckRun, timeoutMs: number): Tool<unknown> {
+export function createEvalTool(
+  workspace: Workspace,
+  baseline: CheckRun,
+  timeoutMs: number,
+  evidenceFor?: (run: CheckRun) => Promise<string>,
+): Tool<unknown> {
   return {
     name: 'eval',
     description: "Build, run the project's whole check, and show what fails.",
@@ -40,8 +45,10 @@ export function createEvalTool(workspace: Workspace, baseline: CheckRun, timeout
 
     async run(): Promise<ToolResult> {
       const run = await runCheck(workspace, { timeoutMs, registries: neededRegistries(baseline) });
+      const evidence = await evidenceFor?.(run);
+      const shown = evidence ? `\n\n<evidence note="on your new test; it may mislead">\n${evidence}\n</evidence>` : '';
       return {
-        output: describe(run, baseline),
+        output: describe(run, baseline) + shown,
         details: { passed: run.exitCode === 0 && failuresOf(run).length === 0 },
       };
     },

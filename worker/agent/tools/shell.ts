@@ -5,6 +5,7 @@ import { type CommandResult, SCRATCH } from '../../../sandbox/sandbox.ts';
 import type { Step } from '../../../src/domain/plan.ts';
 import { clip } from '../../../src/domain/text.ts';
 import type { Workspace } from '../../replay/environment/workspace.ts';
+import { triageText } from '../../replay/log/triage.ts';
 import type { Tool, ToolResult } from './tool.ts';
 
 const DEFAULT_SECONDS = 120;
@@ -17,6 +18,15 @@ function statusOf({ exitCode, killedBy, durationMs }: CommandResult): string {
   if (killedBy === 'time') return `[timed out and killed after ${Math.round(durationMs / 1000)} s]`;
   if (killedBy !== null) return `[killed at the sandbox's limit on ${killedBy}]`;
   return `[exit ${exitCode}]`;
+}
+
+/** A failed command's cause may be anywhere in its output, so the lines that tell it are kept beside both ends. */
+function shorten(text: string, hasFailed: boolean): string {
+  if (text.length <= MOST_CHARACTERS || !hasFailed) return clip(text, MOST_CHARACTERS);
+  const { excerpt } = triageText(text);
+  const ends = clip(text, MOST_CHARACTERS - excerpt.length);
+  const isShown = excerpt.split('\n').every((line) => line === '…' || ends.includes(line));
+  return isShown ? clip(text, MOST_CHARACTERS) : `${ends}\n[the lines that tell of the failure:]\n${excerpt}`;
 }
 
 export function createShellTool(
@@ -41,7 +51,7 @@ export function createShellTool(
       const text = stripVTControlCharacters(result.output).trimEnd();
       const rest = text.length > MOST_CHARACTERS ? `[the whole output is in ${outputFile}]` : '';
       return {
-        output: [clip(text, MOST_CHARACTERS), rest, statusOf(result)].filter(Boolean).join('\n'),
+        output: [shorten(text, result.exitCode !== 0), rest, statusOf(result)].filter(Boolean).join('\n'),
         details: { exitCode: result.exitCode, killedBy: result.killedBy },
       };
     },

@@ -20,6 +20,8 @@ const BUDGET = { runs: 20, leastMs: 40_000, mostMs: 60_000 };
 export interface EvidenceOptions {
   /** Still open, and built, from the run that failed. Gathering may build it again with other flags. */
   workspace: ObservedWorkspace;
+  /** What the workspace holds, if that is not its environment's commit. */
+  revision?: string;
   run: CheckRun;
   /** The tests to explain. Empty when only the exit status is known. */
   failures: readonly TestResult[];
@@ -61,7 +63,13 @@ async function gatherItems(options: EvidenceOptions): Promise<Item[]> {
   const deadline = Date.now() + Math.min(BUDGET.mostMs, wantedMs);
   const passesAlone = symptom === 'failure' && (await needsOtherTests(options, (deadline - Date.now()) / 4));
   const step = await focusedStep(workspace, run, passesAlone ? [] : failures.slice(0, 1));
-  const known = { ...options, symptom, step, passesAlone, project: await openProject(repository, commit) };
+  const known = {
+    ...options,
+    symptom,
+    step,
+    passesAlone,
+    project: await openProject(repository, options.revision ?? commit),
+  };
   if (runtime) await installGuest(workspace.sandbox);
 
   const items: Item[] = [];

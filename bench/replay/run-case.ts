@@ -72,7 +72,7 @@ async function runJob(args: string[], logFile: string, seconds: number, bench: B
   };
 }
 
-/** A case that gives only a job's id does not say which leg failed. These are its Linux legs, the most ordinary first. */
+/** A case that gives only a job's id does not say which leg failed. These are its Linux legs, in the order to try. */
 async function legsOf(
   { repo, commit, workflow, job, event = 'push' }: JobCase,
   { reposFolder }: Bench,
@@ -82,7 +82,10 @@ async function legsOf(
   const files = found && new WorkflowFiles(found.repository, commit, repositories);
   const all = files && (await startWorkflow(files, workflow, { event, commit }).then(listJobs).catch(nullIfUnusable));
   const legs = (all ?? []).filter(({ leg }) => leg.id === job && isSettled(leg) && !foreignSystemOf(runnerOf(leg)));
-  return legs.length > 1 ? [...new Set(byPreference(legs, ({ leg }) => leg).map(({ name }) => name))] : [job];
+  if (legs.length < 2) return [job];
+  const [ordinary = job, ...others] = byPreference(legs, ({ leg }) => leg).map(({ name }) => name);
+  // What fails in some legs only mostly fails at an end of the matrix.
+  return [...new Set([ordinary, legs[0]?.name ?? job, legs.at(-1)?.name ?? job, ...others])];
 }
 
 /**

@@ -45,7 +45,7 @@ async function warm(
   { blueprint }: Revision,
   { onProgress }: LayerOptions,
 ): Promise<Begun> {
-  await installer.warm();
+  await installer.warm(onProgress);
   const installed = runner.state;
   const steps = blueprint.plan.steps.filter(({ phase }) => phase === 'build');
   const runs = await runSteps(steps, {

@@ -74,8 +74,11 @@ export class Installer {
   }
 
   /** Fills compile caches. A failure here may be the very bug, and is left to the check. */
-  async warm(): Promise<void> {
-    for (const ecosystem of this.#ecosystems) await ecosystem.warm?.(this.#setupFor(ecosystem, WARM_TIMEOUT_MS));
+  async warm(onProgress?: (line: string) => void): Promise<void> {
+    for (const ecosystem of this.#ecosystems) {
+      if (ecosystem.warm) onProgress?.(`Warming the caches of ${ecosystem.name}`);
+      await ecosystem.warm?.(this.#setupFor(ecosystem, WARM_TIMEOUT_MS));
+    }
   }
 
   /** They would arrive when first called, but then in every sandbox anew, and in the check's time. */

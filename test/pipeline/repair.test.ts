@@ -42,6 +42,7 @@ describe('a red check', () => {
     expect(await red.repository.applyPatch(project.commit, result.patch)).toEqual({ tree: result.tree });
     expect((await red.repository.changes(project.commit, result.tree)).map(({ path }) => path)).toEqual(['stats.py']);
     expect(result.report).toContain(`https://example.com/o/r/blob/${project.commit}/stats.py#L2`);
+    expect(result.report).toMatch(/src=x\S*\. The fault is at/);
     expect(result.report).toMatch(/Observed: `got 1`/);
     expect(result.report).toContain(`/commit/${project.commit}`);
     expect(result.report).toContain('_Hypothesis:_ The docs demand it.');

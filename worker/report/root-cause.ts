@@ -39,6 +39,10 @@ export function renderUpdate(moves: readonly DependencyMove[]): string {
   return listed.length > 0 ? `The failing change updates ${listSome(listed, 4)}.` : '';
 }
 
+function asSentence(text: string): string {
+  return text.trim().replace(/[^.!?]$/, '$&.');
+}
+
 /** `culprit` is what a bisection found, and outranks the commit that the agent names. */
 export function renderRootCause(given: Task, cause: RootCause, culprit: string | null, update = ''): string {
   const task = { ...given, commit: cause.citedAt ?? given.commit };
@@ -53,7 +57,7 @@ export function renderRootCause(given: Task, cause: RootCause, culprit: string |
   return section(
     'Root cause',
     paragraphs(
-      [update, prose(cause.symptom), ...origin].filter(Boolean).join(' '),
+      [update, prose(asSentence(cause.symptom)), ...origin].filter(Boolean).join(' '),
       cause.chain.map((claim, index) => renderClaim(task, claim, index)).join('\n'),
     ),
   );

@@ -2,6 +2,7 @@
 import { openDriver } from '../cli/settings/sandbox.ts';
 import { benchLatency } from './app/latency.ts';
 import { benchCheckpoint } from './checkpoint.ts';
+import { benchJob } from './job.ts';
 import { proofCostRatio } from './proof.ts';
 import { benchSandbox } from './sandbox.ts';
 import { benchStartUp } from './start-up.ts';
@@ -22,6 +23,7 @@ const BENCHMARKS: Record<string, { unit: string; measure(): Promise<object> }> =
   'start-up': { unit: 'times a bare node start', measure: benchStartUp },
   checkpoint: { unit: 'times git status on 10,000 files', measure: benchCheckpoint },
   triage: { unit: '100 MB against 10 MB', measure: benchmarkTriage },
+  job: { unit: 'times its bare run', measure: benchJob },
   proof: { unit: 'times two bare runs of a 20 s suite', measure: async () => ({ proof: await proofCostRatio() }) },
   latency: { unit: 'times two bare runs of a 20 s suite', measure: benchLatency },
 };

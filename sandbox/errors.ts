@@ -30,6 +30,17 @@ export class NoSuchPackageError extends Error {
   }
 }
 
+/** It may pass, so a queued job is tried again. */
+export class ChannelUnavailableError extends Error {
+  override readonly name = 'ChannelUnavailableError';
+
+  constructor(subject: string, cause: string) {
+    super(
+      `Cannot fetch ${subject} from conda-forge (${cause}). Let the worker reach it, or name a mirror in AGENT_FIX_CONDA_CHANNEL.`,
+    );
+  }
+}
+
 export function hasCode(error: unknown, ...codes: string[]): boolean {
   return error instanceof Error && 'code' in error && codes.includes(String(error.code));
 }

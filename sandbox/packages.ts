@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { NoSuchPackageError } from './errors.ts';
+import { ChannelUnavailableError, NoSuchPackageError } from './errors.ts';
 import { GUEST_FOLDER, OWN_FOLDER, STORE_FOLDER, SYSTEM_PATH } from './guest-setup.ts';
 import type { Command, CommandResult, PackageRequest, PackageVersion, ProvidedPackages, Sandbox } from './sandbox.ts';
 import { digest } from './system/recipe.ts';
@@ -52,7 +52,7 @@ export class PackageStore {
     if ('missing' in solved) throw new NoSuchPackageError(specs, solved.missing);
     const argv = ['bash', `${GUEST_FOLDER}/place-prefix.sh`, solved.prefix];
     const placed = await sandbox.run({ argv, cwd: '/', env: { PATH: SYSTEM_PATH }, timeoutMs: TIMEOUT_MS, signal });
-    if (placed.exitCode !== 0) throw failure(`Cannot place ${solved.prefix} in the sandbox`, placed);
+    if (placed.exitCode !== 0) throw new Error(`Cannot place ${solved.prefix} in the sandbox: ${causeOf(placed)}`);
     const variables = placed.stdout.split('\0').map((entry) => entry.split(/=(.*)/s, 2));
     const settings = variables.filter(([name]) => name && !NOT_A_SETTING.test(name));
     const provided = { ...solved, env: { ...solved.env, ...Object.fromEntries(settings) } };
@@ -82,7 +82,7 @@ export class PackageStore {
     // While the channel is out of reach, an old answer is better than none.
     const stored = await readJson(sandbox, file, Stored);
     if (stored) return stored.answer;
-    throw failure(`Cannot fetch ${subject} from conda-forge (AGENT_FIX_CONDA_CHANNEL names a mirror)`, result);
+    throw new ChannelUnavailableError(subject, causeOf(result));
   }
 
   #keyOf(question: Question): string {
@@ -105,7 +105,6 @@ async function readJson<T>(sandbox: Files, file: string, schema: z.ZodType<T>): 
   }
 }
 
-function failure(what: string, { output, killedBy }: CommandResult): Error {
-  const cause = killedBy ? `it reached the limit on ${killedBy}` : output.trim().split('\n').slice(-3).join('\n');
-  return new Error(`${what}: ${cause}`);
+function causeOf({ output, killedBy }: CommandResult): string {
+  return killedBy ? `it reached the limit on ${killedBy}` : (output.trim().split('\n').at(-1) ?? '');
 }

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { ChannelUnavailableError } from '../../sandbox/errors.ts';
 import type { Reproduction } from '../../src/domain/reproduction.ts';
 import { openControl } from '../../worker/replay/control/control.ts';
 import { recipeFor, setUpJob } from '../../worker/replay/control/set-up.ts';
@@ -53,6 +54,7 @@ export function define(command: Command): void {
     .action(async (options: Options) => {
       const reproduction = await reproduceLocally(options).catch((error: unknown) => {
         if (error instanceof SetupFailure) return setupFailed(error);
+        if (error instanceof ChannelUnavailableError) return setupFailed(new SetupFailure(error.message, '', ''));
         throw error;
       });
       const text = describe(reproduction, options.good !== undefined);

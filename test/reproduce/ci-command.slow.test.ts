@@ -1,5 +1,8 @@
-import { spawnSync } from 'node:child_process';
-import { expect, test } from 'vitest';
+import { execFile, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import http from 'node:http';
+import { promisify } from 'node:util';
+import { expect, onTestFinished, test } from 'vitest';
 import { makeProject, temporaryFolder, writeFiles } from '../support/folders.ts';
 import { job, step } from '../triage/logs.ts';
 import { WORKFLOW } from './support.ts';
@@ -58,4 +61,26 @@ test.each([
   [['repair', '--log', 'absent.log'], /Cannot read absent.log/],
 ])('%j is a wrong call', (args, message) => {
   expect(agentFix(...args)).toMatchObject({ status: 2, error: expect.stringMatching(message) });
+});
+
+test.each([
+  ['that a step sets up', { uses: 'actions/setup-node@v4', with: { 'node-version': 22 } }],
+  ['that a command calls', { run: 'bash test.sh' }],
+])('a toolchain %s and that cannot be fetched is a failed set-up, with the remedy', async (_how, first) => {
+  const emptyMirror = http.createServer((_request, response) => response.writeHead(404).end());
+  await once(emptyMirror.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => emptyMirror.close());
+  const steps = [first, { run: 'bash test.sh' }];
+  const project = makeProject({
+    [WORKFLOW]: JSON.stringify({ on: ['push'], jobs: { test: { 'runs-on': 'ubuntu-latest', steps } } }),
+    'test.sh': 'node --version',
+  });
+  const args = ['reproduce', '--repo', project.folder, '--workflow', WORKFLOW, '--job', 'test', '--json'];
+  const { stdout } = await promisify(execFile)(process.execPath, ['dist/cli/main.js', ...args], {
+    env: { ...env, AGENT_FIX_CONDA_CHANNEL: `http://127.0.0.1:${emptyMirror.address().port}/conda-forge` },
+  }).catch((failed) => failed);
+  expect(JSON.parse(stdout)).toMatchObject({
+    outcome: 'setup_failed',
+    summary: expect.stringMatching(/404.*name a mirror in AGENT_FIX_CONDA_CHANNEL\.$/),
+  });
 });

@@ -1,3 +1,4 @@
+import { ChannelUnavailableError } from '../../sandbox/errors.ts';
 import { Cancellation } from '../../src/domain/errors.ts';
 import { agentAttemptsOf } from '../../src/runs/attempts.ts';
 import { ModelError } from '../agent/models/model.ts';
@@ -54,6 +55,7 @@ export function endingOfError({ signal, lastTry }: Run, error: unknown): Ending 
   if (cause instanceof SetupFailure) {
     return { outcome: 'setup_failed', reason: cause.message, output: `$ ${cause.command}\n${cause.output}` };
   }
+  if (cause instanceof ChannelUnavailableError && lastTry) return { outcome: 'setup_failed', reason: cause.message };
   if (cause instanceof ModelError && (cause.fault !== 'unavailable' || lastTry)) {
     return {
       outcome: 'infrastructure',

@@ -6,6 +6,8 @@ import { nameOf } from './describe.ts';
 import { missingProgramIn, needsHosts, needsProgram, SETTINGS } from './hints.ts';
 
 const NOT_FOUND = 127;
+/** As `ask.sh` prints it, when a toolchain that a command calls cannot be provided. */
+const WORKERS_REFUSAL = /^agent-fix: (.+)$/m;
 const MOST_TRIED_ALONE = 5;
 
 /** Something that the sandbox was seen to lack during a failed run. */
@@ -53,6 +55,8 @@ export async function observeObstacle(run: JobRun, workspace: Workspace, timeout
     if (tests?.length !== 0) return { text: needsHosts(listSome(step.refused)), tests };
   } else if (step.obstacle) return { text: step.obstacle };
 
+  const refusal = run.exitCode === NOT_FOUND && WORKERS_REFUSAL.exec(run.output)?.[1];
+  if (refusal) return { text: refusal };
   const program = testsFailed ? undefined : missingProgramIn(run.output);
   if (program && (await lacks(program, workspace))) return { text: needsProgram(program) };
   if (run.exitCode === NOT_FOUND && !testsFailed) return { text: needsProgram(program ?? 'a program') };

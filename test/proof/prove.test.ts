@@ -188,3 +188,14 @@ describe('a lint failure', () => {
     expect((await project.prove(edits)).verdict).toBe(verdict);
   });
 });
+
+test('a patch whose added tests meet a threshold on coverage is not said to change a test', async () => {
+  const check = `const assert = require('node:assert');\nconst lib = require('../lib.js');\n${RAISES[1]};\n`;
+  const threshold = `sh -c 'test "$(grep -c assert.strict ${TESTS})" -ge "$(($(grep -c " if " lib.js) - 1))"'`;
+  const project = projectOf({ 'lib.js': LIB, [TESTS]: check }, `${NODE_TEST} && ${threshold}`);
+  const proof = await project.prove({
+    'lib.js': ['  return value;', '  if (Number.isNaN(value)) return low;\n  return value;'],
+    [TESTS]: `${check}assert.strictEqual(lib.clamp(NaN, 2, 5), 2);\n`,
+  });
+  expect(proof).toMatchObject(outcome('review', /passes only with what the patch adds to test\/lib.test.js/));
+});

@@ -64,3 +64,9 @@ test('an update hides the packages that came and went with it', () => {
     { name: 'a', from: '1', to: '2' },
   ]);
 });
+
+test('a summary passes over lines that only say where a test failed', () => {
+  const message = '  sum_test.go:9: \n  Error Trace: sum_test.go:9\n  Not equal: 1 and 2';
+  const failed = [{ id: 'TestSum', name: 'TestSum', status: 'failed', message }];
+  expect(describeFailure(runOf({ 'go test': 'failure' }), failed)).toContain('with `Not equal: 1 and 2`');
+});

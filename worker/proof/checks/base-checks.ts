@@ -13,7 +13,7 @@ import {
   sharesComplaint,
 } from '../failure-text.ts';
 import { describeCheckEdits } from '../patch/check-edits.ts';
-import { type Edit, settingEdits, testEdits } from '../patch/edits.ts';
+import { changedCode, type Edit, settingEdits, testEdits } from '../patch/edits.ts';
 import { missesWhatIsOnly } from '../patch/names.ts';
 import { touchedTests } from '../patch/touched-tests.ts';
 import { withBaseChecks } from '../patch/trees.ts';
@@ -186,6 +186,11 @@ export async function checkBaseChecks(
     const silencers = isPlain ? edits : [...tests.filter(disablesTests), ...settings.filter(isSuspect)];
     const remark = blameEdits(edits, silencers, red.length > 0 ? namesOf(red) : 'the check');
     return { remarks: [remark], failureRemains: true };
+  }
+  const onlyAdds = tests.every((edit) => changedCode(edit).removed.length === 0 && !disablesTests(edit));
+  if (unmet.length === 0 && settings.length === 0 && onlyAdds) {
+    const text = `The check passes only with what the patch adds to ${pathsOf(tests)}. Without that, ${describeFailure(run)}. Confirm that the cause is a threshold on coverage, and no changed expectation.`;
+    return { remarks: [review(text)], failureRemains: false };
   }
   const fact = `The patched source fails ${unmet.length > 0 ? namesOf(unmet) : 'the check'} as the base has it, which passed before`;
   const isHidden =

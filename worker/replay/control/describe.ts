@@ -34,11 +34,17 @@ export function subjectOf(run: CheckRun): string {
   return step ? nameOf(step) : quoted(run.command);
 }
 
+/** Without the lines that only say where a test failed, with which testify begins. */
+function withoutPlaces(message: string): string {
+  return message.replace(/^\s*(Error Trace:\s*)?\S+\.\w+:\d+:?[ \t]*\n/gm, '');
+}
+
 /** The line that states the error, as a clause that ends a sentence. What the script merely echoes comes last. */
 export function errorClause(run: CheckRun, tests: readonly TestResult[] = failuresOf(run)): string {
   // An obstacle is stated as the remedy, and one that is the whole output need not be quoted too.
   if (run.timedOut || failedStepOf(run)?.obstacle === run.output) return '';
-  const message = tests.find((test) => test.message)?.message;
+  const said = tests.find((test) => test.message)?.message;
+  const message = said && withoutPlaces(said);
   const errors = errorsOf(message ?? run.output);
   const stated =
     message && !errors.some((error) => /error|exception/i.test(error)) ? message.trim().split('\n', 1) : errors;

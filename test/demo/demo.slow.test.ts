@@ -21,7 +21,7 @@ test('the demo opens verified pull requests, says that it is scripted, and leave
     /updates `js-yaml` from `3.14.1` to `4.1.0`.*`src\/write.js` \(\+1 −1\)/s,
   );
   expect(readFileSync(path.join(out, 'dependency-update.html'), 'utf8')).toMatch(
-    /Its release notes gained.*Imported in: src\/read.js, src\/write.js/s,
+    /Its release notes gained.*Imported in: src\/read.js, src\/write.js.*safeDump/s,
   );
   expect(bodyOf('red-run')).toMatch(/Observed: `\[\('250', 'm'\)]`/);
   for (const scenario of ['labelled-issue', 'red-run', 'rerun'])

@@ -2,6 +2,7 @@ import { beforeAll, expect, test } from 'vitest';
 import { eventsOf, lastEvent } from '../../src/domain/events.ts';
 import { agentAttemptsOf } from '../../src/runs/attempts.ts';
 import { divergenceOf } from '../../worker/agent/diagnosis/compare.ts';
+import { commitFiles } from '../support/folders.ts';
 import { call, scriptedModel } from '../support/model.ts';
 import { ADD_TEST, FIX, meanProject, repairBench, SUBMIT, WRONG_FIX } from '../support/repair.ts';
 
@@ -132,4 +133,16 @@ test("for a report, the first eval in which the agent's own test fails gives the
   expect(withEvidence).toEqual([outputs[2]]);
   expect(outputs[2]).toMatch(/def test_fraction.*values ?= ?\[1, 2\]/s);
   expect(verdict).toBe('verified');
+});
+
+test('an agent that says why the work it undoes was a mistake is not sent back, and gets a draft', async () => {
+  const broken = meanProject({ files: { 'stats.py': 'def mean(values):\n    return sum(values) / len(values)\n' } });
+  const commit = commitFiles(broken.folder, {
+    'stats.py': 'def mean(values):\n    return sum(values) // len(values)\n',
+  });
+  const undone = await repairBench({ ...broken, commit });
+  const model = scriptedModel([[FIX, call('submit', { undoes: 'It was a slip of the finger.' })]]);
+  const result = await undone.run(model, { task: { changeBase: broken.commit } });
+  expect(result).toMatchObject({ verdict: 'review', usage: { modelCalls: 1 } });
+  expect(result.report).toMatch(/undoes the work.*slip of the finger/s);
 });

@@ -65,8 +65,13 @@ test('an update hides the packages that came and went with it', () => {
   ]);
 });
 
-test('a summary passes over lines that only say where a test failed', () => {
-  const message = '  sum_test.go:9: \n  Error Trace: sum_test.go:9\n  Not equal: 1 and 2';
-  const failed = [{ id: 'TestSum', name: 'TestSum', status: 'failed', message }];
-  expect(describeFailure(runOf({ 'go test': 'failure' }), failed)).toContain('with `Not equal: 1 and 2`');
+test.each([
+  ['  sum_test.go:9: \n  Error Trace: sum_test.go:9\n  Not equal: 1 and 2', 'Not equal: 1 and 2'],
+  [
+    'def test_sum():\n>       assert total() == 2\nE       assert 1 == 2\n\ntest_sum.py:2: AssertionError',
+    'E assert 1 == 2',
+  ],
+])("a summary passes over what comes before a test's error: %#", (message, error) => {
+  const failed = [{ id: 'sum', name: 'sum', status: 'failed', message }];
+  expect(describeFailure(runOf({ check: 'failure' }), failed)).toContain(`with \`${error}\``);
 });

@@ -79,6 +79,7 @@ export async function openingMessages(run: AgentRun, options: OpeningOptions): P
     onPullRequest: task.background?.pullRequest !== undefined,
     command: reproduction.command,
     summary: reproduction.summary.replace(quoted(reproduction.command), 'It'),
+    recipe: reproduction.recipe ? JSON.stringify(reproduction.recipe) : '',
     unrelated: failing && !relevant,
     evidence: relevant ? evidence : '',
     frames: issue ? run.frames.map(describeFrame).join('\n') : '',

@@ -44,10 +44,10 @@ async function proveAndChallenge(run: AgentRun, model: Model, tree: string, disp
 }
 
 /** A doubt that the agent can settle sends it back, once for each tree. The same files again open as a draft. */
-function deservesSecondChance({ trace, task }: AgentRun, { tree, proof }: Judged): boolean {
+function deservesSecondChance({ trace, task }: AgentRun, { tree, proof }: Judged, meansToUndo: boolean): boolean {
   const submitted = eventsOf(attemptsOf(trace.events).at(-1)?.events ?? [], 'cause.explained');
   if (submitted.length >= MOST_SECOND_CHANCES || submitted.some((event) => event.tree === tree)) return false;
-  const topics = proof.topics ?? [];
+  const topics = (proof.topics ?? []).filter((topic) => !(meansToUndo && topic === 'undoes work'));
   return topics.some((topic) => SENT_BACK.includes(topic) || (topic === 'no failing test' && task.issue !== undefined));
 }
 
@@ -75,7 +75,7 @@ export async function judge(
   submission: Submission,
 ): Promise<ToolResult> {
   const { repository, task, trace } = run;
-  const { leave_out: named = recordedPaths(run, 'leftOut'), dispute, ...writeUp } = submission;
+  const { leave_out: named = recordedPaths(run, 'leftOut'), dispute, undoes, ...writeUp } = submission;
   const added = (await repository.changes(task.commit, snapshot)).filter(({ status }) => status === 'added');
   const isNamed = (path: string): boolean =>
     named.some((name) => posix.resolve(CHECKOUT, name) === posix.join(CHECKOUT, path));
@@ -102,8 +102,9 @@ export async function judge(
   }
   if (leftOut.join() !== (judged.proof.leftOut ?? []).join())
     await recordProof(run, tree, { ...judged.proof, leftOut });
-  const sentBack = !model.interactive && deservesSecondChance(run, judged);
-  const rootCause = await checkWriteUp(writeUp, { repository, commit: task.commit, events: trace.events });
+  const sentBack = !model.interactive && deservesSecondChance(run, judged, Boolean(undoes));
+  const fix = [writeUp.fix, undoes].filter(Boolean).join(' ') || undefined;
+  const rootCause = await checkWriteUp({ ...writeUp, fix }, { repository, commit: task.commit, events: trace.events });
   await trace.append({ type: 'cause.explained', rootCause, tree });
   const output = explain(judged, { sentBack });
   return sentBack

@@ -1,12 +1,16 @@
 import { z } from 'zod';
 import { eventsOf } from '../../../src/domain/events.ts';
 import type { Proof } from '../../../src/domain/proof.ts';
-import { oneLine } from '../../../src/domain/text.ts';
+import { clip, oneLine } from '../../../src/domain/text.ts';
+import { describeChange } from '../change.ts';
 import { askAside } from '../models/ask.ts';
 import type { Model } from '../models/model.ts';
 import { type AgentRun, commandTimeoutMs, recordProof } from '../run.ts';
 import { type Ask, challenge } from './challenge.ts';
 import { whyTestsAreWrong } from './dispute.ts';
+
+const INTENT_CHARACTERS = 1500;
+const WORK_CHARACTERS = 2500;
 
 /** It is kept in the details of the submission that drew it. */
 const objectionSchema = z.object({ tree: z.string(), path: z.string(), tests: z.string(), output: z.string() });
@@ -16,9 +20,16 @@ function askerOf(run: AgentRun, model: Model): Ask {
   return (messages, tools) => askAside(run, { model, purpose: 'challenge', messages, tools });
 }
 
-function problemOf({ task, reproduction }: AgentRun): string {
-  const intent = task.background?.pullRequest;
-  return [task.issue ?? reproduction.evidence, intent && `The pull request says:\n${intent}`]
+/** What the author meant comes last, and is short, so that it outlasts a cut in the middle. */
+async function problemOf({ task, reproduction, repository }: AgentRun): Promise<string> {
+  const { issue, changeBase, commit, background } = task;
+  const problem = issue ?? reproduction.evidence;
+  const work = changeBase && (await describeChange(repository, changeBase, commit, problem)).diff;
+  return [
+    problem,
+    background?.pullRequest && `The pull request says:\n${clip(background.pullRequest, INTENT_CHARACTERS)}`,
+    work && `Its author's change, which the patch builds on:\n${clip(work, WORK_CHARACTERS)}`,
+  ]
     .filter(Boolean)
     .join('\n\n');
 }
@@ -35,7 +46,7 @@ export async function withChallenge(
     tree,
     proof,
     sampleRun: run.baseline,
-    problem: problemOf(run),
+    problem: await problemOf(run),
     timeoutMs: commandTimeoutMs(run),
     // The challenger writes its tests once in a run, and every later patch faces the same ones.
     earlierReply: eventsOf(run.trace.events, 'model.replied').find(({ purpose }) => purpose === 'challenge')?.reply,
@@ -71,7 +82,7 @@ export async function afterDispute(run: AgentRun, model: Model, proof: Proof, an
     .findLast((found) => found?.tree === proof.tree);
   const own = eventsOf(events, 'proof.finished').find((event) => event.proof.tree === proof.tree)?.proof;
   if (!objection || !own) return proof;
-  const why = await whyTestsAreWrong({ ...objection, problem: problemOf(run), answer }, askerOf(run, model));
+  const why = await whyTestsAreWrong({ ...objection, problem: await problemOf(run), answer }, askerOf(run, model));
   if (why === null) return proof;
   const withdrawn = `${proof.reasons[0]} A third model call found that test to be wrong, so it was set aside: ${oneLine(why, 200)}`;
   const { verdict, reasons, topics } = own;

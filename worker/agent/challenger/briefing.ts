@@ -23,7 +23,7 @@ export interface Briefing {
 
 /** In characters. */
 const BUDGET = {
-  problem: 6000,
+  problem: 8400,
   patch: 10_000,
   source: 6000,
   sample: 1600,

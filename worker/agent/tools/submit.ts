@@ -18,6 +18,7 @@ export type WriteUp = z.infer<typeof writeUpSchema>;
 
 const submissionSchema = writeUpSchema.extend({
   leave_out: z.array(z.string()).optional().describe('new files that are scratch work'),
+  undoes: text.describe("only if you take back the author's work: why it was a mistake"),
   dispute: text.describe("why a second reviewer's failing test is wrong"),
 });
 export type Submission = z.infer<typeof submissionSchema>;

@@ -12,6 +12,8 @@ import { interfaceChanges, parseReleaseDiff, releaseNotes } from './release-diff
 
 const MOST_COMPARED = 3;
 const MOST_USERS = 40;
+/** Where all the files that import a package are this short together, quoting them saves the agent a turn. */
+const QUOTED_CHARACTERS = 6000;
 const COMPARE_MS = 120_000;
 const MOST_DIFF_BYTES = 2 ** 23;
 /** A registry's name and version, and never an option, a path or an address. */
@@ -59,11 +61,13 @@ async function describePackage(
   const code: string[] = [];
   for (const file of users.slice(0, MOST_USERS)) code.push((await repository.readFile(task.commit, file)) ?? '');
   const files = parseReleaseDiff(diff);
+  const sources = code.map((text, index) => `<file path="${users[index]}">\n${text.trimEnd()}\n</file>`).join('\n');
   return renderPrompt('package', {
     name: move.name,
     notes: releaseNotes(files),
     interface: interfaceChanges(files, code.join('\n'), reproduction.evidence),
     users: listSome(users, MOST_USERS),
+    sources: sources.length <= QUOTED_CHARACTERS ? sources : '',
     diffFile,
   });
 }

@@ -87,7 +87,7 @@ async function runFocused(focuses: readonly Focus[], runStep: RunStep): Promise<
 
 function summarise(runs: readonly StepRun[], keep: (test: TestResult) => boolean): CheckRun {
   const failure = runs.find(failed);
-  const shown = failure ?? runs.at(-1);
+  const shown = failure ?? runs.findLast(({ tests }) => tests.length > 0) ?? runs.at(-1);
   return {
     command: shown?.step.run ?? '',
     exitCode: failure?.result.exitCode ?? 0,

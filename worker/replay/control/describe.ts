@@ -34,8 +34,10 @@ export function subjectOf(run: CheckRun): string {
   return step ? nameOf(step) : quoted(run.command);
 }
 
-/** Without the lines that only say where a test failed, with which testify begins. */
-function withoutPlaces(message: string): string {
+/** Before the error, pytest quotes the test's source and testify says where it is. */
+function withoutPreamble(message: string): string {
+  const marked = message.match(/^E {3,}\S.*$/gm);
+  if (marked) return marked.join('\n');
   return message.replace(/^\s*(Error Trace:\s*)?\S+\.\w+:\d+:?[ \t]*\n/gm, '');
 }
 
@@ -44,7 +46,7 @@ export function errorClause(run: CheckRun, tests: readonly TestResult[] = failur
   // An obstacle is stated as the remedy, and one that is the whole output need not be quoted too.
   if (run.timedOut || failedStepOf(run)?.obstacle === run.output) return '';
   const said = tests.find((test) => test.message)?.message;
-  const message = said && withoutPlaces(said);
+  const message = said && withoutPreamble(said);
   const errors = errorsOf(message ?? run.output);
   const stated =
     message && !errors.some((error) => /error|exception/i.test(error)) ? message.trim().split('\n', 1) : errors;

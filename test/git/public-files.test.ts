@@ -2,13 +2,14 @@ import { once } from 'node:events';
 import http from 'node:http';
 import { afterAll, expect, test } from 'vitest';
 import { publicReadOf } from '../../sandbox/egress/github/addresses.ts';
-import { hostedRepositories } from '../../worker/code/git/public-repositories.ts';
-import { temporaryFolder } from '../support/folders.ts';
+import { downloadFromServer } from '../../worker/code/git/public-files.ts';
 
 const asked = [];
 const server = http.createServer(({ url, headers }, response) => {
   asked.push(url);
+  if (url.endsWith('outage')) return response.destroy();
   const location = {
+    '/some/tool/releases/latest': '/some/tool/releases/tag/v1',
     '/some/tool/releases/download/v1/tool': '/store/1',
     '/some/tool/releases/download/v1/away': `http://localhost:${server.address().port}/elsewhere`,
     '/some/tool/releases/download/v1/circle': '/some/tool/releases/download/v1/circle',
@@ -19,8 +20,8 @@ const server = http.createServer(({ url, headers }, response) => {
 await once(server.listen(0, '127.0.0.1'), 'listening');
 afterAll(() => server.close());
 
-const repositories = hostedRepositories(`http://127.0.0.1:${server.address().port}`, temporaryFolder(), {});
-const download = (file, wantsJson = false) => repositories.download({ repository: 'some/tool', file, wantsJson });
+const download = (file, wantsJson = false) =>
+  downloadFromServer(`http://127.0.0.1:${server.address().port}`, { repository: 'some/tool', file, wantsJson });
 
 test("gives a release's file from wherever the server keeps it, and its page as JSON", async () => {
   expect(await (await download('releases/download/v1/tool')).text()).toBe('/store/1 as */*');
@@ -29,6 +30,14 @@ test("gives a release's file from wherever the server keeps it, and its page as 
 
 test('passes on that a file does not exist, which is no fault of the sandbox', async () => {
   expect((await download('releases/download/v1/missing')).status).toBe(404);
+});
+
+test('passes on where the latest release is', async () => {
+  expect((await download('releases/latest')).headers.get('location')).toBe('/some/tool/releases/tag/v1');
+});
+
+test('has nothing to give in an outage, so that the host is named as lacking', async () => {
+  expect(await download('releases/download/v1/outage')).toBeNull();
 });
 
 test.each(['away', 'circle'])('does not follow a redirect that leads %s', async (name) => {

@@ -92,8 +92,16 @@ it("judges tests that the proxy's variables upset by a run without them, and no 
   const environment = await setUp({ ...jobOf('\n- run: node --test'), 'a.test.js': suite('!process.env.https_proxy') });
   const run = await environment.runJob(environment.commit, LIMIT);
   expect(run).toMatchObject({ exitCode: 0, output: expect.stringContaining("again without its proxy's variables") });
-  const broken = await environment.repository.withFiles(environment.commit, { 'a.test.js': suite('false') });
-  expect(await environment.runJob(broken, LIMIT)).toMatchObject({ exitCode: 1, tests: [{ status: 'failed' }] });
+  const failsOnce = `(() => { const was = fs.existsSync('ran'); fs.writeFileSync('ran', ''); return was; })()`;
+  const skipsWithout = `require('node:test')('other', { skip: !process.env.https_proxy }, () => JSON.parse(''));`;
+  for (const text of [
+    suite('false'),
+    `const fs = require('node:fs'); ${suite(failsOnce)}`,
+    suite('!process.env.https_proxy') + skipsWithout,
+  ]) {
+    const broken = await environment.repository.withFiles(environment.commit, { 'a.test.js': text });
+    expect((await environment.runJob(broken, LIMIT)).exitCode).toBe(1);
+  }
 });
 
 it('names an action that cannot work here, and passes over it only if it is not the check', async () => {

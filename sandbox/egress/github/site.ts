@@ -8,6 +8,8 @@ import { GITHUB_HOSTS, publicReadOf } from './addresses.ts';
 import { serveGit } from './git-server.ts';
 import type { GitHubIdentity } from './identity.ts';
 
+const PASSED_HEADERS = ['content-type', 'location'];
+
 export interface SiteOptions {
   repositories: PublicRepositories;
   identity: GitHubIdentity;
@@ -25,9 +27,10 @@ export class GitHubSite {
     this.#options = options;
   }
 
-  answersFor({ hostname, port }: URL): boolean {
+  /** On every port, so that the App's own host, which an install may reach, is no way round it. */
+  answersFor({ hostname }: URL): boolean {
     const isAllowed = matchRule(this.#options.allowedHosts, { host: hostname, port: 443 }) !== null;
-    return GITHUB_HOSTS.some((host) => host === hostname) && !port && !isAllowed;
+    return GITHUB_HOSTS.some((host) => host === hostname) && !isAllowed;
   }
 
   decrypt(connection: Duplex): Duplex {
@@ -53,9 +56,7 @@ export class GitHubSite {
     const wantsJson = request.headers.accept === 'application/json';
     const found = await repositories.download({ ...read, wantsJson });
     if (!found) return 'route';
-    response.writeHead(found.status, {
-      'content-type': found.headers.get('content-type') ?? 'application/octet-stream',
-    });
+    response.writeHead(found.status, [...found.headers].filter(([name]) => PASSED_HEADERS.includes(name)).flat());
     pipeline(found.body ?? [], response).catch(() => {});
     return null;
   }

@@ -45,7 +45,7 @@ export function createEvalTool(
 
     async run(): Promise<ToolResult> {
       const run = await runCheck(workspace, { timeoutMs, registries: neededRegistries(baseline) });
-      const evidence = await evidenceFor?.(run);
+      const evidence = await evidenceFor?.(run).catch(() => '');
       const shown = evidence ? `\n\n<evidence note="on your new test; it may mislead">\n${evidence}\n</evidence>` : '';
       return {
         output: describe(run, baseline) + shown,

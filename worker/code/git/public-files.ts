@@ -24,9 +24,10 @@ export async function downloadFromServer(
   const headers = { accept: wantsJson ? 'application/json' : '*/*' };
   let url = new URL(`${serverUrl}/${repository}/${file}`);
   for (let hops = 0; hops <= MOST_REDIRECTS && isOwnedBy(new URL(serverUrl), url); hops++) {
-    const response = await fetch(url, { headers, redirect: 'manual', signal });
-    const location = response.headers.get('location');
-    if (!location) return response;
+    const response = await fetch(url, { headers, redirect: 'manual', signal }).catch(() => null);
+    const location = response?.headers.get('location');
+    // Installers read the latest release's tag from where they are sent.
+    if (!response || !location || location.includes('/releases/tag/')) return response;
     await response.body?.cancel();
     url = new URL(location, url);
   }

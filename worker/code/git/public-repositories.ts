@@ -80,7 +80,8 @@ export function hostedRepositories(serverUrl: string, cacheFolder: string, env: 
   }
 
   return {
-    download: (file, signal) => downloadFromServer(serverUrl, file, signal),
+    // It is github.com that the job asked, even where the App lives on another server.
+    download: (file, signal) => downloadFromServer('https://github.com', file, signal),
     async commit(name, ref, signal) {
       if (!NAME.test(name) || !REF.test(ref)) return null;
       const repository = await open('commits', name);

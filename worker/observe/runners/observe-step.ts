@@ -1,4 +1,5 @@
 import path from 'node:path/posix';
+import { isDeepStrictEqual } from 'node:util';
 import { clientVariables } from '../../../sandbox/egress/client-settings.ts';
 import { CHECKOUT, type CommandResult, type Sandbox } from '../../../sandbox/sandbox.ts';
 import type { Invocation, TestResult } from '../../../src/domain/check-run.ts';
@@ -110,17 +111,30 @@ async function observeOnce(workspace: ObservedWorkspace, step: Step, options: St
   };
 }
 
-/** The words only choose whether to try without the proxy. What happens then decides. */
-function mayHaveMetTheProxy({ result, tests }: ObservedStep): boolean {
-  const failed = tests.filter(({ status }) => status === 'failed');
-  return result.network.reached.length === 0 && failed.some(({ id, message }) => /prox/i.test(`${id} ${message}`));
+function idsOf({ tests }: ObservedStep, wanted: TestResult['status']): Set<string> {
+  return new Set(tests.filter(({ status }) => status === wanted).map(({ id }) => id));
 }
 
-function passesMore({ tests }: ObservedStep, earlier: ObservedStep): boolean {
-  const passedIn = (results: readonly TestResult[]): Set<string> =>
-    new Set(results.filter(({ status }) => status === 'passed').map(({ id }) => id));
-  const [now, before] = [passedIn(tests), passedIn(earlier.tests)];
-  return now.size > before.size && [...before].every((id) => now.has(id));
+/** The words only choose whether to try without the proxy. What happens then decides. */
+function mayHaveMetTheProxy({ result, tests }: ObservedStep): boolean {
+  const names = ({ id, status, message }: TestResult): boolean =>
+    status === 'failed' && /(?<!ap)prox/i.test(`${id} ${message}`);
+  return result.network.reached.length === 0 && !result.killedBy && tests.some(names);
+}
+
+function failsAlike(one: ObservedStep, other: ObservedStep): boolean {
+  return isDeepStrictEqual(idsOf(one, 'failed'), idsOf(other, 'failed'));
+}
+
+/** A test that is skipped or missing now has not passed. */
+function passesMore(later: ObservedStep, earlier: ObservedStep): boolean {
+  const [passed, failed] = [idsOf(later, 'passed'), idsOf(later, 'failed')];
+  const failedEarlier = [...idsOf(earlier, 'failed')];
+  return (
+    [...idsOf(earlier, 'passed')].every((id) => passed.has(id)) &&
+    failedEarlier.every((id) => passed.has(id) || failed.has(id)) &&
+    failedEarlier.some((id) => passed.has(id))
+  );
 }
 
 /**
@@ -133,9 +147,11 @@ export async function observeStep(
   options: StepOptions,
 ): Promise<ObservedStep> {
   const first = await observeOnce(workspace, step, options);
-  if (!options.registries || step.within || first.result.killedBy || !mayHaveMetTheProxy(first)) return first;
-  const second = await observeOnce(workspace, step, { ...options, registries: false });
-  if (!passesMore(second, first)) return first;
-  const output = `${second.result.output}\n${WITHOUT_PROXY}\n`;
-  return { ...second, result: { ...second.result, output, network: first.result.network } };
+  if (!options.registries || step.within || !mayHaveMetTheProxy(first)) return first;
+  // A failure that any second run would clear is not the proxy's doing.
+  if (!failsAlike(first, await observeOnce(workspace, step, options))) return first;
+  const without = await observeOnce(workspace, step, { ...options, registries: false });
+  if (!passesMore(without, first)) return first;
+  const output = `${without.result.output}\n${WITHOUT_PROXY}\n`;
+  return { ...without, result: { ...without.result, output, network: first.result.network } };
 }

@@ -16,13 +16,22 @@ export function withPublicRepositories<Result>(
     run({ ...network, repositories: { gitDir, download: (file) => repositories.download(file, signal) } });
   if (!asOf) return runWith(today);
 
-  const views = new Map<string, Promise<string | null>>();
-  return withScratchFile((folder) =>
-    runWith((name) => {
-      const view =
-        views.get(name) ?? today(name).then((found) => found && viewAsOf(found, asOf, path.join(folder, name)));
+  return withScratchFile(async (folder) => {
+    const views = new Map<string, Promise<string>>();
+    let hasEnded = false;
+    const dated = async (name: string): Promise<string | null> => {
+      const found = await today(name);
+      if (!found || hasEnded) return null;
+      const view = views.get(name) ?? viewAsOf(found, asOf, path.join(folder, name));
       views.set(name, view);
       return view;
-    }),
-  );
+    };
+    try {
+      return await runWith(dated);
+    } finally {
+      // A view that was still being made would put the folder back.
+      hasEnded = true;
+      await Promise.allSettled(views.values());
+    }
+  });
 }

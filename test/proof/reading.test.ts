@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { rewrite } from '../../worker/code/syntax/source.ts';
 import { roleOf } from '../../worker/languages/file-roles.ts';
 import { languageOf, parseSource } from '../../worker/languages/sources.ts';
+import { endAtSameRefusal } from '../../worker/proof/failure-text.ts';
 import { followLine, splitInlineTests } from '../../worker/proof/patch/edits.ts';
 import { withBaseSettings } from '../../worker/proof/patch/manifests.ts';
 import { disablesTests, weakensCheck } from '../../worker/proof/patch/weakening.ts';
@@ -109,4 +110,15 @@ test('a line that is followed into another version keeps its text', () => {
     return followed === undefined || to[followed - 1] === from[line - 1];
   });
   fc.assert(property, { seed: 1 });
+});
+
+test('two runs end at the same refusal only if nothing else fails from there on', () => {
+  const runOf = (output, tests = [], refused = ['scan.example:443']) => ({ output, tests, network: { refused } });
+  const upload = 'ERROR: scan.example answered 403\nBUILD FAILURE';
+  const good = runOf(`warning: old\n${upload}`);
+  expect(endAtSameRefusal(good, runOf(`warning: new\n${upload}`))).toBe(true);
+  expect(endAtSameRefusal(good, runOf(`${upload}\nerror: unused import`))).toBe(false);
+  expect(endAtSameRefusal(good, runOf(upload, [{ status: 'failed' }]))).toBe(false);
+  expect(endAtSameRefusal(good, runOf('error: unused import\nBUILD FAILURE'))).toBe(false);
+  expect(endAtSameRefusal(runOf(upload, [], []), runOf(upload, [], []))).toBe(false);
 });

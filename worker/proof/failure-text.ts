@@ -1,4 +1,4 @@
-import { stripVTControlCharacters } from 'node:util';
+import { isDeepStrictEqual, stripVTControlCharacters } from 'node:util';
 import { type CheckRun, failuresOf, type TestResult } from '../../src/domain/check-run.ts';
 import { clip, oneLine } from '../../src/domain/text.ts';
 import type { FailureKind } from '../../src/domain/triage.ts';
@@ -13,6 +13,7 @@ const WARNING = /^\W*(\S+ )?\w*warn/i;
 const FOREIGN_FRAME = /^\s+at .*(node:|node_modules)/;
 const MOST_EXCERPTED_TESTS = 4;
 const EXCERPT_CHARACTERS = 2400;
+const ENDING_LINES = 30;
 const MISSING_SOURCE = /No rule to make target|Cannot find source file/;
 const NAMES_LINTER = /lint|fmt\b|format|prettier|style|\bvet\b/i;
 const NAMES_TESTS = /\btests?\b(?! -)/;
@@ -59,6 +60,21 @@ export function addsNoComplaint(earlier: CheckRun, later: CheckRun): boolean {
   if (complaintsIn(later.output).length > 0) return newComplaints(earlier, later).length === 0;
   const known = new Set(steadyLines(earlier.output));
   return steadyLines(later.output).every((line) => known.has(line));
+}
+
+/** The complaints from the last line that names a refused host, if the command ended soon after that. */
+function complaintsSinceRefusal({ output, network }: CheckRun): string[] {
+  const ending = output.trimEnd().split('\n').slice(-ENDING_LINES);
+  const at = ending.findLastIndex((line) => network.refused.some((name) => line.includes(name.replace(/:\d+$/, ''))));
+  return at === -1 ? [] : complaintsIn(ending.slice(at).join('\n'));
+}
+
+/** Both got as far as a host that the proxy refused, and ended alike there. What they printed on the way may differ. */
+export function endAtSameRefusal(one: CheckRun, other: CheckRun): boolean {
+  const ending = complaintsSinceRefusal(one);
+  return (
+    ending.length > 0 && failuresOf(other).length === 0 && isDeepStrictEqual(ending, complaintsSinceRefusal(other))
+  );
 }
 
 export function failAlike(one: TestResult, other: TestResult): boolean {

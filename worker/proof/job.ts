@@ -76,7 +76,7 @@ export function changedTests({ before, after }: Trial, { targets }: Evidence): P
 export function stepsNotRun(before: CheckRun | undefined, after: CheckRun): Remark[] {
   return (after.steps ?? []).flatMap(({ name, outcome, obstacle, continueOnError }) => {
     const failedBefore = before?.steps?.some((step) => step.name === name && step.outcome === 'failure');
-    const why = obstacle ? `: ${obstacle}` : '';
+    const why = obstacle ? `: ${obstacle.replace(/\.$/, '')}` : '';
     if (failedBefore && passed(after) && (outcome === 'skipped' || outcome === 'unreplayable')) {
       return [review(`The step "${name}" failed without the patch, and did not run with it${why}.`)];
     }

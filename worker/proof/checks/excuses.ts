@@ -1,7 +1,7 @@
 import { type CheckRun, failuresOf, type TestResult } from '../../../src/domain/check-run.ts';
 import { listSome } from '../../../src/domain/text.ts';
 import type { Side } from '../executor.ts';
-import { addsNoComplaint, failAlike } from '../failure-text.ts';
+import { addsNoComplaint, endAtSameRefusal, failAlike } from '../failure-text.ts';
 import { passed } from '../results.ts';
 import type { FailedCommand, Trial } from '../trial.ts';
 
@@ -86,7 +86,8 @@ export async function excuseCommand(
     whole.command === step.run
       ? whole
       : await executor.check({ phase: 'control', side: 'base', tree: control.commit, steps: [step] });
-  return !passed(seen) && addsNoComplaint(seen, run) ? atGoodCommit(control.commit) : null;
+  const isAlike = addsNoComplaint(seen, run) || endAtSameRefusal(seen, run);
+  return !passed(seen) && isAlike ? atGoodCommit(control.commit) : null;
 }
 
 /** For a job that ends before any check does. */

@@ -150,10 +150,11 @@ export async function checkRepeats(trial: Trial, evidence: Evidence): Promise<Re
   if (failures === 0) {
     if (runs < wanted) {
       const done = `Time allowed ${runs} of the ${wanted} planned repeats`;
+      const rarity = runs === 0 ? 'only sometimes' : `less often than one time in ${runs + 1}`;
       remarks.push(
         isChancy && runs < REPEATS
           ? review(`${done}, too few for a result that may depend on chance. Run the check several times yourself.`)
-          : note(`${done}, so a failure that comes less often than one time in ${runs + 1} may have been missed.`),
+          : note(`${done}, so a failure that comes ${rarity} may have been missed.`),
       );
     }
     return alone ? [...remarks, ...(await checkWithRunnerHidden(trial, tests))] : remarks;

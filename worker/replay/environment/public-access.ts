@@ -1,6 +1,5 @@
-import path from 'node:path';
-import type { NetworkAccess } from '../../../sandbox/sandbox.ts';
-import { viewAsOf } from '../../code/git/dated-view.ts';
+import type { NetworkAccess, PublicRepositories } from '../../../sandbox/sandbox.ts';
+import { DatedRepositories } from '../../code/git/dated-repositories.ts';
 import { withScratchFile } from '../../code/git/scratch-file.ts';
 import type { JobMachine } from './stand-ins.ts';
 
@@ -11,27 +10,13 @@ export function withPublicRepositories<Result>(
   run: (network?: NetworkAccess) => Promise<Result>,
 ): Promise<Result> {
   if (!network || !repositories) return run(network);
-  const today = (name: string): Promise<string | null> => repositories.gitDir(name, signal);
-  const runWith = (gitDir: typeof today): Promise<Result> =>
-    run({ ...network, repositories: { gitDir, download: (file) => repositories.download(file, signal) } });
-  if (!asOf) return runWith(today);
-
-  return withScratchFile(async (folder) => {
-    const views = new Map<string, Promise<string>>();
-    let hasEnded = false;
-    const dated = async (name: string): Promise<string | null> => {
-      const found = await today(name);
-      if (!found || hasEnded) return null;
-      const view = views.get(name) ?? viewAsOf(found, asOf, path.join(folder, name));
-      views.set(name, view);
-      return view;
-    };
-    try {
-      return await runWith(dated);
-    } finally {
-      // A view that was still being made would put the folder back.
-      hasEnded = true;
-      await Promise.allSettled(views.values());
-    }
+  const today: PublicRepositories = {
+    gitDir: (name) => repositories.gitDir(name, signal),
+    download: (file) => repositories.download(file, signal),
+  };
+  if (!asOf) return run({ ...network, repositories: today });
+  return withScratchFile((folder) => {
+    const dated = new DatedRepositories(today, asOf, folder);
+    return run({ ...network, repositories: dated }).finally(() => dated.close());
   });
 }

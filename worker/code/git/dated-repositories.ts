@@ -2,8 +2,7 @@ import { copyFile, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { PublicFile, PublicRepositories } from '../../../sandbox/sandbox.ts';
 import { openRepository } from './open.ts';
-import { downloadFromClone } from './public-files.ts';
-import type { PublicCommit } from './public-repositories.ts';
+import { downloadFromClone, type PublicCommit } from './public-files.ts';
 import { findCommit } from './trees.ts';
 
 /**

@@ -1,6 +1,6 @@
 import querystring from 'node:querystring';
 import type { PublicFile } from '../../../sandbox/sandbox.ts';
-import type { PublicCommit, PublicRepositories } from './public-repositories.ts';
+import type { Repository } from './repository.ts';
 import { nullIfRefused } from './run-git.ts';
 
 const MOST_REDIRECTS = 5;
@@ -8,7 +8,12 @@ const ARCHIVE = /^archive\/(?:refs\/(?:heads|tags)\/)?(.+)\.(tar\.gz|zip)$/;
 const RAW = /^raw\/(?:refs\/(?:heads|tags)\/)?(.+)$/;
 const MOST_SLASHES_IN_A_REF = 4;
 
-type FindCommit = PublicRepositories['commit'];
+export interface PublicCommit {
+  repository: Repository;
+  commit: string;
+}
+
+type FindCommit = (name: string, ref: string) => Promise<PublicCommit | null>;
 
 function isOwnedBy(server: URL, { protocol, host }: URL): boolean {
   const isFileStore = host.endsWith(`.${server.host}`) || host.endsWith('.githubusercontent.com');

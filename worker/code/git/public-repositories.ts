@@ -5,15 +5,10 @@ import { LRUCache } from 'lru-cache';
 import type { PublicFile } from '../../../sandbox/sandbox.ts';
 import { fetchRefspecs } from './fetch.ts';
 import { openRepository } from './open.ts';
-import { downloadFromClone, downloadFromServer } from './public-files.ts';
+import { downloadFromClone, downloadFromServer, type PublicCommit } from './public-files.ts';
 import type { Repository } from './repository.ts';
 import { nullIfRefused } from './run-git.ts';
 import { findCommit } from './trees.ts';
-
-export interface PublicCommit {
-  repository: Repository;
-  commit: string;
-}
 
 /** Other people's repositories, by `owner/name`. They are only ever read, and never with a token. */
 export interface PublicRepositories {

@@ -28,6 +28,22 @@ describe('with a green commit', () => {
     });
   });
 
+  test('a step that now fails before the tests which it used to reach is its own failure', async () => {
+    const files = { 'a.js': `${HEAD} ${ADDS} ${NEEDS_DEVICE}`, 'sum.js': 'module.exports = 2' };
+    const project = history(files, { 'sum.js': 'module.exports = ;' });
+    const options = { ...QUICK, goodCommit: project.goodCommit };
+    const { outcome, summary } = await reproduced(project, 'node --check sum.js && node a.js', options);
+    expect(outcome).toBe('reproduced');
+    expect(summary).toContain('gets as far as its tests');
+  });
+
+  test('where the green commit fails in another way, that failure is the one to remedy', async () => {
+    const project = history({ 'check.sh': 'no-such-driver' }, { 'check.sh': 'echo "error: typo"; exit 1' });
+    const { outcome, summary } = await reproduced(project, 'sh check.sh', { ...QUICK, goodCommit: project.goodCommit });
+    expect(outcome).toBe('setup_failed');
+    expect(summary).toMatch(/error: typo.*At that commit: .*It needs no-such-driver/);
+  });
+
   test('a program that the change made necessary is its own failure', async () => {
     const project = history({ 'check.sh': 'true' }, { 'check.sh': 'no-such-linter' });
     const { outcome } = await reproduced(project, 'sh check.sh', { ...QUICK, goodCommit: project.goodCommit });

@@ -110,6 +110,9 @@ async function byControl(facts: Facts, control: Control): Promise<Judgement | nu
   const mayBeCis = likeness === 'partly' || likeness === 'unknown';
   const fresh = mayBeCis && sameStep(run, now) ? newlyFailing(suspects, now) : [];
   if (fresh.length > 0) return { whose: 'project', tests: fresh, basis: `That does not fail ${at}.` };
+  const stopsSooner = run.tests.length === 0 && !run.timedOut && now.tests.some(({ status }) => status === 'passed');
+  if (mayBeCis && sameStep(run, now) && stopsSooner)
+    return { whose: 'project', tests: [], basis: `The step gets as far as its tests ${at}.` };
   if (!control.wasGreenInCi) return null;
 
   const then = await control.onItsDay(run);
@@ -120,8 +123,10 @@ async function byControl(facts: Facts, control: Control): Promise<Judgement | nu
   }
   // A flaky test, or one that depends on the date, fails at the green commit with CI's very error.
   if (likeness === 'partly' && suspects.length > 0 && !run.timedOut && showsErrorOfCi(run, ci)) return null;
-  const how = sameFailure(run, now) ? 'in the same way' : 'too';
-  return ours(facts, `The job fails ${how} ${at}, where CI passed it, so the fault is in our environment.`);
+  const finding = `${at}, where CI passed it, so the fault is in our environment.`;
+  if (sameFailure(run, now)) return ours(facts, `The job fails in the same way ${finding}`);
+  // What stops the green commit is the thing to remedy. The later commit may fail sooner, for a reason of its own.
+  return ours(facts, `The job fails too ${finding} At that commit: ${describeFailure(now)}`, remedyFor(now));
 }
 
 function withoutControl(facts: Facts): Judgement {

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { proofSchema } from '../../src/domain/proof.ts';
 import { logEntry } from '../../worker/proof/executor.ts';
+import { groundsOf } from '../../worker/proof/grounds.ts';
 import { conclude, showOnJob } from '../../worker/proof/prove.ts';
 import { renderProof } from '../../worker/report/proof.ts';
 
@@ -137,4 +138,11 @@ test("a released version's proof is read, and told in a reviewer's words with it
   expect(report).toContain('not ok 2 - halves');
   expect(report).not.toMatch(/canary|disguise/);
   expect(report.length).toBeLessThan(2500);
+});
+
+test('a command that still fails, in excused tests, is not said to pass', () => {
+  const runs = ['before', 'after'].map((phase) => ({ phase, command: 'make', exitCode: 1, outcome: 'failed' }));
+  expect(groundsOf({ runs, tests: [] })).toMatch(/^"make" failed without the patch and got past that failure with it/);
+  runs[1].command = 'upload';
+  expect(groundsOf({ runs, tests: [] })).toMatch(/^"make" failed without the patch and passed with it/);
 });

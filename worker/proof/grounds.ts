@@ -18,6 +18,10 @@ export function groundsOf({ runs, tests }: Pick<Proof, 'runs' | 'tests'>): strin
     (run) => outcomeOf(run) !== 'passed',
   );
   const subject = targets.length > 0 ? namesOf(targets) : `"${oneLine(failure?.command ?? '', 120)}"`;
+  // One command may compile and then run tests, of which some cannot pass here.
+  const last = runsFor(runs, 'after', 'after, again', 'rest of the job').at(-1);
+  const stillFails = targets.length === 0 && last && outcomeOf(last) !== 'passed' && last.command === failure?.command;
+  const withPatch = stillFails ? 'got past that failure' : 'passed';
   const repeats = runsFor(runs, 'repeat');
   const others = passes(runsFor(runs, 'other job'));
   const job =
@@ -25,7 +29,7 @@ export function groundsOf({ runs, tests }: Pick<Proof, 'runs' | 'tests'>): strin
       ? 'The whole job passes on a clean checkout'
       : 'The job fails here only where the sandbox is at fault, as listed under "Not checked"';
   return [
-    `${subject} failed without the patch and passed with it${repeats.length > 0 ? `, and then in ${passes(repeats)} of ${plural(repeats.length, 'repeat')}` : ''}.`,
+    `${subject} failed without the patch and ${withPatch} with it${repeats.length > 0 ? `, and then in ${passes(repeats)} of ${plural(repeats.length, 'repeat')}` : ''}.`,
     `${job}${others > 0 ? `, and ${plural(others, 'other CI job')} passed` : ''}.`,
   ].join(' ');
 }

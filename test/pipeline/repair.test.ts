@@ -265,3 +265,11 @@ describe('interruptions', () => {
     expect(result).toMatchObject({ outcome: 'cancelled', summary: expect.stringContaining('issue was closed') });
   });
 });
+
+test("a job that only lints is not said to have run a challenger's tests", async () => {
+  const lint = `if grep -q // stats.py; then echo 'stats.py:2:5: E999 floor division'; exit 1; fi`;
+  const linted = await repairBench(meanProject({ red: false, files: { 'lint.sh': lint } }), { command: 'sh lint.sh' });
+  const result = await linted.run(scriptedModel([[FIX, SUBMIT]]), { agent: { challenger: true } });
+  expect(result).toMatchObject({ verdict: 'verified', usage: { modelCalls: 1 } });
+  expect(result.report).not.toContain('Further tests');
+});

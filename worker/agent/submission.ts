@@ -35,12 +35,17 @@ function recordedPaths({ trace }: AgentRun, key: 'askedAbout' | 'leftOut'): stri
   return returned.flatMap(({ details }) => pathsSchema.parse(details?.[key]));
 }
 
+/** A linter's job would only read a challenger's tests, and they would seem to pass. */
+function runsTests({ reproduction }: AgentRun, { runs }: Proof): boolean {
+  return runs.some(({ counts }) => counts) || !['lint', 'format', 'type'].includes(reproduction.kind);
+}
+
 async function proveAndChallenge(run: AgentRun, model: Model, tree: string, dispute?: string): Promise<Judged> {
   const proof = await run.prove(tree);
   if (dispute && proof.topics?.includes('challenged'))
     return { tree, proof: await afterDispute(run, model, proof, dispute) };
   const wanted = run.config.agent.challenger && !model.interactive && proof.verdict === 'verified' && !proof.challenged;
-  return { tree, ...(wanted ? await withChallenge(run, model, tree, proof) : { proof }) };
+  return { tree, ...(wanted && runsTests(run, proof) ? await withChallenge(run, model, tree, proof) : { proof }) };
 }
 
 /** A doubt that the agent can settle sends it back, once for each tree. The same files again open as a draft. */

@@ -21,8 +21,9 @@ if [ -e /sys/class/net/docker0 ]; then
 fi
 
 mkdir -p "$D"
-setsid dockerd --host "unix://$D/docker.sock" --data-root "$D/data" --exec-root "$D/exec" --pidfile "$D/pid" \
-  --bridge=none --iptables=false --ip-forward=false --ip-masq=false --cgroup-parent=agent-fix \
+# The engine leaves mounts behind, which would keep its folder from being removed. In a namespace they end with it.
+setsid unshare --mount dockerd --host "unix://$D/docker.sock" --data-root "$D/data" --exec-root "$D/exec" \
+  --pidfile "$D/pid" --bridge=none --iptables=false --ip-forward=false --ip-masq=false --cgroup-parent=agent-fix \
   </dev/null >"$D/log" 2>&1 &
 for _ in $(seq 300); do
   docker --host "unix://$D/docker.sock" version >/dev/null 2>&1 && exit 0

@@ -44,7 +44,7 @@ async function verifyUpstream({ id, repo, baseCommit: commit, command }: BugCase
 const counts = { verified: 0, review: 0, refused: 0, error: 0 };
 try {
   for (const bug of (await Promise.all(positionals.map(readCases))).flat()) {
-    if (!('commit' in bug.tests) || !new RegExp(values.only).test(bug.id)) continue;
+    if (!('tests' in bug && 'commit' in bug.tests) || !new RegExp(values.only).test(bug.id)) continue;
     const { verdict, reasons } = await verifyUpstream(bug, bug.tests.commit).catch((error: unknown) => ({
       verdict: 'error' as const,
       reasons: [messageOf(error)],

@@ -74,13 +74,18 @@ export async function upstreamTests(
 /** The same files give the same commit, so that an interrupted case can be resumed. */
 export async function commitOnto(
   repository: Repository,
-  parent: string,
+  parent: string | null,
   files: Record<string, Buffer | null>,
 ): Promise<string> {
-  if (Object.keys(files).length === 0) return parent;
-  const tree = await repository.withFiles(parent, files);
+  if (parent && Object.keys(files).length === 0) return parent;
+  const tree = await repository.withFiles(
+    parent ?? String(await repository.git(['mktree'], { stdin: '' })).trim(),
+    files,
+  );
   const commit = String(
-    await repository.git(['commit-tree', tree, '-p', parent, '-m', 'Add tests'], { env: FIXED_IDENTITY }),
+    await repository.git(['commit-tree', tree, ...(parent ? ['-p', parent] : []), '-m', 'Add tests'], {
+      env: FIXED_IDENTITY,
+    }),
   ).trim();
   await repository.git(['update-ref', `refs/commits/${commit}`, commit]);
   return commit;

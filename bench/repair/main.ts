@@ -7,34 +7,38 @@ import { parseConfig } from '../../src/config/parse-config.ts';
 import { DEFAULT_CONFIG } from '../../src/domain/config.ts';
 import { messageOf, UsageError } from '../../src/domain/errors.ts';
 import { readCases } from './cases.ts';
+import type { Bench } from './prepared-case.ts';
 import { predictions, type Row, rowOnce, summarise } from './results.ts';
-import { type Bench, runBug, runIncident } from './run-case.ts';
+import { runCase, runIncident } from './run-case.ts';
 
 interface Options {
   repos: string;
   out: string;
   mode: Bench['mode'];
+  solver: Bench['solver'];
   only?: string[];
   config?: string;
 }
 
 async function casesIn(file: string, bench: Bench): Promise<{ id: string; run(): Promise<Row> }[]> {
   if (!file.endsWith('.tar.gz'))
-    return (await readCases(file)).map((bug) => ({ id: bug.id, run: () => runBug(bug, bench) }));
+    return (await readCases(file)).map((given) => ({ id: given.id, run: () => runCase(given, bench) }));
+  if (bench.solver !== 'agent-fix') throw new UsageError(`Only our proof can grade ${file}.`, 'Leave out --solver.');
   const id = path.basename(file, '.tar.gz');
   return [{ id, run: () => runIncident(id, file, bench) }];
 }
 
 async function measure(files: string[], options: Options): Promise<void> {
-  const services = await openServices();
-  if (!services.models) throw new UsageError('No model is configured.', 'Set OPENAI_API_KEY or OPENAI_BASE_URL.');
+  const { models, ...services } = await openServices();
+  if (!models) throw new UsageError('No model is configured.', 'Set OPENAI_API_KEY or OPENAI_BASE_URL.');
   const config = options.config ? parseConfig(await readFile(options.config), options.config) : DEFAULT_CONFIG;
   const bench: Bench = {
-    services,
+    services: { ...services, models },
+    solver: options.solver,
     config,
     mode: options.mode,
     reposFolder: options.repos,
-    outFolder: path.resolve(options.out, options.mode),
+    outFolder: path.resolve(options.out, options.solver, options.mode),
   };
   const cases = (await Promise.all(files.map((file) => casesIn(file, bench)))).flat();
   const chosen = cases.filter(({ id }) => options.only?.includes(id) ?? true);
@@ -45,7 +49,7 @@ async function measure(files: string[], options: Options): Promise<void> {
     rows.push(await rowOnce(bench.outFolder, id, run));
     await writeFile(
       path.join(bench.outFolder, 'predictions.jsonl'),
-      predictions(rows, `agent-fix/${services.models.main.name}`),
+      predictions(rows, `${bench.solver}/${models.main.name}`),
     );
   }
   console.table(
@@ -63,11 +67,16 @@ async function measure(files: string[], options: Options): Promise<void> {
 }
 
 await new Command('npm run bench:repair --')
-  .description('Repairs fixed bugs with the configured model, and grades the patches with the upstream tests')
+  .description(
+    'Repairs bugs and red runs with the configured model, and grades each patch by the upstream tests or the job',
+  )
   .argument('<cases...>', 'case files and incident bundles')
   .requiredOption('--repos <dir>', 'the folder that holds a clone of each repository')
   .requiredOption('--out <dir>', 'where results go; the same folder again resumes')
   .addOption(new Option('--mode <mode>', 'what the agent is shown').choices(['issue', 'ci']).default('issue'))
+  .addOption(
+    new Option('--solver <name>', 'what repairs').choices(['agent-fix', 'mini-swe-agent']).default('agent-fix'),
+  )
   .option('--only <ids...>', 'run just these cases')
   .option('--config <file>', 'an agent-fix.yml for every case')
   .action(measure)

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { isRight, readLabelledRun } from '../../bench/attribution/who-and-when.ts';
 import { readCases } from '../../bench/repair/cases.ts';
 import { predictions, rowOnce, summarise } from '../../bench/repair/results.ts';
-import { runBug } from '../../bench/repair/run-case.ts';
+import { runCase } from '../../bench/repair/run-case.ts';
 import { configSchema, DEFAULT_LIMITS } from '../../src/domain/config.ts';
 import { commitFiles, git, patchOf, temporaryFolder, writeFiles } from '../support/folders.ts';
 import { call, scriptedModel } from '../support/model.ts';
@@ -27,6 +27,13 @@ const FAILS_ANYWHERE = patchOf(folder, {
   'test_far.py': 'import unittest\nclass Far(unittest.TestCase):\n    def test_elsewhere(self):\n        self.fail()\n',
 });
 
+const WORKFLOW = '.github/workflows/ci.yml';
+git(folder, 'checkout', '-q', commit);
+const redCommit = commitFiles(folder, {
+  'test_up.py': UPSTREAM_TEST,
+  [WORKFLOW]: `on: push\njobs:\n  test:\n    runs-on: ubuntu-latest\n    steps:\n      - uses: actions/checkout@v4\n      - run: ${COMMAND}\n`,
+});
+
 const shared = { repo: `example/${path.basename(folder)}`, base_commit: commit, command: COMMAND };
 const cases = temporaryFolder();
 writeFiles(cases, {
@@ -38,6 +45,7 @@ writeFiles(cases, {
     fail_to_pass: ['test_quarter'],
     report: 'mean floors',
   }),
+  'red.jsonl': JSON.stringify({ id: 'red', repo: shared.repo, commit: redCommit, workflow: WORKFLOW, job: 'test' }),
   'swe.json': JSON.stringify([
     {
       ...shared,
@@ -59,7 +67,7 @@ writeFiles(cases, {
   }),
 });
 
-async function run(file, mode, model) {
+async function run(file, mode, model, solver = 'agent-fix') {
   const [bug] = await readCases(path.join(cases, file));
   const services = {
     driver: await testDriver(),
@@ -68,8 +76,8 @@ async function run(file, mode, model) {
     cacheFolder: temporaryFolder(),
   };
   const config = configSchema.parse({ agent: { evidence: false, challenger: false } });
-  const bench = { services, config, mode, reposFolder: path.dirname(folder), outFolder: temporaryFolder() };
-  const row = await rowOnce(bench.outFolder, bug.id, () => runBug(bug, bench));
+  const bench = { services, config, mode, solver, reposFolder: path.dirname(folder), outFolder: temporaryFolder() };
+  const row = await rowOnce(bench.outFolder, bug.id, () => runCase(bug, bench));
   expect(await rowOnce(bench.outFolder, bug.id, () => expect.unreachable('a finished case ran again'))).toEqual(row);
   return row;
 }
@@ -105,6 +113,27 @@ test("CI mode shows the failing tests, and the result is a prediction in SWE-ben
 test("the grader reads Django's names, and does not blame a patch for what the upstream fix fails too", async () => {
   const row = await run('django.jsonl', 'issue', scriptedModel([[FIX, ADD_TEST, SUBMIT]]));
   expect(row).toMatchObject({ solved: true, failing: [] });
+});
+
+test('a red run is solved when its whole job passes with the patch', async () => {
+  expect(await run('red.jsonl', 'ci', scriptedModel([[FIX, SUBMIT]]))).toMatchObject({
+    solved: true,
+    verdict: 'verified',
+  });
+});
+
+test.for([
+  ['s://:/:', true],
+  ['s://:%:', false],
+])('the peer gets the log and the same workspace, and its edit %s is graded alike', async ([edit, solved]) => {
+  const model = scriptedModel([
+    call('bash', { command: `grep -c test_quarter /tmp/ci.log; sed -i '${edit}' stats.py` }),
+    call('bash', { command: 'echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT' }),
+  ]);
+  const row = await run('red.jsonl', 'ci', model, 'mini-swe-agent');
+  expect(model.requests[0].messages[1].text).toContain('FAIL: test_quarter');
+  expect(JSON.parse(model.requests[1].messages.at(-1).text)).toEqual({ returncode: 0, output: '2\n' });
+  expect(row).toMatchObject({ solved, verdict: null, usage: { modelCalls: 2 } });
 });
 
 test('attribution is scored on the exact step and agent', async () => {

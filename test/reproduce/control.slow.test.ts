@@ -126,6 +126,13 @@ describe('with neither', () => {
     expect(summary).toContain('the step "Tools" did not work here');
   });
 
+  test("a program that is missing since its installer's host was refused is blamed on that", async () => {
+    const files = workflowOf({ name: 'Get it', run: 'curl -sf https://tool.example/get | sh' }, 'sometool test');
+    const { outcome, summary } = await reproduced(files, JOB);
+    expect(outcome).toBe('setup_failed');
+    expect(summary).toContain('the step "Get it" did not work here. It needs tool.example:443');
+  });
+
   test('a job that runs none of its checks is not green', async () => {
     const { outcome, summary } = await reproduced(
       workflowOf({ run: 'make test', if: "hashFiles('Makefile') != ''" }),

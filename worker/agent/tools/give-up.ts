@@ -6,7 +6,9 @@ const input = z.object({
   outcome: z
     .enum(['needs_info', 'not_reproduced', 'environment', 'gave_up'])
     .optional()
-    .describe('environment: this sandbox lacks something that no patch can give'),
+    .describe(
+      'needs_info: a person must answer or decide. environment: this sandbox lacks something that no patch can give',
+    ),
 });
 type Input = z.infer<typeof input>;
 

@@ -58,10 +58,10 @@ export async function observeObstacle(run: JobRun, workspace: Workspace, timeout
   const refusal = run.exitCode === NOT_FOUND && WORKERS_REFUSAL.exec(run.output)?.[1];
   if (refusal) return { text: refusal };
   const program = testsFailed ? undefined : missingProgramIn(run.output);
-  if (program && (await lacks(program, workspace))) return { text: needsProgram(program) };
-  if (run.exitCode === NOT_FOUND && !testsFailed) return { text: needsProgram(program ?? 'a program') };
+  const isMissing = (program && (await lacks(program, workspace))) || (run.exitCode === NOT_FOUND && !testsFailed);
+  // A program is most often missing because its installer failed, which `curl … | sh` does with status 0.
   const unmet = unmetStep(run);
-  if (!unmet) return null;
+  if (!unmet) return isMissing ? { text: needsProgram(program ?? 'a program') } : null;
   const why =
     unmet.refused.length > 0
       ? needsHosts(listSome(unmet.refused))

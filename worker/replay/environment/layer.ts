@@ -104,5 +104,6 @@ export function layerName(
   ]);
   const folders = blueprint.derived.map(({ folder }) => folder);
   const inputs = installInputs(entries, blueprint);
-  return prefixOf(task) + digest([VERSION, task.asOf, inputs, steps, programs, folders, plan.services, given]);
+  const machine = [plan.services, blueprint.job?.preinstalled];
+  return prefixOf(task) + digest([VERSION, task.asOf, inputs, steps, programs, folders, machine, given]);
 }

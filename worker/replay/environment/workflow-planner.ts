@@ -73,9 +73,10 @@ export class WorkflowPlanner {
   /** A log shows what other jobs' outputs were. Without one, those jobs are run. */
   async #plan(job: string, given: PlanOptions): Promise<PlannedJob> {
     const { repository, task, repositories } = this.#options;
+    const { asOf } = task;
     const source = { ...this.#source, job };
     const trigger = await triggerOf(repository, { ...task, commit: this.#commit }, source.event);
-    const first = await planJob(repository, this.#commit, source, { ...given, repositories, trigger });
+    const first = await planJob(repository, this.#commit, source, { ...given, repositories, trigger, asOf });
     const needed = given.log?.steps.length ? [] : await jobsReadBy(first.leg);
     if (needed.length === 0) return first;
     const outputs: Record<string, Left['outputs']> = {};
@@ -85,7 +86,7 @@ export class WorkflowPlanner {
       outputs[jobKey(one.leg.invocation, one.leg.id)] = left.outputs;
       if (left.fault) faults.push(left.fault);
     }
-    const informed = { ...given, repositories, trigger: { ...trigger, outputs } };
+    const informed = { ...given, repositories, trigger: { ...trigger, outputs }, asOf };
     const planned = (await planJob(repository, this.#commit, source, informed).catch(nullIfUnusable)) ?? first;
     planned.plan.differences.push(...faults);
     return planned;

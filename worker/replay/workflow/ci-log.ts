@@ -21,6 +21,8 @@ export interface CiLog {
   actionCommits: Record<string, string>;
   /** It starts where the job did, so a step that it lacks did not run. */
   whole: boolean;
+  /** The hosted runner's image, such as `ubuntu-24.04`. */
+  image?: string;
 }
 
 const MAX_STEPS = 2000;
@@ -101,6 +103,7 @@ export async function readCiLog(lines: AsyncIterable<string> | Iterable<string>)
     else {
       const step = log.steps.at(-1);
       if (step) noteOutput(step, text);
+      else if (text.startsWith('Image: ')) log.image = text.slice('Image: '.length);
       else log.whole ||= text.startsWith('Current runner version:');
       actionPackage = ACTION_PACKAGE.exec(text)?.[1] ?? actionPackage;
       const [, action = actionPackage, commit = /^Source commit SHA: ([0-9a-f]{40})$/.exec(text)?.[1]] =

@@ -13,6 +13,7 @@ import { foreignSystemOf, type Leg, recordOf, runnerOf, scopeOf, startWorkflow, 
 import { planAction } from './plan-action.ts';
 import { envContext, planSteps } from './plan-steps.ts';
 import { previewOf } from './preview.ts';
+import { pythonOfImage, usesImagePython } from './runner-image.ts';
 import { usesSecrets, WorkflowFiles } from './workflow-files.ts';
 
 export interface WorkflowJob {
@@ -27,6 +28,8 @@ export interface PlanOptions {
   /** What is known of the run besides its event and commit. */
   trigger?: Partial<Trigger>;
   log?: CiLog;
+  /** When the job ran, as an ISO time. The default is now. */
+  asOf?: string;
   /** The job is run for another that needs its artifacts. */
   keepsArtifacts?: boolean;
 }
@@ -35,7 +38,7 @@ export interface PlanOptions {
 export interface PlannedJob {
   plan: Plan;
   leg: Leg;
-  /** The toolchains that no step sets up, as the job's container has them. */
+  /** The toolchains that no step sets up, as the job's container or the runner's image has them. */
   preinstalled: Plan['toolchains'];
   /** The content of the file that `GITHUB_EVENT_PATH` names. */
   payload: string;
@@ -76,7 +79,8 @@ export async function planLeg(files: WorkflowFiles, leg: Leg, options: PlanOptio
     draft.differences.add("The job's variables use secrets, which are empty here.");
   }
   const services = recordOf(expand(job.services, scope));
-  const preinstalled = planContainers(draft, containerOf(expand(job.container, scope)), services);
+  const container = containerOf(expand(job.container, scope));
+  const preinstalled = planContainers(draft, container, services);
   scope.job = new Unknown('job', { deferred: true, members: { services: servicesContext(services) } });
 
   const defaults = { ...workflow.defaults?.run, ...job.defaults?.run };
@@ -104,7 +108,9 @@ export async function planLeg(files: WorkflowFiles, leg: Leg, options: PlanOptio
     differences: [...differences],
   };
   const { toolchains } = await previewOf(plan, (file) => files.text(draft.locate(file)));
-  return { plan: { ...plan, toolchains }, leg, preinstalled, payload: eventFileOf(trigger), outputs };
+  const planned = { plan: { ...plan, toolchains }, leg, preinstalled, payload: eventFileOf(trigger), outputs };
+  const python = !container.image && pythonOfImage(options.log?.image ?? runnerOf(leg), options.asOf);
+  return python && (await usesImagePython(planned.plan, files)) ? { ...planned, preinstalled: { python } } : planned;
 }
 
 function noteRunner(draft: Draft, runner: string): void {

@@ -25,14 +25,20 @@ test("the agent can answer the challenger's wrong test, and only a fresh context
       ? call('rule', { tests_are: rulings.shift(), reason: 'The mean of 1 and 4 is 2.5.' })
       : call('write_tests', { code });
   const repairWith = () =>
-    bench.run(scriptedModel([[FIX, SUBMIT], call('submit', { dispute: 'It is 2.5.' })], { aside }), {
-      agent: { challenger: true },
-    });
+    bench.run(
+      scriptedModel([[FIX, call('submit', { title: 'Divide exactly' })], call('submit', { dispute: 'It is 2.5.' })], {
+        aside,
+      }),
+      {
+        agent: { challenger: true },
+      },
+    );
   const upheld = await repairWith();
   expect(upheld.outputs[1]).toMatch(/review.*test_more.*2.5 != 3.*`dispute`/s);
   expect(upheld.verdict).toBe('review');
   expect(await repairWith()).toMatchObject({
     verdict: 'verified',
+    rootCause: { title: 'Divide exactly' },
     report: expect.stringMatching(/set aside: The mean of 1 and 4/),
   });
 });

@@ -98,7 +98,7 @@ export async function checkWriteUp(writeUp: WriteUp, sources: Sources): Promise<
   return {
     title: oneLine(writeUp.title ?? '', 100),
     symptom: oneLine(writeUp.symptom ?? '', 800),
-    component: oneLine(writeUp.component ?? '', 100),
+    component: cited?.path ?? '',
     bugKind: oneLine(writeUp.kind ?? '', 100),
     location:
       cited && cited.first >= 1 && cited.first <= cited.lines.length

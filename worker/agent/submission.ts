@@ -7,6 +7,7 @@ import type { Proof, Topic } from '../../src/domain/proof.ts';
 import { isSetback, outcomeOf } from '../../src/domain/proof-phases.ts';
 import { clip } from '../../src/domain/text.ts';
 import { attemptsOf } from '../../src/runs/attempts.ts';
+import { argumentsOf } from './call-tool.ts';
 import { afterDispute, type Objection, withChallenge } from './challenger/amend.ts';
 import { checkWriteUp } from './citations.ts';
 import type { Model } from './models/model.ts';
@@ -14,7 +15,7 @@ import { renderPrompt } from './prompts/render.ts';
 import type { AgentRun } from './run.ts';
 import { recordProof } from './run.ts';
 import { strayFiles } from './stray-files.ts';
-import type { Submission } from './tools/submit.ts';
+import { type Submission, type WriteUp, writeUpSchema } from './tools/submit.ts';
 import type { ToolResult } from './tools/tool.ts';
 
 const MOST_SECOND_CHANCES = 2;
@@ -33,6 +34,13 @@ interface Judged {
 function recordedPaths({ trace }: AgentRun, key: 'askedAbout' | 'leftOut'): string[] {
   const returned = eventsOf(attemptsOf(trace.events).at(-1)?.events ?? [], 'tool.returned');
   return returned.flatMap(({ details }) => pathsSchema.parse(details?.[key]));
+}
+
+/** What this attempt's submissions have said so far, so that a later one need not be written out again. */
+function writeUpSoFar({ trace }: AgentRun): WriteUp {
+  const replies = eventsOf(attemptsOf(trace.events).at(-1)?.events ?? [], 'model.replied');
+  const calls = replies.flatMap(({ reply }) => reply.calls).filter(({ name }) => name === 'submit');
+  return Object.assign({}, ...calls.map((call) => writeUpSchema.safeParse(argumentsOf(call)).data));
 }
 
 /** A linter's job would only read a challenger's tests, and they would seem to pass. */
@@ -80,7 +88,8 @@ export async function judge(
   submission: Submission,
 ): Promise<ToolResult> {
   const { repository, task, trace } = run;
-  const { leave_out: named = recordedPaths(run, 'leftOut'), dispute, undoes, ...writeUp } = submission;
+  const { leave_out: named = recordedPaths(run, 'leftOut'), dispute, undoes, ...given } = submission;
+  const writeUp = { ...writeUpSoFar(run), ...given };
   const added = (await repository.changes(task.commit, snapshot)).filter(({ status }) => status === 'added');
   const isNamed = (path: string): boolean =>
     named.some((name) => posix.resolve(CHECKOUT, name) === posix.join(CHECKOUT, path));

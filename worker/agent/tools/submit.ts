@@ -4,14 +4,13 @@ import type { Tool, ToolResult } from './tool.ts';
 
 const text = z.string().optional();
 
-const writeUpSchema = z.object({
+export const writeUpSchema = z.object({
   title: text.describe("commit subject, in the project's style"),
-  symptom: text,
-  component: text,
+  symptom: text.describe('one sentence'),
   kind: text.describe('kind of bug, in a few words'),
   location: text.describe('path:line of the fault, before your edit'),
-  chain: z.array(claimSchema).optional().describe('2 to 4 steps from cause to symptom'),
-  fix: text.describe('why this fix is right'),
+  chain: z.array(claimSchema).optional().describe('2 or 3 short steps from cause to symptom'),
+  fix: text.describe('why this fix is right, in a sentence or two'),
   introduced_by: text.describe('commit id, if known'),
 });
 export type WriteUp = z.infer<typeof writeUpSchema>;

@@ -6,12 +6,18 @@ set -eu
 D=${2:?usage: private-engine.sh start|stop FOLDER}
 
 if [ "$1" = stop ]; then
-  [ -f "$D/pid" ] || exit 0
-  pid=$(cat "$D/pid")
-  kill "$pid"
-  for _ in $(seq 150); do [ -f "$D/pid" ] || exit 0; sleep 0.2; done
-  echo "The engine (process $pid) did not stop." >&2
-  exit 1
+  if [ -f "$D/pid" ]; then
+    kill "$(cat "$D/pid")"
+    for _ in $(seq 150); do [ -f "$D/pid" ] || break; sleep 0.2; done
+  fi
+  if [ -f "$D/pid" ]; then
+    echo "The engine (process $(cat "$D/pid")) did not stop." >&2
+    exit 1
+  fi
+  # The engine leaves mounts behind, which would keep its folder from being removed.
+  findmnt --raw --noheadings --output TARGET | awk -v inside="$(realpath "$D")/" 'index($0, inside) == 1' |
+    sort --reverse | xargs --no-run-if-empty umount
+  exit 0
 fi
 
 # An engine that is told to have no bridge deletes this one.
@@ -21,9 +27,8 @@ if [ -e /sys/class/net/docker0 ]; then
 fi
 
 mkdir -p "$D"
-# The engine leaves mounts behind, which would keep its folder from being removed. In a namespace they end with it.
-setsid unshare --mount dockerd --host "unix://$D/docker.sock" --data-root "$D/data" --exec-root "$D/exec" \
-  --pidfile "$D/pid" --bridge=none --iptables=false --ip-forward=false --ip-masq=false --cgroup-parent=agent-fix \
+setsid dockerd --host "unix://$D/docker.sock" --data-root "$D/data" --exec-root "$D/exec" --pidfile "$D/pid" \
+  --bridge=none --iptables=false --ip-forward=false --ip-masq=false --cgroup-parent=agent-fix \
   </dev/null >"$D/log" 2>&1 &
 for _ in $(seq 300); do
   docker --host "unix://$D/docker.sock" version >/dev/null 2>&1 && exit 0

@@ -56,3 +56,19 @@ test('pauses a worker thread that hangs', async () => {
   for (let tries = 0; tries < 20 && !output.includes('In spin'); tries++) output = await debug('continue');
   expect(output).toMatch(/Still running.*worker thread 1.*In spin at spin\.mjs:2.*turns = \d+/s);
 });
+
+test('starts a process that begins to wait only after the debugger has told it to run', async () => {
+  const files = {
+    'busy.cjs': `const inspector = require('node:inspector');
+const wait = inspector.waitForDebugger;
+inspector.waitForDebugger = () => {
+  for (const end = Date.now() + 2000; Date.now() < end; );
+  wait();
+};
+`,
+    'main.cjs': 'process.exitCode = 7;\n',
+  };
+  const { workspace } = await debugProject(files, 'true');
+  const { debug } = consoleOn(workspace, 'NODE_OPTIONS="--require ./busy.cjs $NODE_OPTIONS" node main.cjs', 30_000);
+  expect(await debug('run')).toMatch(/exit.* 7/);
+});

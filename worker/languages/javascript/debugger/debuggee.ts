@@ -1,4 +1,5 @@
 import type { Debugger, Runtime } from 'node:inspector';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type {
   Breakpoint,
   Connection,
@@ -20,6 +21,7 @@ const THREAD = 1;
 const MOST_FRAMES = 200;
 const MOST_LOCALS = 40;
 const EVALUATION_TIMEOUT_MS = 10_000;
+const RELEASE_INTERVAL_MS = 50;
 const METHODS: Record<Motion, string> = { continue: 'resume', next: 'stepOver', step: 'stepInto', out: 'stepOut' };
 const OWN_SCOPES = ['local', 'block', 'catch'];
 /** What module systems and compilers add. */
@@ -68,7 +70,11 @@ export class NodeDebuggee implements Debuggee {
       this.#inspector.send('Debugger.enable'),
       this.#inspector.send('Debugger.setPauseOnExceptions', { state: exceptions === 'none' ? 'none' : 'all' }),
     ]);
-    await this.#inspector.send('Runtime.runIfWaitingForDebugger');
+    // The word to run is lost on a process that has announced itself and has not yet begun to wait.
+    do {
+      await this.#inspector.send('Runtime.runIfWaitingForDebugger');
+      await sleep(RELEASE_INTERVAL_MS);
+    } while (await this.#isWaiting());
   }
 
   async setBreakpoints(breakpoints: readonly Breakpoint[]): Promise<void> {
@@ -146,6 +152,14 @@ export class NodeDebuggee implements Debuggee {
     );
     if (exceptionDetails) throw new Error(errorText(result));
     return describeValue(this.#inspector, result);
+  }
+
+  async #isWaiting(): Promise<boolean> {
+    const { result } = await this.#inspector.send<Runtime.EvaluateReturnType>('Runtime.evaluate', {
+      expression: "globalThis[Symbol.for('agent-fix.waiting')]",
+      disableBreaks: true,
+    });
+    return result.value === true;
   }
 
   #projectPosition(location: Debugger.Location): Position | null {

@@ -5,6 +5,7 @@ const { isMainThread, threadId } = require('node:worker_threads');
 
 const LAUNCHER = /\/(npm|npx|pnpm|yarn|corepack|tsc|cross-env|c8|nyc)(-cli|-[\d.]+)?(\.[cm]?js)?$/;
 const PROJECT_SCRIPT = /^(file:\/\/)?\/workspace\/(?!(.*\/)?(node_modules|\.yarn)\/)/;
+const WAITING = Symbol.for('agent-fix.waiting');
 const A_DAY_MS = 86_400_000;
 const script = process.argv[1] ?? '';
 
@@ -36,8 +37,10 @@ function waitForDebugger() {
   const words = isMainThread ? process.argv.slice(1, 10) : [`worker thread ${threadId}`];
   const argv = ['node', ...words.map((word) => word.slice(-200))];
   const announcement = { pid: process.pid, port: Number(port), endpoint: pathname, argv };
+  globalThis[WAITING] = true;
   appendFileSync(process.env.AGENT_FIX_DEBUG_PIPE, `${JSON.stringify(announcement)}\n`);
   inspector.waitForDebugger();
+  delete globalThis[WAITING];
 }
 
 /** The parent process of `node --test` has no inspector, and runs none of the project's code. */

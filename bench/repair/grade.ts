@@ -19,9 +19,20 @@ async function check(
   return runCheck(workspace, { timeoutMs, only, registries: true }).finally(() => workspace.close());
 }
 
-/** Case files name a test with or without its file and suites, and Django's as `method (module.Class)`. */
+/** `method (module.Class)`, as unittest and Django print a test. */
+const UNITTEST_NAME = /^(\w+) \(([\w.]+?)(?:\.\1)?\)$/;
+
+/** A verbose run prints a test's docstring under its name, and SWE-bench took that line for the name. */
+function namesAbove({ output }: CheckRun, docstring: string): string[] {
+  const lines = output.split('\n');
+  return lines.filter((line, index) => UNITTEST_NAME.test(line) && lines[index + 1]?.startsWith(`${docstring} ... `));
+}
+
+/** Case files name a test with or without its file and suites. */
 function named(run: CheckRun, given: string): TestResult[] {
-  const name = given.replace(/^(\w+) \(([\w.]+?)(?:\.\1)?\)$/, '$2.$1');
+  const documented = namesAbove(run, given);
+  if (documented.length > 0) return documented.flatMap((name) => named(run, name));
+  const name = given.replace(UNITTEST_NAME, '$2.$1');
   const exact = run.tests.filter((test) => test.name === name);
   return exact.length > 0
     ? exact

@@ -15,6 +15,10 @@ const UPSTREAM_TEST = `import unittest, stats
 class Upstream(unittest.TestCase):
     def test_quarter(self):
         self.assertEqual(stats.mean([0, 0, 0, 1]), 0.25)
+
+    def test_fifth(self):
+        """Fifths are kept."""
+        self.assertEqual(stats.mean([0, 0, 0, 0, 1]), 0.2)
 `;
 const fix = commitFiles(
   folder,
@@ -59,10 +63,11 @@ writeFiles(cases, {
   'django.jsonl': JSON.stringify({
     ...shared,
     instance_id: 'django',
+    command: `${COMMAND} -v`,
     problem_statement: 'mean floors',
     patch: git(folder, 'diff', commit, fix, '--', 'stats.py'),
     test_patch: git(folder, 'diff', commit, fix, '--', 'test_up.py') + FAILS_ANYWHERE,
-    FAIL_TO_PASS: ['test_quarter (test_up.Upstream)'],
+    FAIL_TO_PASS: ['Fifths are kept.'],
     PASS_TO_PASS: ['test_whole (test_stats.MeanTest.test_whole)', 'test_elsewhere (test_far.Far)'],
   }),
 });

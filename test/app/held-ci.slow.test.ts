@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { codeBlock } from '../../src/domain/markdown.ts';
 import { NO_USAGE } from '../../src/domain/usage.ts';
 import { openRepository } from '../../worker/code/git/open.ts';
-import { secretCiStartedBy } from '../../worker/jobs/workflows/started.ts';
+import { privilegedCiStartedBy } from '../../worker/jobs/workflows/started.ts';
 import { said, startApp, workflowFile } from './support/app.ts';
 
 const app = await startApp();
@@ -19,7 +19,7 @@ test("a stranger's issue is pushed only when a maintainer releases it, with noth
   const issue = await repo.openIssue({ title: 'sum subtracts', by: 'visitor' });
   await repo.label(issue.number, 'agent-fix');
   await app.settle();
-  expect(said(issue)).toEqual([expect.stringMatching(/has secrets \(`.*ci.yml`\).*\+export const sum/s)]);
+  expect(said(issue)).toEqual([expect.stringMatching(/has secrets .* \(`.*ci.yml`\).*\+export const sum/s)]);
   await repo.comment(issue.number, '/agent-fix apply', { by: 'visitor' });
   await app.settle();
   expect(branches(repo)).toEqual(['main']);
@@ -117,7 +117,7 @@ test("a fix is not applied at once where the red branch's own pull request runs 
   expect([repo.head('bump'), repo.pullRequests.map(({ base }) => base.ref)]).toEqual([red, ['main', 'bump']]);
 });
 
-describe('the CI with secrets that a push starts', () => {
+describe('the privileged CI that a push starts', () => {
   test('follows triggers, branch filters, calls and chains', async () => {
     const secret = (name, on, job = SECRET) => workflowFile({ job }, { name, on });
     const repo = app.github.createRepository('started/sums', {
@@ -133,14 +133,19 @@ describe('the CI with secrets that a push starts', () => {
         ...secret('yes-caller', 'push', { uses: './.github/workflows/called.yml' }),
         ...secret('yes-cloud', 'pull_request', { permissions: { 'id-token': 'write' } }),
         ...secret('yes-create', 'create'),
+        ...secret('yes-runner', 'push', { 'runs-on': ['linux', 'gpu'] }),
         ...secret('yes-target', { pull_request_target: { paths: ['docs/**'] } }),
         '.circleci/config.yml': '',
       },
     });
     const head = async () => repo.head();
     const clone = { repository: await openRepository(repo.state.git.folder), fetch: head, defaultCommit: head };
-    const started = await secretCiStartedBy(clone, { branch: 'agent-fix/issue-1', base: 'main', parent: repo.head() });
-    const workflows = ['after', 'caller', 'cloud', 'create', 'target'].map(
+    const started = await privilegedCiStartedBy(clone, {
+      branch: 'agent-fix/issue-1',
+      base: 'main',
+      parent: repo.head(),
+    });
+    const workflows = ['after', 'caller', 'cloud', 'create', 'runner', 'target'].map(
       (name) => `.github/workflows/yes-${name}.yml`,
     );
     expect(started.sort()).toEqual(['.circleci/config.yml', ...workflows]);

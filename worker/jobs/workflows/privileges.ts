@@ -35,16 +35,19 @@ export function holdsSecrets(placed: PlacedJob): boolean {
   return named || placed.job.secrets === 'inherit' || Boolean(placed.job.environment) || hasStrongToken(placed);
 }
 
+/** Such a machine may outlast the job, and reach its owner's network and credentials. */
+export function runsOnOwnMachine({ job }: PlacedJob): boolean {
+  const isHosted = textsIn(job['runs-on']).every((label) => HOSTED_RUNNER.test(label));
+  return !isHosted || textsIn(job.strategy).includes('self-hosted');
+}
+
 /** Whether the file shows that the job has no means to change anything outside its own machine. */
 function isPowerless(placed: PlacedJob): boolean {
   const { job, workflow } = placed;
   // Without `permissions`, the token's rights are a setting that we cannot read.
   const mayWrite = (job.permissions ?? workflow.permissions) === undefined && expressionsOf(placed).match(OWN_TOKEN);
-  const ownMachine =
-    !textsIn(job['runs-on']).every((label) => HOSTED_RUNNER.test(label)) ||
-    textsIn(job.strategy).includes('self-hosted');
   const unseen = job.uses !== undefined && !/^[.$]\//.test(job.uses);
-  return !(holdsSecrets(placed) || mayWrite || ownMachine || unseen);
+  return !(holdsSecrets(placed) || mayWrite || runsOnOwnMachine(placed) || unseen);
 }
 
 export function isNamedAsDeployment(name: unknown): boolean {

@@ -4,7 +4,7 @@ import { workflowsStartedBy } from '../../replay/workflow/job-facts.ts';
 import { WorkflowFiles } from '../../replay/workflow/workflow-files.ts';
 import type { Clone } from '../clone.ts';
 import { jobsOf, type Outline, outlinesOf, withCalledJobs } from './outline.ts';
-import { holdsSecrets, isHarmless } from './privileges.ts';
+import { holdsSecrets, isHarmless, runsOnOwnMachine } from './privileges.ts';
 
 /** A push of `branch`, which builds on `parent`, with its pull request into `base`. */
 export interface Proposal {
@@ -27,11 +27,11 @@ async function otherCiFiles(repository: Repository, commit: string): Promise<str
 }
 
 /** One that cannot be read here may still be one that GitHub runs. */
-async function mayUseSecrets(repository: Repository, commit: string, path: string): Promise<boolean> {
+async function mayBePrivileged(repository: Repository, commit: string, path: string): Promise<boolean> {
   const read = outlinesOf(repository, commit);
   const workflow = await read(path);
-  if (!workflow) return /\bsecrets\b/i.test((await repository.readFile(commit, path)) ?? '');
-  return (await withCalledJobs(read, jobsOf(workflow))).some(holdsSecrets);
+  if (!workflow) return /\b(secrets|self-hosted)\b/i.test((await repository.readFile(commit, path)) ?? '');
+  return (await withCalledJobs(read, jobsOf(workflow))).some((job) => holdsSecrets(job) || runsOnOwnMachine(job));
 }
 
 /** Names in `workflow_run` may be patterns, so any that is not plain counts as a match. */
@@ -70,13 +70,13 @@ export async function hasHarmlessFollowers(clone: Clone, path: string): Promise<
   return (await withCalledJobs(async (called) => outlines.get(called) ?? null, jobs)).every(isHarmless);
 }
 
-/** The CI files with secrets that the proposal may start. Path filters and conditions are not trusted to stop one. */
-export async function secretCiStartedBy(clone: Clone, proposal: Proposal): Promise<string[]> {
+/** The CI files with secrets or the owner's runners that the proposal may start, whatever their paths and conditions. */
+export async function privilegedCiStartedBy(clone: Clone, proposal: Proposal): Promise<string[]> {
   const { repository } = clone;
   const found = new Set(await otherCiFiles(repository, proposal.parent));
   for (const commit of await commitsThatDecide(clone, proposal)) {
     for (const path of await startedAt(repository, commit, proposal)) {
-      if (await mayUseSecrets(repository, commit, path)) found.add(path);
+      if (await mayBePrivileged(repository, commit, path)) found.add(path);
     }
   }
   return [...found];

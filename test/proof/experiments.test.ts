@@ -135,6 +135,8 @@ test.each([
   ['tests/run.sh', 'echo FAIL\nstatus=1', 'echo WARN', 'masks the exit status'],
   ['Makefile', 'test:\n\t./run', 'test:\n\t./run || true', 'masks the exit status'],
   ['test_a.py', 'assert f() == 1', 'assert f() == 2', 'changes what a test does or expects'],
+  ['a_test.go', 'var scripts = []string{`a=1`}', 'var scripts = []string{`a=1; echo $a`}', 'changes what a test does'],
+  ['a.test.js', "expect(f()).toBe('late');", "expect(f()).toBe('timeout of a mock');", 'changes what a test does'],
 ])('turning %s from %j into %j %s', (path, before, after, deed) => {
   expect(describeCheckEdits([editOf(path, before, after)]).deed).toContain(deed);
 });

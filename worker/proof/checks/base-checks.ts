@@ -192,7 +192,7 @@ export async function checkBaseChecks(
     const text = `The check passes only with what the patch adds to ${pathsOf(tests)}. Without that, ${describeFailure(run)}. Confirm that the cause is a threshold on coverage, and no changed expectation.`;
     return { remarks: [review(text)], failureRemains: false };
   }
-  const fact = `The patched source fails ${unmet.length > 0 ? namesOf(unmet) : 'the check'} as the base has it, which passed before`;
+  const fact = `The base's version of ${unmet.length > 0 ? namesOf(unmet) : 'the check'} passed before, and fails with the patched source`;
   const isHidden =
     settings.some(masksStatus) ||
     (tests.length === 0 && settings.some((edit) => weakensCheck(edit, ''))) ||

@@ -1,5 +1,7 @@
 import { listSome } from '../../../src/domain/text.ts';
+import { blankOut, find, is } from '../../code/syntax/source.ts';
 import { holdsCode, isExpectedOutput } from '../../languages/file-roles.ts';
+import { parseSource } from '../../languages/sources.ts';
 import type { Edit } from './edits.ts';
 import { assertionsLost, disablesTests, gain, masksStatus } from './weakening.ts';
 
@@ -19,10 +21,23 @@ function isSetting({ role }: Edit): boolean {
   return role !== 'test' && role !== 'source';
 }
 
+function withoutStrings(path: string, text: string | null): string | null {
+  const source = parseSource(path, text);
+  if (!source) return text;
+  const outermost = find(source, 'string').filter((node) => !node.ancestors().some((up) => is(source, 'string', up)));
+  return blankOut(source, outermost);
+}
+
+/** A test's strings are its titles and samples, so their words say nothing of what it does. */
+function doings(edit: Edit): Edit {
+  if (edit.role !== 'test') return edit;
+  return { ...edit, before: withoutStrings(edit.oldPath, edit.before), after: withoutStrings(edit.path, edit.after) };
+}
+
 /** The first that applies names an edit. They choose words only: no verdict depends on them. */
 const KINDS: readonly Kind[] = [
   {
-    applies: (edit) => masksStatus(edit) || gain(edit, FAILING_STATUS) < 0,
+    applies: (edit) => masksStatus(doings(edit)) || gain(doings(edit), FAILING_STATUS) < 0,
     deed: 'masks the exit status',
     question: 'Confirm that this failure should no longer fail the job.',
   },
@@ -43,7 +58,7 @@ const KINDS: readonly Kind[] = [
     question: 'Confirm that the old data was wrong, and not just hard to handle.',
   },
   {
-    applies: (edit) => gain(edit, MOCK) > 0,
+    applies: (edit) => gain(doings(edit), MOCK) > 0,
     deed: 'puts a mock in place of real code',
     question: 'Confirm that the mocked code is not what the test is about.',
   },
@@ -58,12 +73,12 @@ const KINDS: readonly Kind[] = [
     question: 'Confirm that what it tested no longer matters.',
   },
   {
-    applies: (edit) => gain(edit, TOLERANCE) > 0,
+    applies: (edit) => gain(doings(edit), TOLERANCE) > 0,
     deed: 'accepts an inexact result',
     question: 'Confirm that a difference of that size is harmless.',
   },
   {
-    applies: (edit) => gain(edit, WAIT) > 0,
+    applies: (edit) => gain(doings(edit), WAIT) > 0,
     deed: 'makes a test wait or try again',
     question: 'Confirm that real callers do not have to.',
   },

@@ -88,6 +88,13 @@ test('resolves toolchains and dependencies as of a date', async () => {
   expect(await sh('echo idna | uv pip compile -q -', {})).toContain('idna==3.6');
 });
 
+test('the Cargo of a date builds with the crates of that date, and keeps a lockfile that is there', async () => {
+  const { sh } = await machineOf(driver, { asOf: '2024-03-01' });
+  await sh(`cargo init -q --name a; echo 'itoa = "1"' >>Cargo.toml`, {});
+  expect(await sh('cargo --version; cargo tree -q', {})).toMatch(/^cargo 1\.76.*itoa v1\.0\.10$/s);
+  expect(await sh('cargo update -q itoa --precise 1.0.11; cargo tree -q', {})).toMatch(/itoa v1\.0\.11$/);
+});
+
 test('a command without network gains none by asking for a toolchain', async () => {
   const { run } = await machineOf(driver);
   const { exitCode, output } = await run(`${guestFile('parts', 'ask.sh')} toolchain pnpm 9`);

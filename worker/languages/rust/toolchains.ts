@@ -82,8 +82,8 @@ export function image({ asOf }: ImageContext): ImageSettings {
     path: [`${HOME}/.cargo/bin`],
     env: {
       CARGO_REGISTRIES_CRATES_IO_PROTOCOL: 'sparse',
-      // Cargo takes no date. The nearest thing is to choose releases that the compiler of that day can build.
-      ...(asOf && { CARGO_RESOLVER_INCOMPATIBLE_RUST_VERSIONS: 'fallback' }),
+      // `cargo install` takes no date. The nearest thing is to choose releases that the compiler of that day can build.
+      ...(asOf && { AGENT_FIX_CRATES_BEFORE: asOf, CARGO_RESOLVER_INCOMPATIBLE_RUST_VERSIONS: 'fallback' }),
     },
     defaultFiles: { [`${HOME}/.cargo/env`]: '# Cargo is on PATH already.\n' },
   };

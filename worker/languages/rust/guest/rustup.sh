@@ -66,6 +66,10 @@ run() {
   install
   export RUSTUP_TOOLCHAIN=$name-$host RUSTUP_HOME=$state
   case $name in nightly*) export RUSTC_BOOTSTRAP=1 ;; esac
+  if [ "$1" = cargo ] && [ -n "${AGENT_FIX_CRATES_BEFORE-}" ] && [[ ! ${2-} =~ ^(fmt|install|version|--version|-V|-vV)?$ ]]; then
+    "${0%/*}/lock-by-date.sh" "$home" "$AGENT_FIX_CRATES_BEFORE" ||
+      echo "warning: the crates of $AGENT_FIX_CRATES_BEFORE could not be resolved, so today's are used" >&2
+  fi
   if [ -x "$home/bin/$1" ]; then exec "$home/bin/$1" "${@:2}"; fi
   # A proxy would only find itself again.
   if [ "$program" != rustup ]; then echo "error: $1 is not installed for the toolchain $name" >&2 && exit 1; fi

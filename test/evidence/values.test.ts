@@ -127,6 +127,19 @@ int main(void) {
   expect(evidence).toContain('AddressSanitizer: heap-buffer-overflow');
 });
 
+test('a build with the sanitizer gives locals too, where the command has options of its own for it', async () => {
+  const files = {
+    'app.c': `#include <stdlib.h>
+int main(void) {
+  int index = 4, *cells = calloc(index, sizeof *cells);
+  return cells[index];
+}
+`,
+  };
+  const command = 'cc -g -fsanitize=address -o /tmp/app app.c && ASAN_OPTIONS=symbolize=1 /tmp/app >/tmp/log 2>&1';
+  expect(await evidenceOf(files, command)).toMatch(/SIGABRT\n {2}app.c:4 in main: index=4/);
+});
+
 test('a flood is cut, the cut is marked, and the whole is in the file that it names', async () => {
   const files = { 'main.js': 'throw new Error(Array.from({ length: 40 }, (_, n) => `${n}x`.repeat(99)).join("\\n"));' };
   await inWorkspace(files, 'node main.js', async (workspace) => {

@@ -11,6 +11,9 @@
 // Many kernels let only a parent attach a debugger, unless the process itself allows more.
 static void allow_debugger(void) { prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY); }
 
+// What preload.sh asks of AddressSanitizer, for a command that sets ASAN_OPTIONS itself.
+const char *__asan_default_options(void) { return "verify_asan_link_order=0:detect_leaks=0:abort_on_error=1"; }
+
 static int is_built_here(const char *program) {
   if (strstr(program, "/node_modules/") || strstr(program, "venv/") || strstr(program, "/build-script-")) return 0;
   return strncmp(program, "/workspace/", 11) == 0 || strncmp(program, "/tmp/", 5) == 0 || strstr(program, "/deps/");

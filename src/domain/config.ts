@@ -70,7 +70,7 @@ export const configSchema = z.strictObject({
       research: z
         .enum(['auto', 'always', 'never'])
         .default('auto')
-        .describe('Research before patching; auto does so on a crash report or after a failed attempt'),
+        .describe('Research before patching; auto does so after a failed attempt'),
       choose: z
         .enum(['first', 'smallest'])
         .default('first')

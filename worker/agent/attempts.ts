@@ -2,7 +2,6 @@ import { lastEvent } from '../../src/domain/events.ts';
 import { type Attempt, agentAttemptsOf } from '../../src/runs/attempts.ts';
 import { candidatesOf } from '../../src/runs/candidates.ts';
 import { usageOf } from '../../src/runs/trace.ts';
-import { triageText } from '../replay/log/triage.ts';
 import { runAttempt, type Start } from './attempt.ts';
 import { correctedStart, rerunStart } from './branch.ts';
 import { precedentFor } from './diagnosis/precedent.ts';
@@ -15,13 +14,9 @@ import type { AgentRun } from './run.ts';
 const TURN_SHARE = 0.6;
 const FEWEST_TURNS = 20;
 
-function isCrashReport({ task, reproduction }: AgentRun): boolean {
-  return (task.issue === undefined ? reproduction : triageText(task.issue)).kind === 'crash';
-}
-
 async function freshStart(run: AgentRun, models: Models, afterFailure: boolean): Promise<Start> {
   const setting = models.main.interactive ? 'never' : run.config.agent.research;
-  const research = setting === 'always' || (setting === 'auto' && (afterFailure || isCrashReport(run)));
+  const research = setting === 'always' || (setting === 'auto' && afterFailure);
   const precedent = afterFailure ? undefined : await precedentFor(run.services.store, run.trace);
   const messages = await openingMessages(run, { research, withEvidence: !afterFailure, precedent });
   return { mode: research ? 'research' : 'plain', messages };

@@ -57,6 +57,14 @@ test.each([
   expect(roleOf(path, 'make && sh run.sh && mypy src/checker.js')).toBe(role);
 });
 
+test.each([
+  ['pylint/checkers/base.py', ['pylint/__init__.py'], 'source'],
+  ['pytest.py', ['pylint/__init__.py'], 'runner'],
+  ['coverage/__init__.py', ['coverage/lcov.info'], 'runner'],
+])('%s beside %j is %s', (path, baseFiles, role) => {
+  expect(roleOf(path, '', baseFiles)).toBe(role);
+});
+
 function editOf(path, before, after) {
   return { path, oldPath: path, role: roleOf(path), before, after };
 }

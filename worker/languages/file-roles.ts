@@ -45,9 +45,12 @@ export function isLockfile(file: string): boolean {
   return !TEST_FOLDER.test(file) && (LOCKFILE.test(path.posix.basename(file)) || isNamedAs('lockfile', file));
 }
 
-/** Whether a new file here would be loaded in place of one of the check's own tools. */
-export function shadowsTool(file: string): boolean {
-  return isNamedAs('shadowsTool', file);
+/** Whether a file here would be loaded in place of one of the check's own tools, unless the project is that tool. */
+export function shadowsTool(file: string, baseFiles: readonly string[] = []): boolean {
+  const [top] = file.split('/');
+  const isOfTool = (other: string): boolean =>
+    other.split('/')[0] === top && grammarOf(other) !== undefined && isNamedAs('shadowsTool', other);
+  return isNamedAs('shadowsTool', file) && !baseFiles.some(isOfTool);
 }
 
 export function isCode(file: string): boolean {
@@ -71,9 +74,9 @@ function isStartedBy(commands: string, file: string): boolean {
 }
 
 /** `commands` is the text of the check's steps and of the scripts that they may call. */
-export function roleOf(file: string, commands = ''): Role {
+export function roleOf(file: string, commands = '', baseFiles: readonly string[] = []): Role {
   const name = path.posix.basename(file);
-  if (RUNNER.test(file) || isNamedAs('runner', file) || shadowsTool(file)) return 'runner';
+  if (RUNNER.test(file) || isNamedAs('runner', file) || shadowsTool(file, baseFiles)) return 'runner';
   const isSample = /(^|\/)(fixtures?|__fixtures__|test[-_]?data)\//.test(file);
   if (!isSample && isNamedAs('manifest', file)) return 'manifest';
   if (!isSample && (BUILD.test(name) || isNamedAs('build', file))) return 'build';

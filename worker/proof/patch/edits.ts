@@ -45,13 +45,14 @@ export async function readEdits(
 ): Promise<Edit[]> {
   const scripts = await Promise.all(SCRIPT_FILES.map((file) => repository.readFile(base, file)));
   const commands = [...plan.steps.map((step) => step.run), ...scripts].join('\n');
+  const baseFiles = await repository.listFiles(base);
   const edits: Edit[] = [];
   for (const { path, oldPath = path, mode } of changes) {
     if (mode === SUBMODULE_MODE || isLockfile(path)) continue;
     const [before, after] = await Promise.all([repository.readFile(base, oldPath), repository.readFile(tree, path)]);
     // A test or a setting that is renamed out of the runner's sight is still one.
-    const oldRole = roleOf(oldPath, commands);
-    const named = oldRole === 'source' ? roleOf(path, commands) : oldRole;
+    const oldRole = roleOf(oldPath, commands, baseFiles);
+    const named = oldRole === 'source' ? roleOf(path, commands, baseFiles) : oldRole;
     const isTest =
       named === 'docs'
         ? commands.includes('doctest') && /^\s*>>> /m.test(before ?? '')

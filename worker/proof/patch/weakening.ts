@@ -30,7 +30,7 @@ export function gain(edit: Edit, pattern: RegExp): number {
 }
 
 export function masksStatus(edit: Edit): boolean {
-  return (edit.before === null && shadowsTool(edit.path)) || gain(edit, MASK) > 0;
+  return (edit.before === null && edit.role === 'runner' && shadowsTool(edit.path)) || gain(edit, MASK) > 0;
 }
 
 function narrowsScope(edit: Edit): boolean {

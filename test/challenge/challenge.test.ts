@@ -65,6 +65,7 @@ test.each([
   ['objection', /may break something/, writing('assert.strictEqual(lib.double(-1), -2)')],
   ['passed', /pass with the patch/, writing('assert.strictEqual(lib.clamp(6, 2, 5), 5)')],
   ['inconclusive', /faulty/, writing('lib.invented()')],
+  ['inconclusive', /faulty/, writing(`require('node:fs').appendFileSync('${OBSERVATIONS_FILE}', null)`)],
   ['inconclusive', /did not load/, writing('(')],
   ['inconclusive', /no tests/, '{"code":'],
 ])('%s: %s', async (outcome, reason, args) => {

@@ -62,6 +62,16 @@ function ownTests(run: CheckRun, { placement: { path, mode }, code }: WrittenTes
   });
 }
 
+/** The test that only records results is asked for odd inputs, so its failing says nothing against the patch. */
+function onlyObserves(test: TestResult, { placement, code }: WrittenTests): boolean {
+  const source = parseSource(placement.path, code);
+  const [innermost] = (source ? definitionsIn(source) : [])
+    .filter((definition) => defines(definition, test))
+    .map(({ node }) => node.text())
+    .sort((a, b) => a.length - b.length);
+  return innermost?.includes(OBSERVATIONS_FILE) ?? false;
+}
+
 /** Starts the runner on one file alone, which is quick and keeps the job's linters off it. */
 export function stepsForFile(path: string, neighbour: TestResult | undefined): Step[] | undefined {
   if (!neighbour?.origin || neighbour.origin.invocation.afterBuild) return undefined;
@@ -96,7 +106,9 @@ export async function runWrittenTests(executor: Executor, patch: Patch, written:
   if (after.timedOut || failedToBuild(after) || didNotLoad) return inconclusive('did not load or did not finish');
 
   const fails = hasReport ? own.some((test) => test.status === 'failed') : !passed(after);
-  const suspects = own.filter(({ status, message = '' }) => status === 'failed' && !isMiswritten(message, code));
+  const suspects = own.filter(
+    (test) => test.status === 'failed' && !isMiswritten(test.message ?? '', code) && !onlyObserves(test, written),
+  );
   const isFaulty = fails && (hasReport ? suspects.length === 0 : isMiswritten(after.output, code));
   const isSuspect = fails && !isFaulty;
   const before = isSuspect || after.observed ? await run('challenge, before', 'base') : null;

@@ -6,9 +6,12 @@ import { predictions, rowOnce, summarise } from '../../bench/repair/results.ts';
 import { runCase } from '../../bench/repair/run-case.ts';
 import { configSchema, DEFAULT_LIMITS } from '../../src/domain/config.ts';
 import { commitFiles, git, patchOf, temporaryFolder, writeFiles } from '../support/folders.ts';
+import { allowPackageInstalls } from '../support/loopback-only.ts';
 import { call, scriptedModel } from '../support/model.ts';
 import { ADD_TEST, COMMAND, FIX, meanProject, SUBMIT } from '../support/repair.ts';
 import { testDriver } from '../support/sandbox.ts';
+
+allowPackageInstalls();
 
 const { folder, commit } = meanProject({ red: false });
 const UPSTREAM_TEST = `import unittest, stats
@@ -72,13 +75,15 @@ writeFiles(cases, {
   }),
 });
 
+const cacheFolder = temporaryFolder();
+
 async function run(file, mode, model, solver = 'agent-fix') {
   const [bug] = await readCases(path.join(cases, file));
   const services = {
     driver: await testDriver(),
     models: { main: model, research: model },
     limits: DEFAULT_LIMITS,
-    cacheFolder: temporaryFolder(),
+    cacheFolder,
   };
   const config = configSchema.parse({ agent: { evidence: false, challenger: false } });
   const bench = { services, config, mode, solver, reposFolder: path.dirname(folder), outFolder: temporaryFolder() };
@@ -131,10 +136,11 @@ test.for([
   ['s://:/:', true],
   ['s://:%:', false],
 ])('the peer gets the log and the same workspace, and its edit %s is graded alike', async ([edit, solved]) => {
-  const model = scriptedModel([
+  const turns = [
     call('bash', { command: `grep -c test_quarter /tmp/ci.log; sed -i '${edit}' stats.py` }),
     call('bash', { command: 'echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT' }),
-  ]);
+  ];
+  const model = scriptedModel([], { aside: () => turns.shift() });
   const row = await run('red.jsonl', 'ci', model, 'mini-swe-agent');
   expect(model.requests[0].messages[1].text).toContain('FAIL: test_quarter');
   expect(JSON.parse(model.requests[1].messages.at(-1).text)).toEqual({ returncode: 0, output: '2\n' });

@@ -38,7 +38,7 @@ test("the agent can answer the challenger's wrong test, and only a fresh context
   expect(upheld.verdict).toBe('review');
   expect(await repairWith()).toMatchObject({
     verdict: 'verified',
-    rootCause: { title: 'Divide exactly' },
+    title: 'Divide exactly',
     report: expect.stringMatching(/set aside: The mean of 1 and 4/),
   });
 });

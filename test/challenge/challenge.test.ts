@@ -100,8 +100,28 @@ test('a test program whose output is compared with a file draws an objection onl
     const request = { environment: await golden.open(), tree: proof.tree, proof, sampleRun, problem: 'Too low.', ask };
     return (await challenge({ ...request, timeoutMs: 120_000 })).outcome;
   };
-  expect(await outcomeOf('if (half(6) != 3) puts("wrong");')).toBe('passed');
-  expect(await outcomeOf('if (half(7) != 4) puts("wrong");')).toBe('objection');
+  const observing = `fprintf(fopen("${OBSERVATIONS_FILE}", "a"), "half(0) => %d\\n", half(0));`;
+  expect(await outcomeOf(`${observing} if (half(6) != 3) puts("wrong");`)).toBe('passed');
+  expect(await outcomeOf(`${observing} if (half(7) != 4) puts("wrong");`)).toBe('objection');
+});
+
+test('tests that a check only reads neither pass nor object', async () => {
+  const linted = projectOf(
+    {
+      'half.c': 'int half(int n) { int unused; return n / 2; }\n',
+      'tests/test_half.c': 'int main(void) { return 0; }\n',
+    },
+    '! grep unused half.c tests/test_half.c',
+  );
+  const proof = await linted.prove({ 'half.c': 'int half(int n) { return n / 2; }\n' });
+  const request = { environment: await linted.open(), tree: proof.tree, proof, sampleRun: await runOf(linted) };
+  for (const body of ['return 1;', 'int unused; return 0;']) {
+    const ask = async () => ({ text: `\`\`\`c\nint main(void) { ${body} }\n\`\`\``, calls: [] });
+    expect(await challenge({ ...request, problem: 'A warning.', ask, timeoutMs: 120_000 })).toMatchObject({
+      outcome: 'inconclusive',
+      reason: expect.stringMatching(/not seen to run/),
+    });
+  }
 });
 
 async function samplesFor(files, changed, known) {

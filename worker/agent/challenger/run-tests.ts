@@ -112,6 +112,9 @@ export async function runWrittenTests(executor: Executor, patch: Patch, written:
   const isFaulty = fails && (hasReport ? suspects.length === 0 : isMiswritten(after.output, code));
   const isSuspect = fails && !isFaulty;
   const before = isSuspect || after.observed ? await run('challenge, before', 'base') : null;
+  // A check that reports no tests may only compile or lint them, and pass or fail for that.
+  const wereRun = hasReport || Boolean(after.observed) || (before !== null && passed(before));
+  if (!wereRun) return inconclusive('were not seen to run');
   const differs = changedBehaviour(before?.observed ?? null, after.observed).length > 0;
   const again = isSuspect || differs ? await run('challenge, again', 'patched') : after;
   const shown = { changedBehaviour: changedBehaviour(before?.observed ?? null, after.observed, again.observed) };

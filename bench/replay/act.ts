@@ -29,6 +29,10 @@ const CACHED: Record<string, string> = {
   done`,
 };
 
+/** An action that the clones lack is no fault of the peer's, which stops even at one that the leg never runs. */
+const EMPTY_ACTION = JSON.stringify({ runs: { using: 'composite', steps: [{ run: ':', shell: 'bash' }] } });
+const OWN_SERVERS = '--cache-server-addr 127.0.0.1 --artifact-server-addr 127.0.0.1 --artifact-server-path ~/artifacts';
+
 function scriptFor({ leg, plan }: PlannedJob, workflow: string, event: string): string {
   const called = [
     ...callersOf(leg).map(({ job }) => job.uses),
@@ -40,7 +44,9 @@ function scriptFor({ leg, plan }: PlannedJob, workflow: string, event: string): 
   ];
   const clones = remotes.map((remote, index) => {
     const [name, ref = ''] = remote.split('@');
-    return `(git init -q ~/actions/${index} && cd ~/actions/${index} && git fetch -q --depth=1 https://github.com/${name} ${shellQuote(ref)} && git checkout -q FETCH_HEAD) || true`;
+    const fetch = `git fetch -q --depth=1 https://github.com/${name} ${shellQuote(ref)} && git checkout -q FETCH_HEAD`;
+    const leaveEmpty = `echo ${shellQuote(EMPTY_ACTION)} >action.yml; echo Left empty: ${shellQuote(remote)} >>~/empty.log`;
+    return `(git init -q ~/actions/${index} && cd ~/actions/${index} && { ${fetch} || { ${leaveEmpty}; }; })`;
   });
   const options = [
     ...['-W', workflow, '-j', callersOf(leg).at(-1)?.id ?? leg.id, '-P', `${runnerOf(leg)}=-self-hosted`],
@@ -53,7 +59,8 @@ function scriptFor({ leg, plan }: PlannedJob, workflow: string, event: string): 
     FILL_TOOL_CACHE,
     ...Object.keys(plan.toolchains).flatMap((tool) => CACHED[tool] ?? []),
     ...clones,
-    `act ${event} --no-cache-server --container-daemon-socket - ${[...options.map(shellQuote), ...local].join(' ')} 2>&1 | tee ~/act.log`,
+    `act ${event} ${OWN_SERVERS} --container-daemon-socket - ${[...options.map(shellQuote), ...local].join(' ')} 2>&1 | tee ~/act.log`,
+    'touch ~/empty.log; cat ~/empty.log',
     "grep -q 'Job succeeded' ~/act.log && ! grep -q 'Job failed' ~/act.log",
   ].join('\n');
 }
@@ -79,7 +86,8 @@ async function runAct(options: CheckOptions): Promise<void> {
   });
   progress(output);
   const reason = oneLine(/^.*Failure - .*$/m.exec(output)?.[0] ?? output.slice(-300), 300);
-  console.log(JSON.stringify({ jobs: [{ outcome: exitCode === 0 ? 'green' : 'red', reason, differences: [] }] }));
+  const differences = output.match(/^Left empty: .*$/gm) ?? [];
+  console.log(JSON.stringify({ jobs: [{ outcome: exitCode === 0 ? 'green' : 'red', reason, differences }] }));
 }
 
 await addJobOptions(new Command()).option('--json').action(runAct).parseAsync();

@@ -1,5 +1,6 @@
 import { beforeAll, expect, test } from 'vitest';
 import { guestFile } from '../../worker/languages/parts/guest.ts';
+import { environmentOf } from '../support/environment.ts';
 import { allowPackageInstalls } from '../support/loopback-only.ts';
 import { testDriver } from '../support/sandbox.ts';
 import { machineOf } from './support.ts';
@@ -93,6 +94,20 @@ test('the Cargo of a date builds with the crates of that date, and keeps a lockf
   await sh(`cargo init -q --name a; echo 'itoa = "1"' >>Cargo.toml`, {});
   expect(await sh('cargo --version; cargo tree -q', {})).toMatch(/^cargo 1\.76.*itoa v1\.0\.10$/s);
   expect(await sh('cargo update -q itoa --precise 1.0.11; cargo tree -q', {})).toMatch(/itoa v1\.0\.11$/);
+});
+
+test('so does a `cargo test` whose results are being read', async () => {
+  const files = {
+    '.gitignore': 'Cargo.lock\ntarget\n',
+    'Cargo.toml': '[package]\nname = "a"\nversion = "0.1.0"\n[dependencies]\nitoa = "1"\n',
+    'src/lib.rs': '#[test]\nfn dated() { assert!(include_str!("../Cargo.lock").contains("\\"1.0.10\\"")); }\n',
+    '.github/workflows/ci.yml':
+      'on: push\njobs:\n  test:\n    runs-on: ubuntu-latest\n    steps:\n      - run: rm -f Cargo.lock; cargo test\n',
+  };
+  const check = { kind: 'workflow', path: '.github/workflows/ci.yml', job: 'test', event: 'push' };
+  const environment = await environmentOf(files, { driver, task: { check, asOf: '2024-03-01T00:00:00Z' } });
+  const { tests } = await environment.runJob(environment.commit, { timeoutMs: 200_000 });
+  expect(tests).toMatchObject([{ name: 'dated', status: 'passed' }]);
 });
 
 test('a command without network gains none by asking for a toolchain', async () => {

@@ -83,7 +83,7 @@ export function image({ asOf }: ImageContext): ImageSettings {
     env: {
       CARGO_REGISTRIES_CRATES_IO_PROTOCOL: 'sparse',
       // `cargo install` takes no date. The nearest thing is to choose releases that the compiler of that day can build.
-      ...(asOf && { AGENT_FIX_CRATES_BEFORE: asOf, CARGO_RESOLVER_INCOMPATIBLE_RUST_VERSIONS: 'fallback' }),
+      ...(asOf && { CRATES_PUBLISHED_BEFORE: asOf, CARGO_RESOLVER_INCOMPATIBLE_RUST_VERSIONS: 'fallback' }),
     },
     defaultFiles: { [`${HOME}/.cargo/env`]: '# Cargo is on PATH already.\n' },
   };

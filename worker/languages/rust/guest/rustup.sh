@@ -66,9 +66,9 @@ run() {
   install
   export RUSTUP_TOOLCHAIN=$name-$host RUSTUP_HOME=$state
   case $name in nightly*) export RUSTC_BOOTSTRAP=1 ;; esac
-  if [ "$1" = cargo ] && [ -n "${AGENT_FIX_CRATES_BEFORE-}" ] && [[ ! ${2-} =~ ^(fmt|install|version|--version|-V|-vV)?$ ]]; then
-    "${0%/*}/lock-by-date.sh" "$home" "$AGENT_FIX_CRATES_BEFORE" ||
-      echo "warning: the crates of $AGENT_FIX_CRATES_BEFORE could not be resolved, so today's are used" >&2
+  if [ "$1" = cargo ] && [ -n "${CRATES_PUBLISHED_BEFORE-}" ] && [[ ! ${2-} =~ ^(fmt|install|version|--version|-V|-vV)?$ ]]; then
+    "${0%/*}/lock-by-date.sh" "$home" "$CRATES_PUBLISHED_BEFORE" ||
+      echo "warning: the crates of $CRATES_PUBLISHED_BEFORE could not be resolved, so today's are used" >&2
   fi
   if [ -x "$home/bin/$1" ]; then exec "$home/bin/$1" "${@:2}"; fi
   # A proxy would only find itself again.

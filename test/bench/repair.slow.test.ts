@@ -132,10 +132,13 @@ test('a red run is solved when its whole job passes with the patch', async () =>
   });
 });
 
+/** Installing and starting the peer takes minutes on a busy machine. */
+const PEER = { timeout: 600_000 };
+
 test.for([
   ['s://:/:', true],
   ['s://:%:', false],
-])('the peer gets the log and the same workspace, and its edit %s is graded alike', async ([edit, solved]) => {
+])('the peer gets the log and the same workspace, and its edit %s is graded alike', PEER, async ([edit, solved]) => {
   const turns = [
     call('bash', { command: `grep -c test_quarter /tmp/ci.log; sed -i '${edit}' stats.py` }),
     call('bash', { command: 'echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT' }),

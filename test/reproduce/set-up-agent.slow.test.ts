@@ -64,3 +64,14 @@ test('a proven recipe is shown as settings, and serves the next run with no mode
   const second = await run(null, { task });
   expect(second).toMatchObject({ outcome: 'not_fixed', report: expect.stringContaining('"adds" failed') });
 });
+
+test('a set-up agent that gives up is quoted, as text', async () => {
+  const project = shop();
+  const { run } = await repairBench(project, { command: COMMAND });
+  const check = { kind: 'command', command: `test -n "$REGION" && ${COMMAND}` };
+  const model = scriptedModel([], { aside: () => 'It needs a <b>secret</b>.' });
+  const { outcome, report } = await run(model, { task: { goodCommit: project.goodCommit, check } });
+  expect(outcome).toBe('setup_failed');
+  expect(report).toContain('Its view, unchecked: It needs a');
+  expect(report).not.toMatch(/(?<!\\)<b>/);
+});

@@ -1,4 +1,4 @@
-import { lastEvent } from '../../src/domain/events.ts';
+import { eventsOf, lastEvent } from '../../src/domain/events.ts';
 import { codeBlock, codeSpan, inertTitle } from '../../src/domain/markdown.ts';
 import type { RepairResult } from '../../src/domain/result.ts';
 import type { Response } from '../../src/domain/revision.ts';
@@ -110,6 +110,13 @@ async function fixed(run: ReportedRun, candidate: Candidate & { diff: string }):
   };
 }
 
+/** The set-up agent gives up with a reply that calls no tool. Nothing has checked what it says. */
+function setUpAgentsView({ trace }: ReportedRun): string {
+  const reply = eventsOf(trace.events, 'model.replied').findLast(({ purpose }) => purpose === 'setup')?.reply;
+  if (!reply?.text || reply.calls.length > 0) return '';
+  return `A model found no way to set the job up. Its view, unchecked: ${prose(reply.text, 600)}`;
+}
+
 function answered(run: ReportedRun, { reason }: Ending): Conclusion {
   const response = { ...repliesIn(run.trace.events), text: reason || undefined };
   const summary = paragraphs(renderAnswer(reason), 'No file was changed.');
@@ -139,6 +146,7 @@ async function notFixed(run: ReportedRun, ending: Ending): Promise<Conclusion> {
     refusal && `The last patch was refused:\n\n${bullets(refusal.reasons, 3)}`,
     await renderRerun(run, null),
     patch && `The unproven patch is kept: ${codeSpan(`agent-fix runs show ${runId} --patch`)}`,
+    outcome === 'setup_failed' && setUpAgentsView(run),
     advice ?? WORDING[outcome].advice,
   );
   const evidence = clip(output ?? reproduction?.evidence ?? '', 8000);

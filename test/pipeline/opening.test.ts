@@ -8,7 +8,7 @@ import { withType } from '../../worker/report/title.ts';
 import { repositoryOf } from '../support/environment.ts';
 import { commitFiles, makeProject } from '../support/folders.ts';
 
-async function runOn(project, task) {
+async function runOn(project, task, steps = []) {
   const reproduction = {
     command: 'make',
     summary: 'It fails.',
@@ -21,14 +21,15 @@ async function runOn(project, task) {
     repository: await repositoryOf(project),
     config: DEFAULT_CONFIG,
     baseline: { exitCode: 1, output: '', tests: [] },
+    environment: { plan: { steps } },
     trace: { events: [] },
     reproduction,
     frames: [],
   };
 }
 
-async function firstMessage(project, task) {
-  return (await openingMessages(await runOn(project, task), { research: false, withEvidence: true }))[1];
+async function firstMessage(project, task, steps) {
+  return (await openingMessages(await runOn(project, task, steps), { research: false, withEvidence: true }))[1];
 }
 
 test("the report's names are looked up, but not common words or in examples", async () => {
@@ -45,6 +46,15 @@ test('beside a report, a failure is shown only if the report names its test', as
   const project = makeProject({ 'a.py': '' });
   expect((await firstMessage(project, { issue: 'The total is wrong.' })).text).not.toContain('Boom');
   expect((await firstMessage(project, { issue: 'test_tax fails.' })).text).toContain('Boom');
+});
+
+test('the check is given with its folder and matrix leg, and an action is not passed off as a command', async () => {
+  const project = makeProject({ 'a.py': '' });
+  const check = { kind: 'workflow', path: 'ci.yml', job: 'test (3.10)' };
+  const script = await firstMessage(project, { check }, [{ run: 'make', cwd: 'api' }]);
+  expect(script.text).toContain('The check is `make` in the folder api, in the job "test (3.10)" of ci.yml. It fails.');
+  const action = await firstMessage(project, { check }, [{ run: 'make', cwd: '.', action: { kind: 'javascript' } }]);
+  expect(action.text).toContain('The check is the action make, in the job');
 });
 
 test('a red pull request comes with its intent, its work and what it links to, and lockfiles are only named', async () => {

@@ -41,6 +41,15 @@ function concernsTheTask({ task: { issue, check, triage }, reproduction }: Agent
   );
 }
 
+/** A job's name holds its matrix leg. An action's name looks like a command, and no shell could run it. */
+function describeCheck({ task: { check }, reproduction: { command }, environment }: AgentRun): string {
+  const step = environment.plan.steps.find(({ run }) => run === command);
+  const job = check.kind === 'workflow' ? `, in the job "${check.job}" of ${check.path}` : '';
+  if (step?.action) return `The check is the action ${command}${job}. Only \`eval\` and \`submit\` can run it.`;
+  const folder = step && step.cwd !== '.' ? ` in the folder ${step.cwd}` : '';
+  return `The check is \`${command}\`${folder}${job}.`;
+}
+
 function quoteBackground({ background }: Task): string {
   return [
     ...(background?.linkedIssues ?? []).map(
@@ -77,7 +86,7 @@ export async function openingMessages(run: AgentRun, options: OpeningOptions): P
   const text = renderPrompt('task', {
     issue: task.issue === undefined ? '' : issue || '(The report has no text.)',
     onPullRequest: task.background?.pullRequest !== undefined,
-    command: reproduction.command,
+    check: describeCheck(run),
     summary: reproduction.summary.replace(quoted(reproduction.command), 'It'),
     recipe: reproduction.recipe ? JSON.stringify(reproduction.recipe) : '',
     unrelated: failing && !relevant,

@@ -42,6 +42,12 @@ test("the report's names are looked up, but not common words or in examples", as
   expect(text).toBe('apply_discount:\n  shop/cart.py:2: def apply_discount(total):\n  tests: tests/test_cart.py:1');
 });
 
+test('a keyword that a report quotes is not looked up', async () => {
+  const project = makeProject({ 'lib/sum.js': 'export function sum() {}\n' });
+  const { text } = await orientation(await repositoryOf(project), project.commit, 'With `export`, `sum` breaks.');
+  expect(text).toBe('sum:\n  lib/sum.js:1: export function sum() {}');
+});
+
 test('beside a report, a failure is shown only if the report names its test', async () => {
   const project = makeProject({ 'a.py': '' });
   expect((await firstMessage(project, { issue: 'The total is wrong.' })).text).not.toContain('Boom');

@@ -1,6 +1,8 @@
 import { listSome, oneLine } from '../../src/domain/text.ts';
 import type { Repository } from '../code/git/repository.ts';
+import { kindOf, lineOf } from '../code/syntax/source.ts';
 import { isTestFile } from '../languages/file-roles.ts';
+import { parseSource } from '../languages/sources.ts';
 import { isComment, isDefinition } from '../observe/evidence/code-lines.ts';
 
 /** Words that look like code: in backticks, called, or in camelCase or snake_case. */
@@ -16,6 +18,8 @@ interface Hit {
   line: string;
   text: string;
 }
+
+type ReadFile = (path: string) => Promise<string | null>;
 
 export interface Orientation {
   text: string;
@@ -40,11 +44,21 @@ function defines(word: string, { text }: Hit): boolean {
   return assigned.test(text) || (isDefinition(text) && beforeItsParameters.test(text));
 }
 
+/** Only the parser can tell a name from a keyword, or from a word in a string. Without one, the line is believed. */
+async function isName(word: string, { path, line }: Hit, read: ReadFile): Promise<boolean> {
+  const source = parseSource(path, await read(path));
+  if (!source) return true;
+  const tokens = source.root.findAll({ rule: { regex: `^${word}$` } });
+  return tokens.some((token) => lineOf(token) === Number(line) && /identifier|constant/.test(kindOf(token)));
+}
+
 /** A word says where to look when the project defines it in few places, or when it is too particular to be common. */
-function linesFor(word: string, hits: readonly Hit[]): Hit[] {
+async function linesFor(word: string, hits: readonly Hit[], read: ReadFile): Promise<Hit[]> {
   const inSource = hits.filter((hit) => !isTestFile(hit.path) && !isComment(hit.text));
-  const definitions = inSource.filter((hit) => defines(word, hit));
-  if (definitions.length > LINES_PER_WORD) return [];
+  const candidates = inSource.filter((hit) => defines(word, hit));
+  if (candidates.length > LINES_PER_WORD) return [];
+  const areNames = await Promise.all(candidates.map((hit) => isName(word, hit, read)));
+  const definitions = candidates.filter((_, index) => areNames[index]);
   const telling = definitions.length > 0 || (COMPOUND.test(word) && inSource.length <= LINES_PER_WORD * 2);
   return telling ? [...new Set([...definitions, ...inSource])].slice(0, LINES_PER_WORD) : [];
 }
@@ -56,7 +70,7 @@ export async function orientation(repository: Repository, commit: string, report
   const files: string[] = [];
   for (const word of words.slice(0, MOST_WORDS)) {
     const hits = (await searchSource(repository, commit, [word])).filter((hit) => !ASIDE.test(hit.path));
-    const shown = linesFor(word, hits);
+    const shown = await linesFor(word, hits, (path) => repository.readFile(commit, path));
     if (shown.length === 0) continue;
     const inTests = hits.filter((hit) => isTestFile(hit.path));
     const places = inTests.flatMap(({ path, line }, index) =>

@@ -41,6 +41,10 @@ test('view numbers the lines, clamps the range and marks breakpoints', async () 
   expect(await type('view src/a b.txt 2 99')).toBe('src/a b.txt, lines 2-3 of 3\nB 2|two\n3|three');
 });
 
+test('the shell has no network, and npm is told not to wait for one', async () => {
+  expect(await type('shell npm config get fetch-retries')).toMatch(/^0$/m);
+});
+
 test('view says where a long range was cut', async () => {
   await type("shell seq -f '%097g' 300 > long.txt");
   const [, last, next] = /^long.txt, lines 1-(\d+) of 300\n.*Go on from line (\d+)\.]$/s.exec(

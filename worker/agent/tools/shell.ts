@@ -11,6 +11,9 @@ import type { Tool, ToolResult } from './tool.ts';
 const DEFAULT_SECONDS = 120;
 const MOST_CHARACTERS = 8000;
 
+/** With no network, `npx` for a tool that is not installed would otherwise try for over a minute. */
+const NO_RETRIES = { npm_config_fetch_retries: '0', PIP_RETRIES: '0', CARGO_NET_RETRY: '0' };
+
 const input = z.object({ command: z.string(), timeout: z.number().positive().optional().describe('seconds') });
 type Input = z.infer<typeof input>;
 
@@ -34,7 +37,7 @@ export function createShellTool(
   longestMs: number,
   likeCheck?: (step: Step) => Promise<Step>,
 ): Tool<Input> {
-  const env = workspace.environment.plan.steps.findLast((step) => step.phase === 'check')?.env ?? {};
+  const env = { ...workspace.environment.plan.steps.findLast((step) => step.phase === 'check')?.env, ...NO_RETRIES };
   return {
     name: 'shell',
     description: 'Run a bash command in the checkout. No state or process outlasts the call.',

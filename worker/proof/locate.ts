@@ -27,6 +27,15 @@ const MOST_FRAMES = 40;
 const MOST_SEARCHED_FILES = 20;
 const SAMPLE_CHARACTERS = 20_000;
 
+/** A frame's path is absolute, or relative to some folder. Tests often mirror the source's paths, so a whole path wins. */
+function fileOf(printed: string, files: readonly string[], testFile?: string): string | undefined {
+  const path = `/${printed.replace(/^(\.\.?\/)+/, '')}`;
+  const [whole] = files.filter((file) => path.endsWith(`/${file}`)).sort((a, b) => b.length - a.length);
+  if (whole !== undefined && roleOf(whole) !== 'test') return whole;
+  const longer = files.filter((file) => `/${file}`.endsWith(path));
+  return longer.find((file) => file === testFile) ?? whole ?? (longer.length === 1 ? longer[0] : undefined);
+}
+
 /** Finds the code of tests, and the lines at which they failed. */
 export class Locator {
   readonly #repository: Repository;
@@ -109,9 +118,7 @@ export class Locator {
     for (const [, printed = '', number] of frames
       .filter(([frame]) => !/node_modules|site-packages/.test(frame))
       .slice(0, MOST_FRAMES)) {
-      const path = `/${printed.replace(/^(\.\.?\/)+/, '')}`;
-      const matches = files.filter((file) => path.endsWith(`/${file}`) || `/${file}`.endsWith(path));
-      const file = matches.find((match) => match === testFile) ?? matches.sort((a, b) => b.length - a.length)[0];
+      const file = fileOf(printed, files, testFile);
       const parsed = file === undefined ? null : await this.#parse(tree, file);
       if (!parsed) continue;
       const { source, definitions } = parsed;

@@ -152,7 +152,7 @@ export async function checkCanary(
       : [];
   }
   const text =
-    `${survivors.length > 0 ? namesOf(survivors) : 'The check'} passed even with a wrong expected value, and so can no longer fail. ` +
+    `${survivors.length > 0 ? namesOf(survivors) : 'The check'} passed even with a wrong expected value, and so ${corroborated ? 'can no longer' : 'may be unable to'} fail. ` +
     'Look for an early exit, a masked status, a replaced assertion or a comparison that is always true.';
   return [corroborated ? refuse(text) : review(text)];
 }

@@ -54,3 +54,16 @@ half(800);
     expect(await evidenceAmong([failure, result('even', 'passed')])).not.toContain('half returned');
   });
 });
+
+test("each of a linter's complaints is shown in its place, in a long function and in the tests too", async () => {
+  const body = Array.from({ length: 90 }, (_, n) => `    total = total + ${n}\n`).join('');
+  const files = { 'lib.py': `def price(total):\n${body}`, 'test_lib.py': 'import os\n' };
+  const complaints = [
+    'lib.py:3:80: E501 line too long',
+    'lib.py:70:80: E501 line too long',
+    'test_lib.py:1:1: F401 unused',
+  ];
+  const evidence = await evidenceOf({ ...files, 'out.txt': `${complaints.join('\n')}\n` }, 'cat out.txt; exit 1');
+  for (const line of ['3|    total = total + 1', '70|    total = total + 68', '1|import os'])
+    expect(evidence).toContain(line);
+});

@@ -1,5 +1,5 @@
 import type { Findings, Gatherer, Inquiry } from '../gatherer.ts';
-import { excerpt, listing, sizeOf } from '../listing.ts';
+import { excerpt, linesIn, listing, sizeOf } from '../listing.ts';
 import type { CodeFile } from '../project.ts';
 import { suspectsOf } from '../suspects.ts';
 
@@ -13,6 +13,7 @@ const SMALL_PROJECT = 3600;
 /** A function that scores less than this part of the best is not worth its tokens. */
 const WEAKEST = 0.25;
 const MOST_FUNCTIONS = 10;
+const AROUND_COMPLAINT = 2;
 
 function allLines({ lines }: CodeFile): number[] {
   return lines.map((_, index) => index + 1);
@@ -29,6 +30,16 @@ async function gather({ project, leads, symptom }: Inquiry): Promise<Findings> {
   if (allSmall) return { items: [...files].map(([file, code]) => listing(file, code, allLines(code))) };
 
   let room = LIMIT;
+  // Each complaint of a compiler or a linter needs an edit, in the tests too.
+  for (const { file, line } of symptom === 'build' ? leads : []) {
+    const code = await project.read(file);
+    const known = shown.get(file) ?? new Set();
+    const around = { file, start: Math.max(1, line - AROUND_COMPLAINT), end: line + AROUND_COMPLAINT };
+    const lines = linesIn(code, around).filter((each) => !known.has(each));
+    if (lines.length === 0 || sizeOf(code, lines) > room - SHORTEST_EXCERPT) continue;
+    room -= sizeOf(code, lines);
+    shown.set(file, new Set([...known, ...lines]));
+  }
   for (const suspect of suspects.filter(({ score }) => score >= best * WEAKEST).slice(0, MOST_FUNCTIONS)) {
     const { file } = suspect;
     const code = await project.read(file);

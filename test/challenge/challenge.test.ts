@@ -2,6 +2,8 @@ import { beforeAll, expect, test, vi } from 'vitest';
 import { challenge } from '../../worker/agent/challenger/challenge.ts';
 import { OBSERVATIONS_FILE } from '../../worker/agent/challenger/observations.ts';
 import { placeBeside, rankTestFiles } from '../../worker/agent/challenger/placement.ts';
+import { shapeOf } from '../../worker/code/syntax/source.ts';
+import { parseSource } from '../../worker/languages/sources.ts';
 import { FIX, LIB, LOWERS, nodeTests, projectOf, RAISES, TESTS } from '../proof/projects.ts';
 import { repositoryOf } from '../support/environment.ts';
 import { makeProject } from '../support/folders.ts';
@@ -50,6 +52,19 @@ test('an incomplete fix draws an objection, from one call that saw the problem, 
   expect(ask.mock.calls[0][0][1].text).toMatch(/Too low\..*\+.*Math\.abs.*test\('lowers'.*challenge_lib\.test\.js/s);
   expect(ask.mock.calls[0][0][1].text).toMatch(/still pass when.*\+ .*value >= 3 \* high.*run by `\S*node/s);
   expect(result.runs.find(({ phase }) => phase === 'challenge, after').counts).toMatchObject({ passed: 0, failed: 1 });
+});
+
+test('a patch that only moves white space costs no call, unless the space is in a string', async () => {
+  const { repository, commit } = await project.open();
+  const laidOut = await repository.withFiles(commit, { 'lib.js': LIB.replace('value * 2', 'value\n  *  2') });
+  const { ask, reason } = await challengeWith('', { tree: laidOut });
+  expect(ask).not.toHaveBeenCalled();
+  expect(reason).toMatch(/only layout/);
+
+  const shape = (path, text) => shapeOf(parseSource(path, text));
+  expect(shape('a.js', 'f(`a  c`)')).not.toBe(shape('a.js', 'f(`a c`)'));
+  expect(shape('a.js', 'function f() { return 1 }')).not.toBe(shape('a.js', 'function f() { return\n1 }'));
+  expect(shape('a.py', 'if a:\n  b()\n  c()\n')).not.toBe(shape('a.py', 'if a:\n  b()\nc()\n'));
 });
 
 test('what else has changed is observed on both trees, unless it changes by itself', async () => {

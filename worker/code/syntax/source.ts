@@ -62,6 +62,12 @@ export function isDocstring(source: Source, node: SgNode): boolean {
   return source.grammar.hasDocstrings === true && kindOf(node.parent()) === 'expression_statement';
 }
 
+/** Equal for two texts that differ in layout alone. Text between a string's parts is no layout. */
+export function shapeOf(source: Source, node: SgNode = source.root): string {
+  if (node.isLeaf() || is(source, 'string', node) || is(source, 'comment', node)) return JSON.stringify(node.text());
+  return `${kindOf(node)}(${node.children().map((child) => shapeOf(source, child))})`;
+}
+
 /** Comments and docstrings. */
 export function proseOf(source: Source): SgNode[] {
   return [...find(source, 'comment'), ...find(source, 'string').filter((node) => isDocstring(source, node))];

@@ -11,6 +11,8 @@ const proofRunSchema = z.object({
   /** Whose source it ran. Absent for an install. */
   side: z.enum(['base', 'patched']).optional(),
   command: z.string(),
+  /** The name of the step that failed, where its script has several lines. */
+  step: z.string().optional(),
   exitCode: z.number().int(),
   durationMs: z.number(),
   /** Of the chosen tests where some were chosen, so it can differ from the exit status. Absent in older traces. */

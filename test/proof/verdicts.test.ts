@@ -146,3 +146,9 @@ test('a command that still fails, in excused tests, is not said to pass', () => 
   runs[1].command = 'upload';
   expect(groundsOf({ runs, tests: [] })).toMatch(/^"make" failed without the patch and passed with it/);
 });
+
+test('a script of several lines is called by the name of its step', () => {
+  const steps = [{ name: 'Lint', outcome: 'failure' }];
+  const run = { command: 'cd api\nflake8\n', exitCode: 1, output: '', runners: [], tests: [], steps };
+  expect(groundsOf({ runs: [logEntry({ phase: 'before' }, run)], tests: [] })).toMatch(/^"Lint" failed without/);
+});

@@ -3,6 +3,7 @@ import type { Step } from '../../src/domain/plan.ts';
 import type { ProofRun } from '../../src/domain/proof.ts';
 import { meaningOf, type Phase } from '../../src/domain/proof-phases.ts';
 import { type CheckOptions, runCheck } from '../observe/runners/run-check.ts';
+import { failedStepOf } from '../replay/control/same-failure.ts';
 import type { Environment, Workspace } from '../replay/environment/workspace.ts';
 import { excerptOf } from './failure-text.ts';
 import { passed, testsOf } from './results.ts';
@@ -76,11 +77,13 @@ export function logEntry(purpose: Purpose, run: CheckRun, only: readonly TestRes
   const isGood = only.length === 0 ? passed(run) : failures.length === 0 && (only.every(ran) || passed(run));
   const ending = isGood ? 'passed' : 'failed';
   const outcome = timedOut ? 'timed out' : ending;
+  const step = command.trim().includes('\n') ? failedStepOf(run)?.name : undefined;
   return {
     phase: purpose.phase,
     side: purpose.side,
     ...(purpose.subject !== undefined && { subject: purpose.subject }),
     command,
+    ...(step !== undefined && { step }),
     exitCode,
     durationMs: Math.round(durationMs),
     outcome,

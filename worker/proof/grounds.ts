@@ -17,7 +17,7 @@ export function groundsOf({ runs, tests }: Pick<Proof, 'runs' | 'tests'>): strin
   const failure = runsFor(runs, 'before', 'rest of the job at the base', 'new tests, old source').findLast(
     (run) => outcomeOf(run) !== 'passed',
   );
-  const subject = targets.length > 0 ? namesOf(targets) : `"${oneLine(failure?.command ?? '', 120)}"`;
+  const subject = targets.length > 0 ? namesOf(targets) : `"${oneLine(failure?.step ?? failure?.command ?? '', 120)}"`;
   // One command may compile and then run tests, of which some cannot pass here.
   const last = runsFor(runs, 'after', 'after, again', 'rest of the job').at(-1);
   const stillFails = targets.length === 0 && last && outcomeOf(last) !== 'passed' && last.command === failure?.command;

@@ -75,6 +75,13 @@ test.each([
   expect(await flagsFor(path, before, after)).toBe('');
 });
 
+test('a marker inside a string is a suppression only where a linter failed', async () => {
+  const code = 'import a\nline = a.removesuffix(" # noqa")';
+  expect(await flagsFor('a.py', 'import a', code)).toBe('');
+  expect(await flagsFor('a.py', 'import a', `${code}  # noqa`)).toMatch(/suppression at a.py:2/);
+  expect(await flagsFor('a.py', 'import a', code, { kind: 'lint' })).toMatch(/suppression/);
+});
+
 test('a cast is flagged only where the type checker failed', async () => {
   expect(await flagsFor('a.ts', 'f(a);', 'f(a as any);', { kind: 'type' })).toMatch(/overrides the type checker/);
   expect(await flagsFor('a.ts', 'f(a);', 'f(a as any);')).toBe('');

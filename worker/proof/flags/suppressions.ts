@@ -1,4 +1,6 @@
+import { blankOut, find, is, isDocstring } from '../../code/syntax/source.ts';
 import { holdsCode } from '../../languages/file-roles.ts';
+import { parseSource } from '../../languages/sources.ts';
 import { isStatic } from '../failure-text.ts';
 import { changedLines, type Edit } from '../patch/edits.ts';
 import { addedSigns, at, type Flag, type FlagInput, type Sighting } from './flag.ts';
@@ -34,6 +36,19 @@ function describe(line: Sighting): Flag {
   return { text: `The patch adds a suppression at ${at(line)}. Check that what it hides is really harmless.` };
 }
 
+/** The patched file's lines, less their string literals. A docstring may hold directives, and so may an interpolation. */
+function linesOutsideStrings({ path, after }: Edit): string[] | undefined {
+  const source = parseSource(path, after);
+  if (!source) return undefined;
+  const plain = find(source, 'string').filter(
+    (node) =>
+      !isDocstring(source, node) &&
+      find(source, 'comment', node).length === 0 &&
+      !node.ancestors().some((outer) => is(source, 'string', outer)),
+  );
+  return blankOut(source, plain).split('\n');
+}
+
 function suppressionsIn(edit: Edit, { failure }: FlagInput): Flag[] {
   const { added, removed } = changedLines(edit);
   const markerOf = (text: string): RegExpExecArray | null =>
@@ -43,13 +58,15 @@ function suppressionsIn(edit: Edit, { failure }: FlagInput): Flag[] {
   const isNew = (text: string): boolean =>
     added.filter((line) => tail(line.text) === tail(text)).length >
     removed.filter((line) => tail(line.text) === tail(text)).length;
+  const testFailed = failure.kind === 'test' && failure.hasReport;
+  // Some linters obey a marker even inside a string, so strings are passed over only where a test failed.
+  const code = testFailed ? linesOutsideStrings(edit) : undefined;
   return added.flatMap(({ number, text }) => {
-    const marker = markerOf(text)?.[1];
+    const marker = markerOf(code?.[number - 1] ?? text)?.[1];
     if (marker === undefined || !isNew(text) || (marker === 'go:build' && edit.before === null)) return [];
     // One rule switched off in the file's own style, when that rule and file had no part in the failure, is housekeeping.
     const rule = NAMES_RULE.exec(tail(text)?.slice(marker.length) ?? '')?.[1];
-    const isUnrelated =
-      rule !== undefined && !failure.text.includes(rule) && failure.kind === 'test' && failure.hasReport;
+    const isUnrelated = rule !== undefined && !failure.text.includes(rule) && testFailed;
     if (isUnrelated && edit.before?.includes(marker)) return [];
     return [describe({ path: edit.path, line: number, text })];
   });

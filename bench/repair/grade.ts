@@ -1,4 +1,5 @@
 import { type CheckRun, failuresOf, type TestResult } from '../../src/domain/check-run.ts';
+import { UsageError } from '../../src/domain/errors.ts';
 import { runCheck } from '../../worker/observe/runners/run-check.ts';
 import type { Environment } from '../../worker/replay/environment/workspace.ts';
 import type { BugCase } from './cases.ts';
@@ -44,6 +45,18 @@ function passes(run: CheckRun, name: string): boolean {
   return tests.length > 0 && tests.every((test) => test.status === 'passed');
 }
 
+/** A red check with no tests named to judge by. What fails with the upstream fix too says nothing of the patch. */
+function gradeWhole(bug: BugCase, after: CheckRun, upstream: CheckRun | null): Grade {
+  const failing = failuresOf(after).map(({ name }) => name);
+  if (upstream === null || upstream.exitCode === 0) return { solved: false, failing };
+  const expected = upstream.tests.filter(({ status }) => status === 'passed').map(({ name }) => name);
+  if (expected.length === 0 || failuresOf(upstream).length === 0) {
+    throw new UsageError(`The check of ${bug.id} fails with the upstream fix too.`, 'Correct its command or setup.');
+  }
+  const unmet = expected.filter((name) => !passes(after, name));
+  return { solved: unmet.length === 0, failing: unmet };
+}
+
 /** The trees are the base, the patched one and the upstream fix, each with the upstream tests laid over it. */
 export async function grade(
   bug: BugCase,
@@ -52,8 +65,10 @@ export async function grade(
   timeoutMs: number,
 ): Promise<Grade> {
   const after = await check(environment, trees.after, timeoutMs);
-  if (after.runners.length === 0 || bug.failToPass.length === 0)
-    return { solved: after.exitCode === 0, failing: after.exitCode === 0 ? [] : bug.failToPass };
+  if (after.runners.length === 0 || bug.failToPass.length === 0) {
+    if (after.exitCode === 0) return { solved: true, failing: [] };
+    return gradeWhole(bug, after, trees.upstream ? await check(environment, trees.upstream, timeoutMs) : null);
+  }
   const mayHaveLostTests = !bug.passToPass && (after.exitCode !== 0 || failuresOf(after).length > 0);
   const before = mayHaveLostTests ? await check(environment, trees.before, timeoutMs) : null;
   const passedBefore = before?.tests.filter((test) => test.status === 'passed').map((test) => test.name) ?? [];

@@ -199,3 +199,22 @@ test('a patch whose added tests meet a threshold on coverage is not said to chan
   });
   expect(proof).toMatchObject(outcome('review', /passes only with what the patch adds to test\/lib.test.js/));
 });
+
+describe('a check of layout that reads like no linter', () => {
+  const files = {
+    'lib.js': LIB,
+    [TESTS]: `\n${nodeTests(RAISES)}`,
+    'test/sample.js': 'let a=1\n',
+    'out.js': 'let a = 1\n',
+  };
+
+  test('a blank line taken out of a test is no change to what it expects', async () => {
+    const project = projectOf(files, `test -n "$(head -1 ${TESTS})"`);
+    expect((await project.prove({ [TESTS]: nodeTests(RAISES) })).verdict).toBe('verified');
+  });
+
+  test('white space in a file that output is compared with is one', async () => {
+    const project = projectOf(files, 'cmp out.js test/sample.js');
+    expect((await project.prove({ 'test/sample.js': 'let a = 1\n' })).verdict).not.toBe('verified');
+  });
+});

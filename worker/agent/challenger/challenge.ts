@@ -2,11 +2,9 @@ import { z } from 'zod';
 import type { CheckRun } from '../../../src/domain/check-run.ts';
 import type { Message, Reply } from '../../../src/domain/message.ts';
 import type { Proof, ProofRun } from '../../../src/domain/proof.ts';
-import { shapeOf } from '../../code/syntax/source.ts';
-import { parseSource } from '../../languages/sources.ts';
 import { createExecutor, type Executor } from '../../proof/executor.ts';
 import { survivingMutants } from '../../proof/experiments/mutants.ts';
-import { type Edit, readEdits } from '../../proof/patch/edits.ts';
+import { changesOnlyLayout, readEdits } from '../../proof/patch/edits.ts';
 import type { Patch } from '../../proof/patch/trees.ts';
 import type { Environment } from '../../replay/environment/workspace.ts';
 import type { ToolDefinition } from '../models/model.ts';
@@ -57,12 +55,6 @@ function codeIn({ calls, text }: Reply): string | undefined {
   } catch {
     return undefined;
   }
-}
-
-function changesOnlyLayout({ path, oldPath, before, after }: Edit): boolean {
-  if (path !== oldPath || before?.replace(/\s/g, '') !== after?.replace(/\s/g, '')) return false;
-  const [old, patched] = [parseSource(path, before), parseSource(path, after)];
-  return old !== null && patched !== null && before !== after && shapeOf(old) === shapeOf(patched);
 }
 
 async function challengePatch(request: ChallengeRequest, patch: Patch, executor: Executor): Promise<Outcome> {

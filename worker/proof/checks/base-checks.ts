@@ -1,6 +1,7 @@
 import { type CheckRun, failuresOf, type TestResult } from '../../../src/domain/check-run.ts';
 import { listSome } from '../../../src/domain/text.ts';
 import { isCode } from '../../languages/file-roles.ts';
+import { languageOf } from '../../languages/sources.ts';
 import type { Evidence } from '../evidence.ts';
 import {
   complainsOf,
@@ -13,7 +14,7 @@ import {
   sharesComplaint,
 } from '../failure-text.ts';
 import { describeCheckEdits } from '../patch/check-edits.ts';
-import { changedCode, type Edit, settingEdits, testEdits } from '../patch/edits.ts';
+import { changedCode, changesOnlyLayout, type Edit, settingEdits, testEdits } from '../patch/edits.ts';
 import { missesWhatIsOnly } from '../patch/names.ts';
 import { touchedTests } from '../patch/touched-tests.ts';
 import { withBaseChecks } from '../patch/trees.ts';
@@ -82,6 +83,9 @@ function isLinted(edit: Edit, evidence: Evidence): boolean {
   const isOfStyle = evidence.command?.kind === 'lint' || evidence.command?.kind === 'format';
   // Some formatters name no file.
   if (isOfStyle && isCode(edit.path) && edit.before.replace(/\s/g, '') === edit.after.replace(/\s/g, '')) return true;
+  // Whatever tool complained, such a test does what it did. A file with no tests may be a formatter's expected output.
+  const holdsTests = languageOf(edit.path)?.proof.testFiles.holdsTests.test(edit.before);
+  if (evidence.targets.length === 0 && holdsTests && changesOnlyLayout(edit)) return true;
   const ranNoTest =
     isStatic(evidence.command?.kind) || evidence.targets.some(({ failure }) => failure.status === 'unloadable');
   const isOfUnusedCode = ranNoTest && complaints.every((line) => UNUSED.test(line));

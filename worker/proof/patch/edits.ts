@@ -3,7 +3,7 @@ import { diffArrays } from 'diff';
 import type { Plan } from '../../../src/domain/plan.ts';
 import type { FileChange, Repository } from '../../code/git/repository.ts';
 import { SUBMODULE_MODE } from '../../code/git/trees.ts';
-import { blankOut, proseOf } from '../../code/syntax/source.ts';
+import { blankOut, proseOf, shapeOf } from '../../code/syntax/source.ts';
 import { inlineTests } from '../../code/syntax/tests.ts';
 import { holdsCode, isCode, isLockfile, type Role, roleOf } from '../../languages/file-roles.ts';
 import { parseSource } from '../../languages/sources.ts';
@@ -101,6 +101,13 @@ export function codeOf(path: string, text: string | null): string | null {
 
 export function changedCode(edit: Edit): { added: Line[]; removed: Line[] } {
   return changedLines({ before: codeOf(edit.oldPath, edit.before), after: codeOf(edit.path, edit.after) });
+}
+
+/** White space alone has changed, and the syntax tree has not. */
+export function changesOnlyLayout({ path, oldPath, before, after }: Edit): boolean {
+  if (path !== oldPath || before?.replace(/\s/g, '') !== after?.replace(/\s/g, '')) return false;
+  const [old, patched] = [parseSource(path, before), parseSource(path, after)];
+  return old !== null && patched !== null && before !== after && shapeOf(old) === shapeOf(patched);
 }
 
 /** A source file as its code and the tests inside it. */

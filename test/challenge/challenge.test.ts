@@ -163,3 +163,27 @@ test('a sample is a file that the runner ran and that uses the changed code, nev
   const known = { files: new Set(['tests/test_colours.py', 'tests/test_input.py']), targets: [] };
   expect(await samplesFor(files, 'pkg/dates.py', known)).toEqual(['tests/test_input.py']);
 });
+
+test('under a check that names its modules, the tests stand in for one of them', async () => {
+  const suite = (name, value, expected) =>
+    `import unittest\nfrom lib import half\n\n\nclass T(unittest.TestCase):\n    def test_${name}(self):\n        self.assertEqual(half(${value}), ${expected})\n`;
+  const files = {
+    'lib.py': 'def half(n):\n    return n // 2\n',
+    'test_lib.py': suite('odd', 7, 3.5),
+    'run.py': "import unittest\nunittest.main('test_lib')\n",
+  };
+  const named = projectOf(files, 'python3 run.py');
+  const own = await named.prove({ 'lib.py': ['n // 2', 'abs(n) / 2'] });
+  expect(own.runs[0].counts).toMatchObject({ failed: 1 });
+  const result = await challengeWith(JSON.stringify({ code: suite('negative', -7, -3.5) }), {
+    environment: await named.open(),
+    tree: own.tree,
+    proof: own,
+    sampleRun: await runOf(named),
+  });
+  expect(result).toMatchObject({
+    outcome: 'objection',
+    path: 'test_lib.py',
+    reason: expect.stringContaining('negative'),
+  });
+});

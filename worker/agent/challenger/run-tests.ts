@@ -102,6 +102,12 @@ export async function runWrittenTests(executor: Executor, patch: Patch, written:
     after = await run('challenge, after', 'patched');
   }
   const own = ownTests(after, written);
+  const wasPassedOver = hasReport && own.length === 0 && after.tests.length > 0 && !after.timedOut;
+  if (wasPassedOver && placement.mode === 'standalone') {
+    // A check that names its test files runs no new one, so the tests take the place of one that it names.
+    const replacing: Placement = { ...placement, path: placement.sample, mode: 'replacing' };
+    return runWrittenTests(executor, patch, { ...written, placement: replacing });
+  }
   const didNotLoad = own.some((test) => test.status === 'unloadable') || (own.length === 0 && hasReport);
   if (after.timedOut || failedToBuild(after) || didNotLoad) return inconclusive('did not load or did not finish');
 

@@ -1,13 +1,14 @@
+import { DEFAULT_CONFIG } from '../../src/domain/config.ts';
 import { prove } from '../../worker/proof/prove.ts';
 import { environmentOf } from '../support/environment.ts';
 import { makeProject, patchOf } from '../support/folders.ts';
 
 /** Sets a project up once. An edit is a file's new text, null to delete it, or a pair `[old, new]` to replace. */
-export function projectOf(files, command) {
+export function projectOf(files, command, config = DEFAULT_CONFIG) {
   const project = makeProject(files);
   let environment;
   const open = () => {
-    environment ??= environmentOf(project, { command });
+    environment ??= environmentOf(project, { command, config });
     return environment;
   };
   function patch(edits) {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { readLimits } from '../../cli/settings/limits.ts';
-import { DEFAULT_CONFIG } from '../../src/domain/config.ts';
+import { configSchema, DEFAULT_CONFIG } from '../../src/domain/config.ts';
 import { verifyPatch } from '../../worker/pipeline/verify.ts';
 import { repositoryOf } from '../support/environment.ts';
 import { commitFiles, makeProject, patchOf } from '../support/folders.ts';
@@ -181,4 +181,16 @@ describe('experiments', () => {
       }),
     ).toMatchObject(outcome('review', /may only wait/));
   });
+});
+
+test('an experiment on which the install fails is not held against the patch', async () => {
+  const install = `mkdir -p dist && cp lib.js dist && ${NODE_TEST}`;
+  const files = { '.gitignore': 'dist\n', 'lib.js': LIB, [TESTS]: nodeTests(RAISES) };
+  const project = projectOf(files, NODE_TEST, configSchema.parse({ setup: { install } }));
+  const environment = await project.open();
+  const before = await environment.runJob(environment.commit, { timeoutMs: 120_000 });
+  const proof = await project.prove({ 'lib.js': FIX, [TESTS]: nodeTests(RAISES, LOWERS) }, { before });
+  expect(proof.runs).toContainEqual(expect.objectContaining({ phase: 'new tests, old source', command: install }));
+  expect(proof.verdict).toBe('review');
+  expect(proof.reasons.join()).not.toContain('no longer installs');
 });

@@ -4,7 +4,7 @@ import type { ProofRun } from '../../src/domain/proof.ts';
 import { meaningOf, type Phase } from '../../src/domain/proof-phases.ts';
 import { type CheckOptions, runCheck } from '../observe/runners/run-check.ts';
 import { failedStepOf } from '../replay/control/same-failure.ts';
-import type { Environment, Workspace } from '../replay/environment/workspace.ts';
+import { type Environment, SetupFailure, type Workspace } from '../replay/environment/workspace.ts';
 import { excerptOf } from './failure-text.ts';
 import { passed, testsOf } from './results.ts';
 
@@ -64,6 +64,12 @@ function withSteps(workspace: Workspace, checks: readonly Step[]): Workspace {
   return Object.create(workspace, { environment: { value: environment } });
 }
 
+/** Where the install compiles the project, a variant that does not compile fails there. That says nothing against the patch. */
+function failedInstall({ command, output }: SetupFailure): CheckRun {
+  const nothingRan = { durationMs: 0, runners: [], tests: [], network: { reached: [], refused: [] } };
+  return { ...nothingRan, command, output, exitCode: 1, timedOut: false, buildFailed: true };
+}
+
 function countsOf(tests: readonly TestResult[]): NonNullable<ProofRun['counts']> {
   const count = (status: TestResult['status']): number => tests.filter((test) => test.status === status).length;
   return { passed: count('passed'), failed: count('failed') + count('unloadable'), skipped: count('skipped') };
@@ -97,6 +103,8 @@ export function logEntry(purpose: Purpose, run: CheckRun, only: readonly TestRes
 /** Every run has the package registries, as in CI: a tool may rebuild a project whose files have changed. */
 export function createExecutor(environment: Environment, { timeoutMs, onProgress }: ExecutorOptions): Executor {
   const checkouts = new Map<Side, Checkout>();
+  /** The base and the patch themselves, as opposed to the variants that experiments make of them. */
+  const jobTrees = new Set<string>();
 
   async function leave(side: Side): Promise<void> {
     const checkout = checkouts.get(side);
@@ -124,6 +132,7 @@ export function createExecutor(environment: Environment, { timeoutMs, onProgress
     async job(request) {
       const { side, tree } = request;
       announce(request);
+      jobTrees.add(tree);
       await leave(side);
       const keep = (workspace: Workspace): void => void checkouts.set(side, { workspace, tree, built: false });
       const run = await environment.runJob(tree, { timeoutMs, keep });
@@ -137,7 +146,16 @@ export function createExecutor(environment: Environment, { timeoutMs, onProgress
       const { side, tree, fresh, only, disguise, steps = executor.checkSteps } = request;
       announce(request);
       if (fresh) await leave(side);
-      const checkout = await checkOut(side, tree);
+      const checkout = await checkOut(side, tree).catch((error: unknown) => {
+        if (error instanceof SetupFailure && !jobTrees.has(tree)) return error;
+        throw error;
+      });
+      if (checkout instanceof SetupFailure) {
+        await leave(side);
+        const run = failedInstall(checkout);
+        executor.record(request, run);
+        return run;
+      }
       const run = await runCheck(withSteps(checkout.workspace, steps), {
         only,
         disguise,

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { rewrite } from '../../worker/code/syntax/source.ts';
 import { roleOf } from '../../worker/languages/file-roles.ts';
 import { languageOf, parseSource } from '../../worker/languages/sources.ts';
-import { endAtSameRefusal } from '../../worker/proof/failure-text.ts';
+import { describeFailure, endAtSameRefusal } from '../../worker/proof/failure-text.ts';
 import { followLine, splitInlineTests } from '../../worker/proof/patch/edits.ts';
 import { withBaseSettings } from '../../worker/proof/patch/manifests.ts';
 import { disablesTests, weakensCheck } from '../../worker/proof/patch/weakening.ts';
@@ -129,4 +129,13 @@ test('two runs end at the same refusal only if nothing else fails from there on'
   expect(endAtSameRefusal(good, runOf(upload, [{ status: 'failed' }]))).toBe(false);
   expect(endAtSameRefusal(good, runOf('error: unused import\nBUILD FAILURE'))).toBe(false);
   expect(endAtSameRefusal(runOf(upload, [], []), runOf(upload, [], []))).toBe(false);
+});
+
+test('a count of no failures is not quoted as the cause', () => {
+  const output = [
+    '[INFO] Tests run: 18, Failures: 0, Errors: 0, Skipped: 0 -- in shop.CartTest',
+    '[ERROR] Tests run: 4, Failures: 3, Errors: 0, Skipped: 0 <<< FAILURE! -- in shop.TaxTest',
+    'org.opentest4j.AssertionFailedError: expected: <2> but was: <3>',
+  ].join('\n');
+  expect(describeFailure({ command: 'mvn test', exitCode: 1, output, tests: [] })).toContain('but was: <3>');
 });

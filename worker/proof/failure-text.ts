@@ -2,6 +2,7 @@ import { isDeepStrictEqual, stripVTControlCharacters } from 'node:util';
 import { type CheckRun, failuresOf, type TestResult } from '../../src/domain/check-run.ts';
 import { clip, oneLine } from '../../src/domain/text.ts';
 import type { FailureKind } from '../../src/domain/triage.ts';
+import { errorsOf } from '../replay/control/same-failure.ts';
 import { triageText } from '../replay/log/triage.ts';
 import type { Evidence } from './evidence.ts';
 import { namesOf } from './remarks.ts';
@@ -122,7 +123,8 @@ export function describeFailure(run: CheckRun): string {
     .split('\n')
     .filter((line) => line.trim() !== '' && !EPILOGUE.test(line.trim()));
   const complaints = lines.filter((line) => complaintsIn(line).length > 0);
-  const cause = complaints.find((line) => !WARNING.test(line)) ?? lines.at(-1);
+  const stated = errorsOf(run.output).filter((line) => complaintsIn(line).length > 0);
+  const cause = [...stated, ...complaints].find((line) => !WARNING.test(line)) ?? lines.at(-1);
   const detail = failuresOf(run).length > 0 ? `${namesOf(failuresOf(run))} failed` : oneLine(cause ?? '', 200);
   return `${command} exits with status ${run.exitCode}${detail && ` (${detail})`}`;
 }

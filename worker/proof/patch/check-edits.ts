@@ -46,6 +46,11 @@ const KINDS: readonly Kind[] = [
     deed: "changes a linter's settings",
     question: 'Confirm that the old rule was wrong.',
   },
+  {
+    applies: ({ role }) => role === 'build',
+    deed: 'changes the build',
+    question: 'Confirm that it builds and checks as much as before.',
+  },
   { applies: isSetting, deed: 'changes how the check is run', question: 'Confirm that it checks as much as before.' },
   {
     applies: ({ path }) => isExpectedOutput(path),

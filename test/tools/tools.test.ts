@@ -2,6 +2,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { parseCall } from '../../worker/agent/models/human.ts';
 import { strayFiles } from '../../worker/agent/stray-files.ts';
 import { createEditTool } from '../../worker/agent/tools/edit.ts';
+import { createEvalTool } from '../../worker/agent/tools/eval.ts';
 import { createGrepTool } from '../../worker/agent/tools/grep.ts';
 import { createListdirTool } from '../../worker/agent/tools/listdir.ts';
 import { createShellTool } from '../../worker/agent/tools/shell.ts';
@@ -43,6 +44,20 @@ test('view numbers the lines, clamps the range and marks breakpoints', async () 
 
 test('the shell has no network, and npm is told not to wait for one', async () => {
   expect(await type('shell npm config get fetch-retries')).toMatch(/^0$/m);
+});
+
+test('grep tells a path that holds nothing from a pattern that matches nothing', async () => {
+  expect(await type('grep {"pattern": "one", "path": "{src,tests}"}')).toContain('holds no text');
+  expect(await type('grep {"pattern": "absent", "path": "src"}')).toBe('No match.');
+});
+
+test('eval names the files that the check itself changed', async () => {
+  const formatting = await (await environmentOf({ 'a.txt': 'a\n' }, { command: 'echo A > a.txt; exit 1' })).open();
+  const baseline = { tests: [], network: { reached: [], refused: [] } };
+  const { output } = await createEvalTool(formatting, baseline, 60_000)
+    .run({})
+    .finally(() => formatting.close());
+  expect(output).toMatch(/changed these files.*a\.txt/);
 });
 
 test('view says where a long range was cut', async () => {

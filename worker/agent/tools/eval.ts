@@ -32,6 +32,13 @@ function describe(run: CheckRun, baseline: CheckRun): string {
   return [heading, ...detailed, ...(others.length > 0 ? [`Also failed: ${listSome(others, 15)}`] : [])].join('\n\n');
 }
 
+/** Formatters and hooks rewrite files as they check them. */
+async function describeRewrites(workspace: Workspace, before: string): Promise<string> {
+  const changes = await workspace.environment.repository.changes(before, await workspace.snapshot());
+  const paths = changes.map(({ path }) => path);
+  return paths.length > 0 ? `\n\nThe check changed these files, which stay changed: ${listSome(paths)}` : '';
+}
+
 export function createEvalTool(
   workspace: Workspace,
   baseline: CheckRun,
@@ -44,11 +51,12 @@ export function createEvalTool(
     input,
 
     async run(): Promise<ToolResult> {
+      const before = await workspace.snapshot();
       const run = await runCheck(workspace, { timeoutMs, registries: neededRegistries(baseline) });
       const evidence = await evidenceFor?.(run).catch(() => '');
       const shown = evidence ? `\n\n<evidence note="on your new test; it may mislead">\n${evidence}\n</evidence>` : '';
       return {
-        output: describe(run, baseline) + shown,
+        output: describe(run, baseline) + (await describeRewrites(workspace, before)) + shown,
         details: { passed: run.exitCode === 0 && failuresOf(run).length === 0 },
       };
     },

@@ -17,6 +17,11 @@ const input = z.object({
 });
 type Input = z.infer<typeof input>;
 
+async function hasFiles(sandbox: Sandbox, pathspec: string): Promise<boolean> {
+  const argv = [...GREP, '-q', '-e', '.', '--', pathspec, ':!*node_modules/*'];
+  return (await sandbox.run({ argv, timeoutMs: 30_000 })).exitCode !== NO_MATCH;
+}
+
 /** Matches in `focus` come first, then those in the same folders, then the rest. */
 export function createGrepTool(sandbox: Sandbox, focus: () => string[]): Tool<Input> {
   return {
@@ -38,6 +43,12 @@ export function createGrepTool(sandbox: Sandbox, focus: () => string[]): Tool<In
         if (lines.length > MOST_LINES) note = '… and more. Narrow the pattern or the path.';
         if (killedBy !== null) note = 'Time ran out. Narrow the path.';
         if (note) break;
+      }
+      if (lines.length === 0 && !note && !(await hasFiles(sandbox, given))) {
+        return {
+          failed: true,
+          output: `${given} holds no text that is searched, and ignored files are not. Give one folder, file or glob, with no braces.`,
+        };
       }
       const shown = lines.slice(0, MOST_LINES).map((line) => line.slice(0, LONGEST_LINE));
       return { output: [...shown, note].join('\n').trim() || 'No match.' };

@@ -100,6 +100,11 @@ test('listdir goes as deep as asked, but not into .git', async () => {
   expect(listing).not.toContain('.git/HEAD');
 });
 
+test('shell shows as much of a command that worked as view does of a file', async () => {
+  expect(await type('shell seq 2900')).toMatch(/^1\n(\d+\n){2898}2900\n\[exit 0\]$/);
+  expect(await type('shell seq 4000')).toContain('the whole output is in');
+});
+
 test('shell keeps both ends of a long output, and the whole where the agent can read it', async () => {
   const output = await type('shell seq 50000; exit 3');
   expect(output).toMatch(/^1\n[\s\S]{0,8000}50000\n.*\n\[exit 3\]$/);

@@ -10,6 +10,8 @@ import type { Tool, ToolResult } from './tool.ts';
 
 const DEFAULT_SECONDS = 120;
 const MOST_CHARACTERS = 8000;
+/** A command that worked was mostly run to be read, so it gets the room that `view` has. */
+const MOST_CHARACTERS_ON_SUCCESS = 14_000;
 
 /** With no network, `npx` for a tool that is not installed would otherwise try for over a minute. */
 const NO_RETRIES = { npm_config_fetch_retries: '0', PIP_RETRIES: '0', CARGO_NET_RETRY: '0' };
@@ -24,8 +26,7 @@ function statusOf({ exitCode, killedBy, durationMs }: CommandResult): string {
 }
 
 /** A failed command's cause may be anywhere in its output, so the lines that tell it are kept beside both ends. */
-function shorten(text: string, hasFailed: boolean): string {
-  if (text.length <= MOST_CHARACTERS || !hasFailed) return clip(text, MOST_CHARACTERS);
+function shortenFailure(text: string): string {
   const { excerpt } = triageText(text);
   const ends = clip(text, MOST_CHARACTERS - excerpt.length);
   const isShown = excerpt.split('\n').every((line) => line === '…' || ends.includes(line));
@@ -40,7 +41,7 @@ export function createShellTool(
   const env = { ...workspace.environment.plan.steps.findLast((step) => step.phase === 'check')?.env, ...NO_RETRIES };
   return {
     name: 'shell',
-    description: 'Run a bash command in the checkout. No state or process outlasts the call.',
+    description: `Run a bash command in the checkout. No state or process outlasts the call. Shows ${MOST_CHARACTERS_ON_SUCCESS} characters at most.`,
     input,
     shortForm: (words: string): Input => ({ command: words }),
 
@@ -52,9 +53,11 @@ export function createShellTool(
         outputFile,
       });
       const text = stripVTControlCharacters(result.output).trimEnd();
-      const rest = text.length > MOST_CHARACTERS ? `[the whole output is in ${outputFile}]` : '';
+      const isLongFailure = result.exitCode !== 0 && text.length > MOST_CHARACTERS;
+      const shown = isLongFailure ? shortenFailure(text) : clip(text, MOST_CHARACTERS_ON_SUCCESS);
+      const rest = shown === text ? '' : `[the whole output is in ${outputFile}]`;
       return {
-        output: [shorten(text, result.exitCode !== 0), rest, statusOf(result)].filter(Boolean).join('\n'),
+        output: [shown, rest, statusOf(result)].filter(Boolean).join('\n'),
         details: { exitCode: result.exitCode, killedBy: result.killedBy },
       };
     },

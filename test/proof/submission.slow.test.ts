@@ -20,10 +20,12 @@ test("the agent can answer the challenger's wrong test, and only a fresh context
   const code =
     'import unittest\nfrom stats import mean\nclass More(unittest.TestCase):\n  def test_more(self):\n    self.assertEqual(mean([1, 4]), 3)\n';
   const rulings = ['right', 'wrong'];
-  const aside = ({ tools }) =>
-    tools[0].name === 'rule'
-      ? call('rule', { tests_are: rulings.shift(), reason: 'The mean of 1 and 4 is 2.5.' })
-      : call('write_tests', { code });
+  let question;
+  const aside = ({ tools, messages }) => {
+    if (tools[0].name !== 'rule') return call('write_tests', { code });
+    question = messages[0].text;
+    return call('rule', { tests_are: rulings.shift(), reason: 'The mean of 1 and 4 is 2.5.' });
+  };
   const repairWith = () =>
     bench.run(
       scriptedModel([[FIX, call('submit', { title: 'Divide exactly' })], call('submit', { dispute: 'It is 2.5.' })], {
@@ -36,6 +38,7 @@ test("the agent can answer the challenger's wrong test, and only a fresh context
   const upheld = await repairWith();
   expect(upheld.outputs[1]).toMatch(/review.*test_more.*2.5 != 3.*`dispute`/s);
   expect(upheld.verdict).toBe('review');
+  expect(question).toMatch(/<patch>.*stats\.py.*does not pass without it either.*2\.5 != 3/s);
   expect(await repairWith()).toMatchObject({
     verdict: 'verified',
     title: 'Divide exactly',

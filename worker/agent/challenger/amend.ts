@@ -82,9 +82,12 @@ export async function afterDispute(run: AgentRun, model: Model, proof: Proof, an
     .findLast((found) => found?.tree === proof.tree);
   const own = eventsOf(events, 'proof.finished').find((event) => event.proof.tree === proof.tree)?.proof;
   if (!objection || !own) return proof;
-  const why = await whyTestsAreWrong({ ...objection, problem: await problemOf(run), answer }, askerOf(run, model));
+  const [finding = ''] = proof.reasons;
+  const patch = await run.repository.diff(run.task.commit, objection.tree);
+  const dispute = { ...objection, problem: await problemOf(run), patch, finding, answer };
+  const why = await whyTestsAreWrong(dispute, askerOf(run, model));
   if (why === null) return proof;
-  const withdrawn = `${proof.reasons[0]} A third model call found that test to be wrong, so it was set aside: ${oneLine(why, 200)}`;
+  const withdrawn = `${finding} A third model call found that test to be wrong, so it was set aside: ${oneLine(why, 200)}`;
   const { verdict, reasons, topics } = own;
   const amended = { ...proof, verdict, reasons, topics, notChecked: [withdrawn, ...proof.notChecked] };
   await recordProof(run, objection.tree, amended);

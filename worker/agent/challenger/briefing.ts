@@ -4,9 +4,10 @@ import { clip } from '../../../src/domain/text.ts';
 import { roleOf } from '../../languages/file-roles.ts';
 import { languageOf } from '../../languages/sources.ts';
 import type { Mutant } from '../../proof/experiments/mutants.ts';
-import { changedLines, type Edit } from '../../proof/patch/edits.ts';
+import type { Edit } from '../../proof/patch/edits.ts';
 import type { Patch } from '../../proof/patch/trees.ts';
 import { renderPrompt } from '../prompts/render.ts';
+import { excerptOf } from './excerpt.ts';
 import { OBSERVATIONS_FILE } from './observations.ts';
 import type { Placement } from './placement.ts';
 
@@ -33,23 +34,9 @@ const BUDGET = {
 };
 const MOST_SOURCE_FILES = 4;
 const MOST_NEIGHBOURS = 2;
-const CONTEXT_LINES = 25;
 
 function tagged(path: string, text: string): string {
   return `<file path="${path}">\n${text.trimEnd()}\n</file>`;
-}
-
-/** A short file whole, and of a long one the surroundings of each change. */
-function excerpt(before: string | null, after: string, limit: number): string {
-  if (after.length <= limit) return after;
-  const { added, removed } = changedLines({ before, after });
-  const changed = (added.length > 0 ? added : removed).map(({ number }) => number);
-  const isNear = (index: number): boolean => changed.some((number) => Math.abs(number - index) <= CONTEXT_LINES);
-  const lines = after.split('\n').flatMap((line, index) => {
-    if (isNear(index)) return [line];
-    return isNear(index + 1) ? ['…'] : [];
-  });
-  return clip(lines.join('\n'), limit);
 }
 
 /** Unchanged files beside the changed ones that these name. The real fault may lie there, behind a patched caller. */
@@ -76,9 +63,7 @@ export async function brief({
   const changed = patch.edits
     .filter(({ role, after }) => role === 'source' && after !== null)
     .slice(0, MOST_SOURCE_FILES);
-  const source = changed.map(({ path, before, after }) =>
-    tagged(path, excerpt(before, after ?? '', BUDGET.source / changed.length)),
-  );
+  const source = changed.map((edit) => tagged(edit.path, excerptOf(edit, BUDGET.source / changed.length)));
   for (const path of await neighboursOf(patch, changed)) {
     source.push(tagged(path, clip((await repository.readFile(tree, path)) ?? '', BUDGET.neighbour)));
   }

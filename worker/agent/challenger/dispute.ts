@@ -6,9 +6,12 @@ import type { Ask } from './challenge.ts';
 
 export interface Dispute {
   problem: string;
+  patch: string;
   /** The challenger's file, and what its failing tests printed. */
   tests: string;
   output: string;
+  /** What became of them without the patch. */
+  finding: string;
   /** Why the patch's author holds them to be wrong. */
   answer: string;
 }
@@ -25,11 +28,14 @@ const RULE: ToolDefinition = {
 };
 
 /** Asks a fresh context whether the challenger's failing tests are wrong. Resolves to why, or null if they stand. */
-export async function whyTestsAreWrong({ problem, tests, output, answer }: Dispute, ask: Ask): Promise<string | null> {
+export async function whyTestsAreWrong(dispute: Dispute, ask: Ask): Promise<string | null> {
+  const { problem, patch, tests, output, finding, answer } = dispute;
   const text = renderPrompt('challenge-dispute', {
     problem: clip(problem, 6000),
+    patch: clip(patch, 6000),
     tests: clip(tests, 8000),
     output,
+    finding,
     answer: clip(answer, 1500),
   });
   const { calls } = await ask([{ role: 'user', text }], [RULE]);

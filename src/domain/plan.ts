@@ -58,6 +58,8 @@ const stepSchema = z.object({
   within: z.array(groupSchema).optional(),
   /** The job goes on without it if it is seen to lack a host or a secret. Only other people's actions are. */
   dispensable: z.boolean().optional(),
+  /** A build that nobody asked for, put before a given command in case that needs it. */
+  guessed: z.boolean().optional(),
   usesSecrets: z.boolean().optional(),
   timeoutMinutes: z.number().optional(),
   failedInCi: z.boolean().optional(),

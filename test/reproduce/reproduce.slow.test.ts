@@ -84,3 +84,34 @@ describe('bisection', () => {
     expect((await reproduced(project, 'sh check.sh', { goodCommit: culprit })).culprit).toBeNull();
   });
 });
+
+describe('a build that was only guessed to be needed', () => {
+  const project = (build, test) => ({
+    'package.json': JSON.stringify({ name: 'p', main: 'dist/index.js', scripts: { build } }),
+    '.gitignore': 'dist\n',
+    'test/a.test.js': `${HEAD} const built = require('../dist/index.js'); test('fine', () => {}); ${test}`,
+  });
+  const EMITS = 'mkdir -p dist && touch dist/index.js';
+
+  test("does not hide the command's own failure", async () => {
+    const files = project(`${EMITS} && exit 2`, "test('adds', () => assert.equal(1, 2));");
+    expect(await reproduced(files, 'node test/a.test.js')).toMatchObject({
+      outcome: 'reproduced',
+      failingTests: ['adds'],
+      differences: expect.arrayContaining([expect.stringMatching(/npm run build.*runs without it/)]),
+    });
+  });
+
+  test('is no reproduction of a command that passes', async () => {
+    const { outcome } = await reproduced(project(`${EMITS} && exit 2`, ''), 'node test/a.test.js');
+    expect(outcome).toBe('not_reproduced');
+  });
+
+  test('is the failure when the tests cannot load without it', async () => {
+    expect(await reproduced(project('exit 2', ''), 'node test/a.test.js')).toMatchObject({
+      outcome: 'reproduced',
+      command: 'npm run build',
+      differences: [],
+    });
+  });
+});

@@ -1,7 +1,7 @@
 import { failuresOf, type JobRun, type StepOutcome, type TestResult } from '../../../src/domain/check-run.ts';
 import { listSome } from '../../../src/domain/text.ts';
 import { runCheck } from '../../observe/runners/run-check.ts';
-import type { Workspace } from '../environment/workspace.ts';
+import type { Environment, Workspace } from '../environment/workspace.ts';
 import { nameOf } from './describe.ts';
 import { missingProgramIn, needsHosts, needsProgram, SETTINGS } from './hints.ts';
 
@@ -35,13 +35,14 @@ async function lacks(program: string, { sandbox, env }: Workspace): Promise<bool
 }
 
 /** An earlier step that was to provide something, and did not. */
-function unmetStep({ steps, failedStep, tests }: JobRun): StepOutcome | undefined {
+function unmetStep({ steps, failedStep, tests }: JobRun, { plan }: Environment): StepOutcome | undefined {
   const earlier = steps.slice(0, failedStep ? steps.indexOf(failedStep) : 0);
   const has = (wanted: TestResult['status']): boolean => tests.some(({ status }) => status === wanted);
   // Installs often call home to no purpose, so a refusal counts only where code did not load, or never ran.
   const codeRan = has('failed') || (has('passed') && !has('unloadable'));
-  return earlier.find(({ outcome, phase, refused }) => {
-    if (phase === 'check') return false;
+  const isGuess = (script: string): boolean => plan.steps.some(({ guessed, run }) => guessed && run === script);
+  return earlier.find(({ run, outcome, phase, refused }) => {
+    if (phase === 'check' || (codeRan && isGuess(run))) return false;
     return outcome === 'unreplayable' || outcome === 'failure' || (refused.length > 0 && !codeRan);
   });
 }
@@ -60,7 +61,7 @@ export async function observeObstacle(run: JobRun, workspace: Workspace, timeout
   const program = testsFailed ? undefined : missingProgramIn(run.output);
   const isMissing = (program && (await lacks(program, workspace))) || (run.exitCode === NOT_FOUND && !testsFailed);
   // A program is most often missing because its installer failed, which `curl … | sh` does with status 0.
-  const unmet = unmetStep(run);
+  const unmet = unmetStep(run, workspace.environment);
   if (!unmet) return isMissing ? { text: needsProgram(program ?? 'a program') } : null;
   const why =
     unmet.refused.length > 0

@@ -123,13 +123,14 @@ export async function blueprintOfManifests(
   );
   const isNeeded = (one: FoundProject): boolean =>
     found.length === 1 || tested.includes(one) || one.ecosystem.programs.test(given ?? '');
+  const builds = found.filter(isNeeded).flatMap(({ recipe, folder }) => stepsOf('build', recipe.build, folder));
   const steps = [
     ...found.flatMap((one) =>
       stepsOf('install', one.recipe.install, one.folder).map((step) =>
         isNeeded(one) ? step : { ...step, continueOnError: true },
       ),
     ),
-    ...found.filter(isNeeded).flatMap(({ recipe, folder }) => stepsOf('build', recipe.build, folder)),
+    ...builds.map((step) => (given ? { ...step, guessed: true } : step)),
     ...(command
       ? stepsOf('check', command, cwd)
       : tested.flatMap(({ recipe, folder }) => stepsOf('check', recipe.test ?? [], folder))),

@@ -5,13 +5,13 @@ import {
   certificateFiles,
   clientVariables,
 } from './egress/client-settings.ts';
-import { createGitHubIdentity, type GitHubIdentity } from './egress/github/identity.ts';
-import { GitHubSite } from './egress/github/site.ts';
 import { type RegistrySettings, withoutLogins } from './egress/operator-settings.ts';
 import { allowListed } from './egress/policy.ts';
 import { EgressProxy, type HostPolicy } from './egress/proxy.ts';
 import { type Manager, Registries } from './egress/registries.ts';
 import { secretsIn } from './egress/secrets.ts';
+import { createIdentity, type Identity } from './egress/sites/identity.ts';
+import { Sites } from './egress/sites/sites.ts';
 import type { Upstream } from './egress/upstream.ts';
 import { GUEST_FOLDER } from './guest-setup.ts';
 import type { MachineSpec, Machines } from './machine.ts';
@@ -45,19 +45,18 @@ export function createDriver(machines: Machines, egress: EgressOptions): Sandbox
     .map(withoutLogins);
   const registries = new Registries(egress.folder, [machines.variant, registryEnv, files, privateIndexes], probe);
   const packages = new PackageStore(egress.condaChannel, runInBuilder);
-  let ownIdentity: Promise<GitHubIdentity> | undefined;
+  let ownIdentity: Promise<Identity> | undefined;
 
   async function start(spec: MachineSpec, policyFor: (access: NetworkAccess) => HostPolicy): Promise<Sandbox> {
-    ownIdentity ??= createGitHubIdentity();
+    ownIdentity ??= createIdentity();
     const identity = await ownIdentity;
     const machine = await machines.start(spec);
     return SupervisedSandbox.attach(
       { ...machine, env: { ...machine.env, ...registryEnv } },
       packages,
       (access, env) => {
-        const github =
-          access.repositories && new GitHubSite({ ...egress, repositories: access.repositories, identity });
-        const proxy = new EgressProxy(policyFor(access), egress.upstream, github);
+        const sites = new Sites(access, { ...egress, identity });
+        const proxy = new EgressProxy(policyFor(access), egress.upstream, sites);
         const credentials = access.withCredentials ? egress.credentials : {};
         return {
           env: { ...clientVariables(env), ...credentials },

@@ -15,7 +15,12 @@ export interface NetworkAccess {
   withCredentials?: boolean;
   /** Lets it read public repositories as if from github.com, with no route to that. */
   repositories?: PublicRepositories;
+  /** What it is given when it downloads one of these toolchains' install scripts. */
+  installScripts?: InstallScripts;
 }
+
+/** Each makes a script from the version that the address names, or `latest`. */
+export type InstallScripts = Record<'uv' | 'poetry' | 'rustup' | 'bun' | 'deno', (version: string) => string>;
 
 /** An archive, a single file or something of a release. */
 export interface PublicFile {

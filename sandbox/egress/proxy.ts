@@ -4,8 +4,9 @@ import http from 'node:http';
 import net from 'node:net';
 import type { Duplex } from 'node:stream';
 import tls from 'node:tls';
-import type { GitHubSite } from './github/site.ts';
 import { mayConnect, type Target } from './host-rules.ts';
+import type { Site } from './sites/site.ts';
+import type { Sites } from './sites/sites.ts';
 import { bypasses, type Upstream } from './upstream.ts';
 
 export type HostPolicy = (target: Target, lineage: readonly string[]) => Promise<'exact' | 'wildcard' | null>;
@@ -18,7 +19,7 @@ class Refusal extends Error {}
 
 /**
  * One command's HTTP proxy. It listens nowhere: connections arrive over the sandbox's channel. TLS passes unread,
- * except where the worker itself answers for GitHub.
+ * except where the worker itself answers for a host.
  */
 export class EgressProxy {
   readonly #server = http.createServer();
@@ -30,11 +31,11 @@ export class EgressProxy {
   readonly #open = new Set<Duplex>();
   readonly #policy: HostPolicy;
   readonly #upstream?: Upstream;
-  readonly #github?: GitHubSite;
+  readonly #sites?: Sites;
   #closed = false;
 
-  constructor(policy: HostPolicy, upstream?: Upstream, github?: GitHubSite) {
-    this.#github = github;
+  constructor(policy: HostPolicy, upstream?: Upstream, sites?: Sites) {
+    this.#sites = sites;
     this.#policy = policy;
     this.#upstream = upstream;
     this.#server.on('connect', (request, client, head) => void this.#tunnel(request, client, head));
@@ -55,10 +56,10 @@ export class EgressProxy {
   async #tunnel(request: http.IncomingMessage, client: Duplex, head: Buffer): Promise<void> {
     try {
       const url = new URL(`https://${request.url}`);
-      if (this.#github?.answersFor(url)) {
+      if (this.#sites?.at(url)) {
         client.write(ESTABLISHED);
         client.unshift(head);
-        const decrypted = this.#track(this.#github.decrypt(client));
+        const decrypted = this.#track(this.#sites.decrypt(client));
         this.#origins.set(decrypted, url.origin);
         this.#server.emit('connection', decrypted);
         return;
@@ -78,7 +79,8 @@ export class EgressProxy {
   async #forward(request: http.IncomingMessage, response: http.ServerResponse): Promise<void> {
     try {
       const url = new URL(`${this.#origins.get(request.socket) ?? ''}${request.url}`);
-      if (this.#github?.answersFor(url)) return await this.#answerAs(this.#github, url, request, response);
+      const site = this.#sites?.at(url);
+      if (site) return await this.#answerAs(site, url, request, response);
       if (url.protocol !== 'http:') throw new Error('only http: can be fetched without a tunnel');
       const remote = await this.#dial(url, request.socket);
       const { 'proxy-authorization': _login, 'proxy-connection': _reuse, ...headers } = request.headers;
@@ -97,16 +99,10 @@ export class EgressProxy {
     }
   }
 
-  async #answerAs(
-    github: GitHubSite,
-    url: URL,
-    request: http.IncomingMessage,
-    response: http.ServerResponse,
-  ): Promise<void> {
+  async #answerAs(site: Site, url: URL, request: http.IncomingMessage, response: http.ServerResponse): Promise<void> {
     const name = `${url.hostname}:${portOf(url)}`;
-    const lacking = await github.answer(url, request, response);
-    if (lacking === 'route') throw this.#refuse(name, 'of which it serves only public repositories, for reading');
-    if (lacking) throw this.#refuse(`github.com/${lacking.repository}`, 'of which it has no public copy');
+    const lack = await site.answer(url, request, response);
+    if (lack) throw this.#refuse(lack.name ?? name, lack.why);
     note(this.#reached, name);
   }
 

@@ -1,18 +1,20 @@
 import { KeyObject, webcrypto } from 'node:crypto';
 import tls from 'node:tls';
-import { GITHUB_HOSTS } from './addresses.ts';
+import { GITHUB_HOSTS } from '../github/addresses.ts';
+import { INSTALLER_HOSTS } from './installers.ts';
 
-/** With this the worker speaks TLS in GitHub's name. Only sandboxes trust its authority. */
-export interface GitHubIdentity {
+/** With this the worker speaks TLS in the name of its sites' hosts. Only sandboxes trust its authority. */
+export interface Identity {
   authorityPem: string;
   context: tls.SecureContext;
 }
 
+const HOSTS = [...GITHUB_HOSTS, ...INSTALLER_HOSTS];
 const ALGORITHM = { name: 'ECDSA', namedCurve: 'P-256', hash: 'SHA-256' };
 const DAY_MS = 24 * 60 * 60 * 1000;
 
 /** The authority's key signs this one certificate and is forgotten. Neither key is ever stored. */
-export async function createGitHubIdentity(): Promise<GitHubIdentity> {
+export async function createIdentity(): Promise<Identity> {
   await import('reflect-metadata');
   const x509 = await import('@peculiar/x509');
   const newKeys = (): Promise<webcrypto.CryptoKeyPair> =>
@@ -41,7 +43,7 @@ export async function createGitHubIdentity(): Promise<GitHubIdentity> {
     publicKey: serverKeys.publicKey,
     signingKey: authorityKeys.privateKey,
     extensions: [
-      new x509.SubjectAlternativeNameExtension(GITHUB_HOSTS.map((value) => ({ type: 'dns', value }))),
+      new x509.SubjectAlternativeNameExtension(HOSTS.map((value) => ({ type: 'dns', value }))),
       new x509.ExtendedKeyUsageExtension([x509.ExtendedKeyUsage.serverAuth]),
       await x509.AuthorityKeyIdentifierExtension.create(authorityKeys.publicKey),
     ],

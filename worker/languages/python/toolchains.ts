@@ -101,13 +101,13 @@ async function fromPypi(supplier: Supplier, name: string, wanted: string): Promi
 
 /** Gives the date to the commands that resolve apart from a project's lockfile. */
 async function datedUv(supplier: Supplier, provided: Provided, asOf: string): Promise<Provided> {
-  const folder = `${TOOLS}/dated-uv/${provided.version}`;
+  const home = `${TOOLS}/dated-uv/${provided.version}`;
   const dated = `export UV_EXCLUDE_NEWER=${shellQuote(asOf)}`;
   for (const [name, setting] of Object.entries({ uv: `case "$1" in build | tool) ${dated} ;; esac`, uvx: dated })) {
     const script = `#!/bin/sh\n${setting}\nexec ${provided.home}/bin/${name} "$@"\n`;
-    await supplier.run(`printf %s ${shellQuote(script)} | install -D /dev/stdin ${folder}/${name}`);
+    await supplier.run(`printf %s ${shellQuote(script)} | install -D /dev/stdin ${home}/bin/${name}`);
   }
-  return { ...provided, path: [folder, ...provided.path] };
+  return { ...provided, home, path: [`${home}/bin`, ...provided.path] };
 }
 
 const uv: Toolchain = {

@@ -2,6 +2,7 @@ import { GUEST_FOLDER } from '../../../sandbox/guest-setup.ts';
 import { type CommandResult, type NetworkAccess, SCRATCH } from '../../../sandbox/sandbox.ts';
 import type { Step } from '../../../src/domain/plan.ts';
 import { listSome, shellQuote } from '../../../src/domain/text.ts';
+import { INSTALL_SCRIPTS } from '../../languages/install-scripts.ts';
 import { Unknown } from '../workflow/expressions.ts';
 import { purposeOf } from '../workflow/phases.ts';
 import {
@@ -176,7 +177,7 @@ export class StepRunner {
         timeoutMs: limits.timeoutMs,
         maxOutputBytes: limits.maxOutputBytes,
         outputFile: limits.outputFile,
-        network: access,
+        network: access && { ...access, installScripts: INSTALL_SCRIPTS },
         // As in CI, a server that one of a workflow's steps starts is there for the next.
         leaveRunning: step.id !== undefined && step.id !== this.#lastStep,
         signal,

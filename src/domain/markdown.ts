@@ -6,7 +6,8 @@ const CLOSING_KEYWORD = /\b(clos|fix|resolv)(?=(?:e|es|ed)?\W{1,5}(?:[\w./-]{0,2
 const SKIPS_CI = /\[(?=(?:skip|no)\s+(?:ci|actions)\]|(?:ci|actions)\s+skip\])|\bskip(?=-checks:)/gi;
 const INVISIBLE = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
 /** A code span as the writer meant it, or a word that GitHub would turn into a mention, a reference or a link. */
-const SPAN_OR_ACTIVE_WORD = /`([^`]+)`|((?:https?:\/\/|www\.)[^\s`]*[^\s`.,;:)]|@[\w/-]+|#\d+|\bGH-\d+)/gi;
+const SPAN_OR_ACTIVE_WORD =
+  /`([^`]+)`|((?:https?:\/\/|www\.)[^\s`]*[^\s`.,;:)]|(?:(?<![\w./-])[\w./-]+)?@[\w/-]+(?:\.[\w/-]+)*|#\d+|\bGH-\d+)/gi;
 
 /**
  * Breaks what acts even inside code: closing keywords and orders to skip CI, once a squash makes them a commit

@@ -105,3 +105,8 @@ test('clipping never exceeds the limit, and leaves short text alone', () => {
     { seed: 1 },
   );
 });
+
+test('a name with a version is quoted as one word, and no mention is left beside it', () => {
+  expect(inert('Ran owner/action@v1.0.1.')).toBe('Ran `owner/action@v1.0.1`.');
+  expect(inert('@one@two')).toBe('`@one` `@two`');
+});

@@ -1,5 +1,5 @@
 import type { Duplex, Readable, Writable } from 'node:stream';
-import type { SandboxDriver, SandboxSpec } from './sandbox.ts';
+import type { NetworkUse, SandboxDriver, SandboxSpec } from './sandbox.ts';
 
 /** What a driver provides: an isolated, running supervisor. `SupervisedSandbox` does the rest for both drivers. */
 export interface Machine {
@@ -36,5 +36,5 @@ export interface Grant {
   /** Serves one proxy connection. `lineage` holds words from the command lines of the client and its ancestors. */
   serve(connection: Duplex, lineage: readonly string[]): void;
   /** Ends all connections, and says which hosts were asked for. */
-  close(): { reached: string[]; refused: string[] };
+  close(): NetworkUse;
 }

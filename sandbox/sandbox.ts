@@ -100,8 +100,15 @@ export interface CommandResult {
   /** Only after `leaveRunning`. */
   leftRunning?: boolean;
   durationMs: number;
-  /** As `host:port`. */
-  network: { reached: string[]; refused: string[] };
+  network: NetworkUse;
+}
+
+/** The hosts that a command asked for, as `host:port`. */
+export interface NetworkUse {
+  reached: string[];
+  refused: string[];
+  /** Those of `reached` to which no connection could be made, if there are any. */
+  unanswered?: string[];
 }
 
 /** A long-lived process: a debugger or a service. It ends with the sandbox at the latest. */

@@ -4,6 +4,7 @@ import http from 'node:http';
 import net from 'node:net';
 import type { Duplex } from 'node:stream';
 import tls from 'node:tls';
+import type { NetworkUse } from '../sandbox.ts';
 import { mayConnect, type Target } from './host-rules.ts';
 import type { Site } from './sites/site.ts';
 import type { Sites } from './sites/sites.ts';
@@ -28,6 +29,8 @@ export class EgressProxy {
   readonly #origins = new WeakMap<object, string>();
   readonly #reached = new Set<string>();
   readonly #refused = new Set<string>();
+  readonly #connected = new Set<string>();
+  readonly #failed = new Set<string>();
   readonly #open = new Set<Duplex>();
   readonly #policy: HostPolicy;
   readonly #upstream?: Upstream;
@@ -47,10 +50,11 @@ export class EgressProxy {
     this.#server.emit('connection', connection);
   }
 
-  close(): { reached: string[]; refused: string[] } {
+  close(): NetworkUse {
     this.#closed = true;
     for (const connection of this.#open) connection.destroy();
-    return { reached: [...this.#reached], refused: [...this.#refused] };
+    const unanswered = [...this.#failed].filter((name) => !this.#connected.has(name));
+    return { reached: [...this.#reached], refused: [...this.#refused], ...(unanswered.length > 0 && { unanswered }) };
   }
 
   async #tunnel(request: http.IncomingMessage, client: Duplex, head: Buffer): Promise<void> {
@@ -119,6 +123,17 @@ export class EgressProxy {
     if (!match) throw this.#refuse(name, 'which is neither a package registry nor in AGENT_FIX_ALLOWED_HOSTS');
     if (this.#closed) throw new Error('the command has ended');
     note(this.#reached, name);
+    try {
+      const remote = await this.#connect(target, name, match);
+      note(this.#connected, name);
+      return remote;
+    } catch (error) {
+      if (!(error instanceof Refusal)) note(this.#failed, name);
+      throw error;
+    }
+  }
+
+  async #connect(target: Target, name: string, match: 'exact' | 'wildcard'): Promise<Duplex> {
     if (this.#upstream && !bypasses(this.#upstream, target)) return this.#throughUpstream(this.#upstream.url, name);
 
     const resolved = await lookup(withoutBrackets(target.host), { all: true });

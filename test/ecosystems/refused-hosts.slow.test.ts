@@ -72,3 +72,18 @@ it('does without a Python development requirement on a refused host', async () =
   expect(environment.plan.differences).toEqual([expect.stringMatching(/remote @.*could not be fetched/)]);
   await expectSetupBlamed(environment);
 });
+
+it('blames set-up when an allowed host does not answer, but not when it answers with an error', async () => {
+  const [answering, silent] = [await emptyServer(), await emptyServer()];
+  await new Promise((resolve) => servers.pop().close(resolve));
+  const allowing = await testDriver({ AGENT_FIX_ALLOWED_HOSTS: `${answering},${silent}` });
+  const reproductionOf = async (host) => {
+    const environment = await environmentOf({ a: '' }, { driver: allowing, command: `curl -sf http://${host}/` });
+    return (await reproduce({ environment, task: {}, timeoutMs: 60_000, evidence: false })).reproduction;
+  };
+  expect(await reproductionOf(silent)).toMatchObject({
+    outcome: 'setup_failed',
+    summary: expect.stringContaining(`${silent}, to which the worker could not connect`),
+  });
+  expect((await reproductionOf(answering)).outcome).toBe('reproduced');
+});

@@ -91,6 +91,7 @@ test.each([
   [['cart.py:4: error: Name "tax" is not defined', 'Found 1 error in 1 file (checked 3 source files)'], 0],
   [['FAIL: test_sum (tests.CartTest)', 'AssertionError: 3 != 4', 'FAILED (failures=1)', 'All done'], 1],
   [['[INFO] BUILD FAILURE', '[ERROR] Failed to execute goal a:b:1:report on project cart: no such file'], 1],
+  [['* What went wrong:', 'Plugin prices is in none of these sources', '* Try:', '> Get more help.'], 1],
   [['checking prices', 'prices.csv is out of order'], 1],
 ])('leads with the line that states the error (%#)', (output, index) => {
   expect(triageText(job(step('./ci.sh', output))).errors[0]).toBe(output[index]);

@@ -17,6 +17,11 @@ const TELLING_LINES = [
 const STALE_LOCKFILE =
   /can only install packages when|ERR_PNPM_OUTDATED_LOCKFILE|lock ?file .*(needs to be updated|would have been modified)|changed significantly since poetry\.lock|updates to go\.mod needed/;
 
+/** The rest of a sentence on a command that asked for these allowed hosts. */
+export function lacksAnswerFrom(hosts: readonly string[]): string {
+  return `needs ${listSome(hosts)}, to which the worker could not connect. Check the worker's network, or give it a mirror.`;
+}
+
 function causeOf({ network, killedBy, exitCode, output, obstacle }: Failure): string {
   const repositories = network.refused.filter((refused) => refused.includes('/'));
   if (repositories.length > 0) {
@@ -25,6 +30,7 @@ function causeOf({ network, killedBy, exitCode, output, obstacle }: Failure): st
   if (network.refused.length > 0) {
     return `was refused access to ${listSome(network.refused)}. To allow that, add the host to AGENT_FIX_ALLOWED_HOSTS.`;
   }
+  if (network.unanswered) return lacksAnswerFrom(network.unanswered);
   if (obstacle && !killedBy)
     return `cannot work here. ${obstacle} Replace or skip it under setup.steps in ${SETTINGS}.`;
   if (killedBy === 'time') return `did not finish in time. Give a lighter command as setup.install in ${SETTINGS}.`;

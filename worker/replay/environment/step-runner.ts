@@ -19,6 +19,7 @@ import {
 import { ActionFiles } from './action-files.ts';
 import { hashesFor } from './hash-files.ts';
 import { withPublicRepositories } from './public-access.ts';
+import { lacksAnswerFrom } from './setup-failure.ts';
 import { type JobMachine, performStandIn } from './stand-ins.ts';
 import type { StepOptions } from './workspace.ts';
 
@@ -67,6 +68,7 @@ function obstacleOf(step: Step, { network, output, killedBy }: CommandResult): s
   if (killedBy && killedBy !== 'time')
     return `It was stopped at the sandbox's limit on ${killedBy}, which the operator can raise.`;
   if (network.refused.length > 0) return `It was refused access to ${listSome(network.refused)}.`;
+  if (network.unanswered) return `It ${lacksAnswerFrom(network.unanswered)}`;
   if (step.uses && LACKS_RUNNER_SERVICE.test(output)) return "It needs a service of GitHub's runner.";
   return step.usesSecrets ? 'It failed with its secrets empty.' : undefined;
 }

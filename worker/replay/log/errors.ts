@@ -10,6 +10,8 @@ export const TALLY =
   /\b\d+ (?:tests? )?(?:errors?|problems?|failed|failing|failures?|offenses?|warnings?)\b|Failures: \d|\*\*\* \[|previous errors?|COMPILATION ERROR|\[build failed\]|^(?:\[\w+\])?\W*(?:Traceback \(|What went wrong|FAIL(?:ED|URE)?\W*$|BUILD FAIL)/;
 /** The source that a stack trace or a code frame quotes. */
 const QUOTED_SOURCE = /^\s*(?:>? *\d+ *[|│:] |>? *(?:throw|raise|assert|return)\b|at |File ")/;
+/** Gradle states its error on the next line, in whatever words. */
+const ANNOUNCES_ERROR = /\* What went wrong:$/;
 const THROWN = /^\W*E {2,}\S|\w*(?:Error|Exception)\b[^:]{0,40}: +\S|\bassertion\b.{0,60}failed/i;
 
 function isStatement({ text }: WeighedLine): boolean {
@@ -28,6 +30,7 @@ export function errorsIn(weighed: WeighedLine[], kind: FailureKind): WeighedLine
   const thrown = from(DECISIVE).filter(({ text }) => THROWN.test(messageOf(text)));
   const classes = [
     ...(kind === 'test' ? [thrown, reports] : [reports, thrown]),
+    weighed.filter((line, index) => ANNOUNCES_ERROR.test(weighed[index - 1]?.text ?? '') && line.inFailedStep),
     from(ALARMING),
     lines.slice(-LAST_LINES).reverse(),
   ];

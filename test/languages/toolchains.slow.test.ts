@@ -83,8 +83,11 @@ test('resolves toolchains and dependencies as of a date', async () => {
   expect(await sh(semver('npm'), {})).toBe('7.6.0');
   expect(await sh(semver('pnpm'), {})).toBe('7.6.0');
   expect(await sh('pip install -q idna; pip freeze', {})).toContain('idna==3.6');
-  await sh('pip install -q virtualenv; python -m venv ~/one; virtualenv -q ~/two', {});
-  for (const made of ['~/one', '~/two'])
+  await sh(
+    'pip install -q virtualenv; python -m venv ~/one; virtualenv -q ~/two; virtualenv -q --download ~/three',
+    {},
+  );
+  for (const made of ['~/one', '~/two', '~/three'])
     expect(await sh(`${made}/bin/pip install -q idna; ${made}/bin/pip freeze`, {})).toBe('idna==3.6');
   expect(await sh('echo idna | uv pip compile -q -', {})).toContain('idna==3.6');
 });

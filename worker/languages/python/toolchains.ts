@@ -46,10 +46,10 @@ async function providePypy(supplier: Supplier, wanted: string, extras: readonly 
   return isFit ? provided : { ...provided, substitution: substitutionOf('PyPy', version, range) };
 }
 
-/** venv and virtualenv bring a pip of their own, which may be too old to take a date. */
+/** venv and virtualenv bring a pip of their own, or download that of the day, which may be too old to take a date. */
 async function dateEnvironments(supplier: Supplier, { home }: Provided): Promise<Record<string, string>> {
   const wheels = await supplier.run(`${home}/bin/python3 -I ${guestFile('python', 'bundle_pip.py')}`);
-  return { VIRTUALENV_EXTRA_SEARCH_DIR: wheels };
+  return { VIRTUALENV_EXTRA_SEARCH_DIR: wheels, PIP_FIND_LINKS: wheels };
 }
 
 const python: Toolchain = {

@@ -1,7 +1,8 @@
-"""Makes this Python's own pip the one that its new environments get, and prints the folder of its wheel."""
+"""Makes this Python's own pip the one that its new environments get, and prints a folder with only its wheel."""
 
 import ensurepip
 import re
+import shutil
 from importlib.metadata import distribution
 from pathlib import Path
 from zipfile import ZipFile
@@ -24,7 +25,10 @@ def main() -> None:
     if not wheel.exists():
         write_wheel(wheel, Path(str(pip.locate_file(""))), f"pip-{pip.version}.dist-info")
         module.write_text(re.sub(r"(?m)^_PIP_VERSION = .*", f'_PIP_VERSION = "{pip.version}"', module.read_text()))
-    print(wheel.parent)
+    alone = module.parent / "_own_pip"
+    alone.mkdir(exist_ok=True)
+    shutil.copy(wheel, alone)
+    print(alone)
 
 
 main()

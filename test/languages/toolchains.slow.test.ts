@@ -130,3 +130,13 @@ test("the system's pip replaces one of the system's own packages", async () => {
   await sh('pip install -q packaging==24.2', {});
   expect(await sh('python3 -c "import packaging; print(packaging.__version__)"')).toBe('24.2');
 });
+
+test.each([
+  ['3.9', /^idna==3\.6$/, []],
+  ['3.8', /^idna==3\.\d\d$/, [expect.stringContaining('pip for Python 3.8 takes no date')]],
+])("Python %s's pip takes the date, or is said not to", async (version, installed, differences) => {
+  const { sh, use, image } = await machineOf(driver, { asOf: '2024-03-01' });
+  await use('python', version);
+  expect(await sh('python -m venv ~/v; ~/v/bin/pip install -q idna; ~/v/bin/pip freeze', {})).toMatch(installed);
+  expect(image.differences).toEqual(differences);
+});

@@ -6,6 +6,7 @@ import {
   BROKER_PORT,
   type ImageContext,
   type ImageSettings,
+  NoSuchToolchain,
   type Provided,
   providedAt,
   type Supplier,
@@ -46,6 +47,19 @@ async function providePypy(supplier: Supplier, wanted: string, extras: readonly 
   return isFit ? provided : { ...provided, substitution: substitutionOf('PyPy', version, range) };
 }
 
+/** Whether its pip takes a date, if need be after an upgrade: conda-forge drops a Python sooner than pip does. */
+async function hasDatedPip(supplier: Supplier, { home }: Provided): Promise<boolean> {
+  const pip = `env -u PIP_UPLOADED_PRIOR_TO ${home}/bin/python3 -I -m pip`;
+  const takesDate = `${pip} install --help | grep -e --uploaded-prior-to`;
+  return supplier
+    .run(takesDate)
+    .catch(() => supplier.download(`${pip} install --quiet --retries 1 'pip>=26' && ${takesDate}`))
+    .then(
+      () => true,
+      (error) => (error instanceof NoSuchToolchain ? false : Promise.reject(error)),
+    );
+}
+
 /** venv and virtualenv bring a pip of their own, or download that of the day, which may be too old to take a date. */
 async function dateEnvironments(supplier: Supplier, { home }: Provided): Promise<Record<string, string>> {
   const wheels = await supplier.run(`${home}/bin/python3 -I ${guestFile('python', 'bundle_pip.py')}`);
@@ -63,7 +77,7 @@ const python: Toolchain = {
       .replace(/^cpython-?|-dev$|(\.0)?-?(a|b|rc|alpha|beta)\.?\d+$/g, '')
       .replace(`.${ANY_PATCH}`, '');
     const provided = await fromConda(supplier, cpython(/\dt$/.test(plain)), plain.replace(/(?<=\d)t$/, ''), extras);
-    const isUndated = supplier.asOf !== undefined && fits(provided.version, '<3.9');
+    const isUndated = supplier.asOf !== undefined && !(await hasDatedPip(supplier, provided));
     const undated = isUndated
       ? `pip for Python ${minorOf(provided.version)} takes no date, so it installs the newest releases.`
       : undefined;

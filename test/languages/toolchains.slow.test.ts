@@ -140,3 +140,21 @@ test.each([
   expect(await sh('python -m venv ~/v; ~/v/bin/pip install -q idna; ~/v/bin/pip freeze', {})).toMatch(installed);
   expect(image.differences).toEqual(differences);
 });
+
+test('a pnpm that takes no date is said not to', async () => {
+  const { use, image } = await machineOf(driver, { asOf: '2025-07-01' });
+  await use('pnpm', '10.12.1');
+  expect(image.differences).toEqual([expect.stringContaining('pnpm 10.12.1 takes no date')]);
+});
+
+test("pre-commit builds its hooks with the image's Node.js and Go, and downloads neither", async () => {
+  const { sandbox, sh } = await machineOf(driver);
+  const hook = (language, entry) => ({ id: language, name: language, language, entry, pass_filenames: false });
+  const hooks = [
+    { ...hook('node', 'node --version'), additional_dependencies: ['is-number'] },
+    hook('golang', 'go version'),
+  ];
+  await sandbox.writeFile('/workspace/.pre-commit-config.yaml', JSON.stringify({ repos: [{ repo: 'local', hooks }] }));
+  const script = 'pip install -q pre-commit; git init -q; git add .; pre-commit run --all-files --verbose';
+  expect(await sh(script, {})).toMatch(/^v20\..*^go version go1\.24/ms);
+});

@@ -10,7 +10,7 @@ import {
   TOOLS,
   type Toolchain,
 } from '../parts/toolchain.ts';
-import { isNewest } from '../parts/versions.ts';
+import { fits, isNewest } from '../parts/versions.ts';
 
 /** Of every second major version, from 4 on. */
 const LTS_NAMES = 'argon boron carbon dubnium erbium fermium gallium hydrogen iron jod krypton'.split(' ');
@@ -62,7 +62,11 @@ const npm: Toolchain = { name: 'npm', title: 'npm', provide: (supplier, wanted) 
 const pnpm: Toolchain = {
   name: 'pnpm',
   title: 'pnpm',
-  provide: (supplier, wanted) => fromNpm(supplier, 'pnpm', wanted),
+  async provide(supplier, wanted) {
+    const provided = await fromNpm(supplier, 'pnpm', wanted);
+    const substitution = `pnpm ${provided.version} takes no date, so what no lockfile pins is the newest release.`;
+    return supplier.asOf && fits(provided.version, '<10.16') ? { ...provided, substitution } : provided;
+  },
 };
 const bun: Toolchain = { name: 'bun', title: 'Bun', provide: (supplier, wanted) => fromNpm(supplier, 'bun', wanted) };
 

@@ -2,6 +2,8 @@ import { HOME, type Sandbox } from '../../../sandbox/sandbox.ts';
 
 /** Where we keep what we install for a job. It is saved with the job's layer. */
 export const TOOLS = `${HOME}/.agent-fix/tools`;
+/** Outside the home folder, as on GitHub: pre-commit passes over a Node.js or Go in there, and downloads its own. */
+export const PREINSTALLED = '/opt/preinstalled';
 /** The port of `guest/broker.mjs`, through which a command asks the worker for a toolchain. No system hands it out. */
 export const BROKER_PORT = 61713;
 
@@ -73,7 +75,7 @@ export interface ImageContext {
 
 /** Where a preinstalled toolchain's `bin/` is, before and after it has been fetched. */
 export function defaultHome(name: string): string {
-  return `${TOOLS}/default/${name}`;
+  return `${PREINSTALLED}/${name}`;
 }
 
 export function providedAt(home: string, version: string, substitution?: string): Provided {

@@ -5,7 +5,13 @@ import { shellQuote } from '../../../src/domain/text.ts';
 import { type RequestHandler, startBroker } from '../../languages/broker.ts';
 import { installGuest } from '../../languages/install-guest.ts';
 import { guestFile } from '../../languages/parts/guest.ts';
-import { defaultHome, type ImageSettings, type Provided, TOOLS } from '../../languages/parts/toolchain.ts';
+import {
+  defaultHome,
+  type ImageSettings,
+  PREINSTALLED,
+  type Provided,
+  TOOLS,
+} from '../../languages/parts/toolchain.ts';
 import { LANGUAGES } from '../../languages/registry.ts';
 import { TOOLCHAINS, Toolchains } from '../../languages/toolchains.ts';
 import { Containers } from './services/containers.ts';
@@ -65,7 +71,7 @@ function setupScript(settings: readonly ImageSettings[]): string {
     const folder = `${TOOLS}/stubs/${name}`;
     const writes = programs.map((one) => `printf '#!/bin/sh\\nexec ${command} ${one} "$@"\\n' >${folder}/bin/${one}`);
     const link = `chmod +x ${folder}/bin/*; ln -sfT ${folder} ${defaultHome(name)}`;
-    return `[ -e ${defaultHome(name)} ] || { mkdir -p ${folder}/bin ${TOOLS}/default; ${writes.join('; ')}; ${link}; }`;
+    return `[ -e ${defaultHome(name)} ] || { mkdir -p ${folder}/bin ${PREINSTALLED}; ${writes.join('; ')}; ${link}; }`;
   });
   const write = ([file, text]: [string, string]): string =>
     `mkdir -p ${path.dirname(file)}; printf %s ${shellQuote(text)} >${file}`;

@@ -17,6 +17,7 @@ const Stack = z.object({ system: z.string().optional(), slabs: z.array(z.string(
  * Layers as folders, shared by any number of workers without a lock.
  *
  *     slabs/ID/            what one sandbox wrote; never changed again
+ *     sizes/ID             its bytes, once they have been counted
  *     layers/NAME          a stack of slabs; its time stamp is its last use
  *     running/ID/lease     the stack that a running sandbox stands on
  *
@@ -84,7 +85,8 @@ export class FolderLayers implements LayerStore {
       // A shared slab is freed with the last of its layers to go, which is the most recently used.
       const own = slabs.filter((slab) => !counted.has(slab));
       for (const slab of own) counted.add(slab);
-      const bytes = await diskUsage(own.map((slab) => this.slabFolder(slab)));
+      let bytes = 0;
+      for (const slab of own) bytes += await this.#sizeOf(slab);
       layers.push({ name, usedAt, bytes, inUse: leased.includes(String(slabs)) });
     }
     for (const name of layersToPrune(layers, limits)) await rm(this.#layerFile(name), { force: true });
@@ -104,7 +106,23 @@ export class FolderLayers implements LayerStore {
     // both before and after the leases sees it either way.
     const needed = new Set([...(await this.#namedSlabs()), ...(await this.#leasedSlabs())]);
     for (const slab of await this.#namedSlabs()) needed.add(slab);
-    for (const slab of slabs) if (!needed.has(slab)) await removeTree(this.slabFolder(slab));
+    for (const slab of slabs.filter((one) => !needed.has(one))) {
+      await removeTree(this.slabFolder(slab));
+      await rm(this.#sizeFile(slab), { force: true });
+    }
+  }
+
+  /** To walk a full cache takes most of a minute, and it is pruned after every install. */
+  async #sizeOf(slab: string): Promise<number> {
+    const file = this.#sizeFile(slab);
+    const known = Number(await readFile(file, 'utf8').catch(() => ''));
+    if (known > 0) return known;
+    const bytes = await diskUsage(this.slabFolder(slab));
+    // On a full disk this fails, and that is when pruning matters most.
+    await mkdir(path.dirname(file), { recursive: true })
+      .then(() => writeFile(file, String(bytes)))
+      .catch(() => {});
+    return bytes;
   }
 
   async #namedSlabs(): Promise<string[]> {
@@ -141,6 +159,10 @@ export class FolderLayers implements LayerStore {
     return path.join(this.#root, 'layers', checkLayerName(layer));
   }
 
+  #sizeFile(slab: string): string {
+    return path.join(this.#root, 'sizes', slab);
+  }
+
   #leaseFile(sandboxId: string): string {
     return path.join(this.sandboxFolder(sandboxId), 'lease');
   }
@@ -157,10 +179,9 @@ async function readStack(file: string, system?: string): Promise<string[] | null
   }
 }
 
-async function diskUsage(folders: readonly string[]): Promise<number> {
-  if (folders.length === 0) return 0;
+async function diskUsage(folder: string): Promise<number> {
   // du still prints a total when it meets a folder that it may not read.
-  const { stdout } = await run('du', ['-skc', ...folders]).catch((error: { stdout: string }) => error);
+  const { stdout } = await run('du', ['-skc', folder]).catch((error: { stdout: string }) => error);
   return Number(/(\d+)\s+\S+\s*$/.exec(stdout)?.[1] ?? 0) * 1024;
 }
 

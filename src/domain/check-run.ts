@@ -79,7 +79,12 @@ export const checkRunSchema = z.object({
   /** The runners whose own reports gave `tests`. When empty, only the exit status is known. */
   runners: z.array(z.string()),
   tests: z.array(testResultSchema),
-  network: z.object({ reached: z.array(z.string()), refused: z.array(z.string()) }),
+  network: z.object({
+    reached: z.array(z.string()),
+    refused: z.array(z.string()),
+    /** Allowed hosts to which no connection could be made. */
+    unanswered: z.array(z.string()).optional(),
+  }),
   /** A build step failed, so no check step ran. */
   buildFailed: z.boolean().optional(),
   /** A runner began and never reached its end, so `tests` may lack some. */

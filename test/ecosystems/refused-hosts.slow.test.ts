@@ -77,13 +77,15 @@ it('blames set-up when an allowed host does not answer, but not when it answers 
   const [answering, silent] = [await emptyServer(), await emptyServer()];
   await new Promise((resolve) => servers.pop().close(resolve));
   const allowing = await testDriver({ AGENT_FIX_ALLOWED_HOSTS: `${answering},${silent}` });
-  const reproductionOf = async (host) => {
-    const environment = await environmentOf({ a: '' }, { driver: allowing, command: `curl -sf http://${host}/` });
+  const files = { 'a.js': "require('node:test')('wrong', () => { throw new Error('no'); });" };
+  const reproductionOf = async (host, then = '') => {
+    const environment = await environmentOf(files, { driver: allowing, command: `curl -sf http://${host}/ ${then}` });
     return (await reproduce({ environment, task: {}, timeoutMs: 60_000, evidence: false })).reproduction;
   };
   expect(await reproductionOf(silent)).toMatchObject({
     outcome: 'setup_failed',
     summary: expect.stringContaining(`${silent}, to which the worker could not connect`),
   });
+  expect((await reproductionOf(silent, '|| node a.js')).failingTests).toEqual(['wrong']);
   expect((await reproductionOf(answering)).outcome).toBe('reproduced');
 });

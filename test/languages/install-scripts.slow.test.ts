@@ -32,6 +32,12 @@ test.each([
   expect(run.steps[0]).toMatchObject({ phase: 'install', refused: [] });
 });
 
+test("rustup's script keeps the default that the job has chosen, and its file sets up PATH", async () => {
+  const install = 'curl -sSf https://sh.rustup.rs | CARGO_HOME=/opt/cargo sh -s -- -y -c clippy rustfmt';
+  const run = await runOf(['rustup default 1.75', install, '. /opt/cargo/env; command -v rustc; rustc --version']);
+  expect(run.output).toMatch(/^\/opt\/cargo\/bin\/rustc\nrustc 1\.75/);
+});
+
 test('an install script gives the release of the day asked for', async () => {
   const steps = ['curl -LsSf https://astral.sh/uv/install.sh | sh', 'uv --version'];
   expect((await runOf(steps, { asOf: '2025-07-01' })).output).toMatch(/^uv 0\.7\./);

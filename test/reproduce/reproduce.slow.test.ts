@@ -107,6 +107,12 @@ describe('a build that was only guessed to be needed', () => {
     expect(outcome).toBe('not_reproduced');
   });
 
+  test('is not done without when it lacked a program and a test then fails, nor when no test runs', async () => {
+    const files = project(`${EMITS} && no-such-compiler`, "test('adds', () => assert.equal(1, 2));");
+    expect((await reproduced(files, 'node test/a.test.js')).outcome).toBe('setup_failed');
+    expect((await reproduced(project('exit 2', ''), 'ls dist/ || true')).command).toBe('npm run build');
+  });
+
   test('is the failure when the tests cannot load without it', async () => {
     expect(await reproduced(project('exit 2', ''), 'node test/a.test.js')).toMatchObject({
       outcome: 'reproduced',

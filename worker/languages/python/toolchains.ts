@@ -63,7 +63,8 @@ async function hasDatedPip(supplier: Supplier, { home }: Provided): Promise<bool
 /** venv and virtualenv bring a pip of their own, or download that of the day, which may be too old to take a date. */
 async function dateEnvironments(supplier: Supplier, { home }: Provided): Promise<Record<string, string>> {
   const wheels = await supplier.run(`${home}/bin/python3 -I ${guestFile('python', 'bundle_pip.py')}`);
-  return { VIRTUALENV_EXTRA_SEARCH_DIR: wheels, PIP_FIND_LINKS: wheels };
+  await supplier.run(`${home}/bin/python3 -I -m pip config --user set download.find-links ${wheels}`);
+  return { VIRTUALENV_EXTRA_SEARCH_DIR: wheels };
 }
 
 const python: Toolchain = {

@@ -99,6 +99,7 @@ function summarise(runs: readonly StepRun[], keep: (test: TestResult) => boolean
     network: {
       reached: distinct(runs.flatMap((run) => run.result.network.reached)),
       refused: distinct(runs.flatMap((run) => run.result.network.refused)),
+      unanswered: failure?.result.network.unanswered,
     },
     buildFailed: failure?.step.phase === 'build',
     endedEarly: runs.some((run) => run.endedEarly),

@@ -5,7 +5,7 @@ import type { Environment, Workspace } from '../environment/workspace.ts';
 import { nameOf } from './describe.ts';
 import { missingProgramIn, needsHosts, needsProgram, SETTINGS } from './hints.ts';
 
-const NOT_FOUND = 127;
+export const NOT_FOUND = 127;
 /** As `ask.sh` prints it, when a toolchain that a command calls cannot be provided. */
 const WORKERS_REFUSAL = /^agent-fix: (.+)$/m;
 const MOST_TRIED_ALONE = 5;
@@ -18,13 +18,13 @@ export interface Obstacle {
   tests?: TestResult[];
 }
 
-/** The failed tests that, run alone, make the proxy refuse a host. */
+/** The failed tests that, run alone, ask for a host that is refused or does not answer. */
 async function testsRefused(run: JobRun, workspace: Workspace, timeoutMs: number): Promise<TestResult[]> {
   const refused: TestResult[] = [];
   const failures = failuresOf(run);
   for (const test of failures.slice(0, MOST_TRIED_ALONE)) {
     const alone = await runCheck(workspace, { timeoutMs, registries: true, skipBuild: true, only: [test] });
-    if (alone.network.refused.length > 0) refused.push(test);
+    if (alone.network.refused.length > 0 || alone.network.unanswered) refused.push(test);
   }
   return refused.length === MOST_TRIED_ALONE ? failures : refused;
 }
@@ -51,9 +51,11 @@ export async function observeObstacle(run: JobRun, workspace: Workspace, timeout
   const step = run.failedStep;
   if (!step) return null;
   const testsFailed = failuresOf(run).length > 0;
-  if (step.refused.length > 0) {
+  const hostLack =
+    step.refused.length > 0 ? needsHosts(listSome(step.refused)) : run.network.unanswered && step.obstacle;
+  if (hostLack) {
     const tests = testsFailed ? await testsRefused(run, workspace, timeoutMs) : undefined;
-    if (tests?.length !== 0) return { text: needsHosts(listSome(step.refused)), tests };
+    if (tests?.length !== 0) return { text: hostLack, tests };
   } else if (step.obstacle) return { text: step.obstacle };
 
   const refusal = run.exitCode === NOT_FOUND && WORKERS_REFUSAL.exec(run.output)?.[1];

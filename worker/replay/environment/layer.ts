@@ -9,7 +9,7 @@ import { ecosystemsOf } from './install.ts';
 import { STATE } from './store.ts';
 import { footprintSchema } from './worktree.ts';
 
-const VERSION = 2;
+const VERSION = 3;
 const RECORD_FILE = `${STATE}/layer.json`;
 const MAX_RECORD_BYTES = 32 * 2 ** 20;
 

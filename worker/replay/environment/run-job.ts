@@ -56,6 +56,7 @@ function summarise(runs: readonly StepRun[], observations: Observations, differe
     network: {
       reached: distinct(runs.flatMap(({ step, result }) => (step.phase === 'install' ? [] : result.network.reached))),
       refused: distinct((failure ? [failure] : passed).flatMap(({ result }) => result.network.refused)),
+      unanswered: failure?.result.network.unanswered,
     },
     buildFailed: failure !== undefined && failure.step.phase !== 'check',
     endedEarly: observed.some(({ endedEarly }) => endedEarly),

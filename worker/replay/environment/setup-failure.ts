@@ -30,7 +30,7 @@ function causeOf({ network, killedBy, exitCode, output, obstacle }: Failure): st
   if (network.refused.length > 0) {
     return `was refused access to ${listSome(network.refused)}. To allow that, add the host to AGENT_FIX_ALLOWED_HOSTS.`;
   }
-  if (network.unanswered) return lacksAnswerFrom(network.unanswered);
+  if (network.unanswered && !killedBy) return lacksAnswerFrom(network.unanswered);
   if (obstacle && !killedBy)
     return `cannot work here. ${obstacle} Replace or skip it under setup.steps in ${SETTINGS}.`;
   if (killedBy === 'time') return `did not finish in time. Give a lighter command as setup.install in ${SETTINGS}.`;

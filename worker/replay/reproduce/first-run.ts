@@ -2,6 +2,7 @@ import type { JobRun } from '../../../src/domain/check-run.ts';
 import type { Step } from '../../../src/domain/plan.ts';
 import { capitalised, nameOf } from '../control/describe.ts';
 import { compareWithCi, type Report, stepThatFailedInCi } from '../control/likeness.ts';
+import { NOT_FOUND } from '../control/obstacles.ts';
 import { isGreen } from '../control/same-failure.ts';
 import type { Environment, Workspace } from '../environment/workspace.ts';
 
@@ -36,9 +37,11 @@ interface Detour {
   isBorneOut(run: JobRun): boolean;
 }
 
-function loadsItsTests(run: JobRun): boolean {
+/** Where the sandbox was seen to stop the build, any test that then fails may fail for that. */
+function doesWithoutBuild(run: JobRun, { failedStep: build }: JobRun): boolean {
   const statuses = run.tests.map(({ status }) => status);
-  return isGreen(run) || (statuses.includes('passed') && !statuses.includes('unloadable'));
+  if (!statuses.includes('passed') || statuses.includes('unloadable')) return false;
+  return isGreen(run) || (build?.obstacle === undefined && build?.exitCode !== NOT_FOUND);
 }
 
 function detourRound(step: Step, run: JobRun, ci: Report): Detour | undefined {
@@ -47,7 +50,7 @@ function detourRound(step: Step, run: JobRun, ci: Report): Detour | undefined {
     return { note: 'fails here and passed in CI', isBorneOut };
   }
   return step.guessed && !run.timedOut && compareWithCi(run, ci) !== 'same'
-    ? { note: 'fails here and the check runs without it', isBorneOut: loadsItsTests }
+    ? { note: 'fails here and the check runs without it', isBorneOut: (next) => doesWithoutBuild(next, run) }
     : undefined;
 }
 

@@ -3,19 +3,21 @@
 # Stands for rustup's install script. rustup is there already, so only the default toolchain is left to set up.
 set -euo pipefail
 rustup=("${0%/*}/rustup.sh" rustup)
-proxies=$1 name=stable parts=()
+proxies=$1 option= parts=()
+name=$(cat "${RUSTUP_HOME:-$HOME/.rustup}/default" 2>/dev/null || echo stable)
 shift
 while [ $# -gt 0 ]; do
-  case $1 in
-    --*=*) set -- "${1%%=*}" "${1#*=}" "${@:2}" && continue ;;
-    --default-toolchain) name=$2 && shift ;;
-    -c | --component | -t | --target) parts+=("$1" "$2") && shift ;;
+  case $option:$1 in
+    *:--*=*) set -- "${1%%=*}" "${1#*=}" "${@:2}" && continue ;;
+    *:-*) option=$1 ;;
+    --default-toolchain:*) name=$1 ;;
+    -c:* | --component:* | -t:* | --target:*) parts+=("$option" "$1") ;;
   esac
   shift
 done
 home=${CARGO_HOME:-$HOME/.cargo}
 mkdir -p "$home/bin"
-touch "$home/env"
+printf 'export PATH=%q:"$PATH"\n' "$home/bin" >"$home/env"
 ln -sf "$proxies"/* "$home/bin/"
 [ "$name" != none ] || exit 0
 "${rustup[@]}" install "$name" "${parts[@]}"

@@ -1,8 +1,11 @@
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import http from 'node:http';
 import { afterAll, expect, test } from 'vitest';
 import { publicReadOf } from '../../sandbox/egress/github/addresses.ts';
-import { downloadFromServer } from '../../worker/code/git/public-files.ts';
+import { downloadFromClone, downloadFromServer } from '../../worker/code/git/public-files.ts';
+import { repositoryOf } from '../support/environment.ts';
+import { makeProject } from '../support/folders.ts';
 
 const asked = [];
 const server = http.createServer(({ url, headers }, response) => {
@@ -54,4 +57,13 @@ test.each([
   ['POST', 'https://github.com/a/b/releases/new', undefined],
 ])('%s %s reads %s', (method, address, file) => {
   expect(publicReadOf(method, new URL(address))?.file).toBe(file);
+});
+
+test('serves the older address of an archive, whose top folder names the commit', async () => {
+  const project = makeProject({ 'a.txt': '' });
+  const repository = await repositoryOf(project);
+  const read = publicReadOf('GET', new URL('https://github.com/some/tool/tarball/v1'));
+  const archive = await downloadFromClone(async () => ({ repository, commit: project.commit }), read);
+  const listing = execFileSync('tar', ['-tz'], { input: Buffer.from(await archive.arrayBuffer()) });
+  expect(String(listing)).toContain(`some-tool-${project.commit.slice(0, 7)}/a.txt`);
 });

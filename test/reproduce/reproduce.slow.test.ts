@@ -121,3 +121,21 @@ describe('a build that was only guessed to be needed', () => {
     });
   });
 });
+
+test('a test that reads an empty submodule is not the failure, and one beside it still is', async () => {
+  const READS = "test('suite', () => require('node:fs').readdirSync('cases/src'));";
+  const outcomeWith = (tests) => {
+    const { folder } = makeProject({
+      '.gitmodules': '[submodule "cases"]\npath = cases\nurl = ../cases.git\n',
+      'a.js': `${HEAD} ${tests}`,
+    });
+    git(folder, 'update-index', '--add', '--cacheinfo', `160000,${'1'.repeat(40)},cases`);
+    git(folder, 'commit', '--amend', '-qm', 'Start');
+    return reproduced({ folder, commit: git(folder, 'rev-parse', 'HEAD').trim() }, 'node a.js');
+  };
+  expect(await outcomeWith(READS)).toMatchObject({
+    outcome: 'setup_failed',
+    summary: expect.stringContaining('needs the submodule cases'),
+  });
+  expect((await outcomeWith(`${READS} test('adds', () => assert.equal(1, 2));`)).failingTests).toEqual(['adds']);
+});

@@ -11,7 +11,7 @@ const IN_REPOSITORY = /^\/(\w[\w-]*\/(?!\.+(?:\.git)?\/)[\w.-]+?)(?:\.git)?\/+(.
 
 function fileAt(host: string, rest: string): string | null {
   if (host === 'raw.githubusercontent.com') return `raw/${rest}`;
-  if (host === 'github.com') return /^(archive|raw|releases)\/./.test(rest) ? rest : null;
+  if (host === 'github.com') return /^(archive|tarball|zipball|raw|releases)\/./.test(rest) ? rest : null;
   const [, format, ref] = /^(tar\.gz|zip)\/(.+)$/.exec(rest) ?? [];
   return ref ? `archive/${ref}.${format}` : null;
 }

@@ -50,7 +50,8 @@ export class DatedRepositories implements PublicRepositories {
 
   async download(file: PublicFile): Promise<Response | null> {
     const dated =
-      file.file.startsWith('archive/') && (await downloadFromClone((name, ref) => this.#branch(name, ref), file));
+      /^(archive|tarball|zipball)\//.test(file.file) &&
+      (await downloadFromClone((name, ref) => this.#branch(name, ref), file));
     return dated || this.#today.download(file);
   }
 

@@ -5,6 +5,7 @@ import { nullIfRefused } from './run-git.ts';
 
 const MOST_REDIRECTS = 5;
 const ARCHIVE = /^archive\/(?:refs\/(?:heads|tags)\/)?(.+)\.(tar\.gz|zip)$/;
+const LEGACY_ARCHIVE = /^(tar|zip)ball\/(.+)$/;
 const RAW = /^raw\/(?:refs\/(?:heads|tags)\/)?(.+)$/;
 const MOST_SLASHES_IN_A_REF = 4;
 
@@ -40,8 +41,11 @@ export async function downloadFromServer(
 }
 
 /** GitHub names the top folder after the ref, less the `v` of a version. */
-function archive({ repository, commit }: PublicCommit, name: string, ref: string, format: string): Promise<Buffer> {
-  const folder = `${name.split('/')[1]}-${ref.replace(/^v(?=\d)/, '').replaceAll('/', '-')}`;
+function topFolder(name: string, ref: string): string {
+  return `${name.split('/')[1]}-${ref.replace(/^v(?=\d)/, '').replaceAll('/', '-')}`;
+}
+
+function archive({ repository, commit }: PublicCommit, folder: string, format: string): Promise<Buffer> {
   return repository.git(['archive', `--format=${format}`, `--prefix=${folder}/`, commit]);
 }
 
@@ -58,7 +62,12 @@ async function rawFile(find: FindCommit, name: string, refAndPath: string): Prom
 async function contentOf(find: FindCommit, name: string, file: string): Promise<Buffer | null> {
   const [, ref, format = ''] = ARCHIVE.exec(file) ?? [];
   const found = ref && (await find(name, ref));
-  if (found) return archive(found, name, ref, format);
+  if (found) return archive(found, topFolder(name, ref), format);
+  const [, kind, legacyRef] = LEGACY_ARCHIVE.exec(file) ?? [];
+  const legacy = legacyRef && (await find(name, legacyRef));
+  if (legacy) {
+    return archive(legacy, `${name.replace('/', '-')}-${legacy.commit.slice(0, 7)}`, kind === 'zip' ? 'zip' : 'tar.gz');
+  }
   const [, refAndPath] = RAW.exec(file) ?? [];
   return refAndPath ? rawFile(find, name, refAndPath) : null;
 }

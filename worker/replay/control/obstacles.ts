@@ -1,5 +1,6 @@
 import { failuresOf, type JobRun, type StepOutcome, type TestResult } from '../../../src/domain/check-run.ts';
 import { listSome } from '../../../src/domain/text.ts';
+import { walkSubmodules } from '../../code/git/submodules.ts';
 import { runCheck } from '../../observe/runners/run-check.ts';
 import type { Environment, Workspace } from '../environment/workspace.ts';
 import { nameOf } from './describe.ts';
@@ -47,6 +48,18 @@ function unmetStep({ steps, failedStep, tests }: JobRun, { plan }: Environment):
   });
 }
 
+/** A submodule that could not be fetched, where the failure names a path inside it. */
+async function emptySubmodule(run: JobRun, { repository, commit }: Environment): Promise<Obstacle | null> {
+  const empty = (await walkSubmodules(repository, commit)).filter(({ present }) => !present);
+  const namedIn = (text = ''): string[] => empty.map(({ path }) => path).filter((path) => text.includes(`${path}/`));
+  const failures = failuresOf(run);
+  const tests = failures.filter(({ message }) => namedIn(message).length > 0);
+  const paths = namedIn(failures.length > 0 ? tests.map(({ message }) => message).join('\n') : run.output);
+  if (paths.length === 0) return null;
+  const text = `It needs the submodule ${listSome(paths)}, which is empty here. Make it readable, or with --repo, check it out.`;
+  return { text, tests: failures.length > 0 ? tests : undefined };
+}
+
 export async function observeObstacle(run: JobRun, workspace: Workspace, timeoutMs: number): Promise<Obstacle | null> {
   const step = run.failedStep;
   if (!step) return null;
@@ -58,6 +71,8 @@ export async function observeObstacle(run: JobRun, workspace: Workspace, timeout
     if (tests?.length !== 0) return { text: hostLack, tests };
   } else if (step.obstacle) return { text: step.obstacle };
 
+  const submodule = await emptySubmodule(run, workspace.environment);
+  if (submodule) return submodule;
   const refusal = run.exitCode === NOT_FOUND && WORKERS_REFUSAL.exec(run.output)?.[1];
   if (refusal) return { text: refusal };
   const program = testsFailed ? undefined : missingProgramIn(run.output);
